@@ -1,0 +1,77 @@
+//! Bounds on the work that one line may cause.
+
+/// The longest line, in bytes.
+pub const MAX_LENGTH: usize = 4 << 20;
+/// How deeply groups, substitutions, function calls and wrappers may nest, all counted together.
+pub const MAX_NESTING: usize = 64;
+/// The most work for one line. A step is about one word read or expanded.
+pub const MAX_STEPS: usize = 2_000_000;
+
+/// Copying this many bytes counts as one step.
+const BYTES_PER_STEP: usize = 32;
+
+/// A line that is past a limit, and so was not read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TooComplex {
+    #[error("the command line is longer than {} MB", MAX_LENGTH >> 20)]
+    Length,
+    #[error("the command line nests more than {MAX_NESTING} levels deep")]
+    Nesting,
+    #[error("the command line takes more than {MAX_STEPS} steps to read")]
+    Steps,
+}
+
+/// What a line has used so far. A passed limit sticks, so callers just unwind and the top reports it.
+#[derive(Debug, Default)]
+pub struct Budget {
+    steps: usize,
+    depth: usize,
+    passed: Option<TooComplex>,
+}
+
+impl Budget {
+    /// Whether work may go on.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > MAX_STEPS {
+            self.passed.get_or_insert(TooComplex::Steps);
+        }
+        self.passed.is_none()
+    }
+
+    pub fn spend_on_text(&mut self, bytes: usize) -> bool {
+        self.spend(1 + bytes / BYTES_PER_STEP)
+    }
+
+    /// Goes one level down, if it may. Only then must `leave` follow.
+    pub fn enter(&mut self) -> bool {
+        if self.depth == MAX_NESTING {
+            self.passed.get_or_insert(TooComplex::Nesting);
+        }
+        let allowed = self.spend(1);
+        self.depth += usize::from(allowed);
+        allowed
+    }
+
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Returns to an earlier depth, after a parse that stopped half-way.
+    pub fn unwind(&mut self, depth: usize) {
+        self.depth = depth;
+    }
+
+    /// Whether there is room for work that only adds precision.
+    pub fn is_ample(&self) -> bool {
+        self.steps < MAX_STEPS / 16
+    }
+
+    pub fn outcome(&self) -> Result<(), TooComplex> {
+        self.passed.map_or(Ok(()), Err)
+    }
+}
