@@ -3,10 +3,10 @@
 mod invocation;
 mod path;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use invocation::Invocation;
-pub use path::{relative, resolve, resolve_parent};
+pub use path::{link_target, relative, resolve, resolve_parent};
 
 /// One effect of a tool call. A call is a list of these, in the order in which they can happen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +50,14 @@ pub enum Reach {
 }
 
 impl Action {
+    pub fn written(&self) -> Option<&Path> {
+        if let Self::Write { path, .. } = self { Some(path) } else { None }
+    }
+
+    pub fn command(&self) -> Option<&Invocation> {
+        if let Self::Command(command) = self { Some(command) } else { None }
+    }
+
     pub fn may_write(&self) -> bool {
         matches!(self, Self::Write { .. } | Self::Worktree) || self.is_opaque()
     }

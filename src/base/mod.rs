@@ -1,0 +1,8 @@
+//! What every layer needs, and that knows nothing of games: text, files, globs, located errors, the platform.
+
+pub mod disk;
+pub mod globs;
+pub mod platform;
+pub mod scalar;
+pub mod source;
+pub mod text;

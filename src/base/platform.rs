@@ -1,0 +1,96 @@
+//! Everything that differs between operating systems.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+/// What `stat` says of a file, enough to tell that it hasn't changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stat {
+    pub size: u64,
+    pub modified_ns: i64,
+    /// When the inode last changed, which `touch` can't set back.
+    pub changed_ns: i64,
+    pub executable: bool,
+}
+
+#[cfg(unix)]
+pub fn stat(metadata: &Metadata) -> Stat {
+    use std::os::unix::fs::MetadataExt;
+    let nanos = |seconds: i64, part: i64| seconds.saturating_mul(1_000_000_000).saturating_add(part);
+    Stat {
+        size: metadata.len(),
+        modified_ns: nanos(metadata.mtime(), metadata.mtime_nsec()),
+        changed_ns: nanos(metadata.ctime(), metadata.ctime_nsec()),
+        executable: metadata.mode() & 0o100 != 0,
+    }
+}
+
+#[cfg(not(unix))]
+pub fn stat(metadata: &Metadata) -> Stat {
+    let since = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    let nanos = since.and_then(|since| i64::try_from(since.as_nanos()).ok()).unwrap_or_default();
+    Stat { size: metadata.len(), modified_ns: nanos, changed_ns: nanos, executable: false }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && (cfg!(windows) || stat(&metadata).executable))
+}
+
+#[cfg(unix)]
+pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs_err::os::unix::fs::symlink(fs_err::read_link(from)?, to)
+}
+
+/// Making a symlink takes a privilege here, so its target is copied.
+#[cfg(not(unix))]
+pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs_err::copy(from, to).map(drop)
+}
+
+pub fn find_on_path(program: &str) -> Option<PathBuf> {
+    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| is_executable(path))
+}
+
+/// A POSIX shell running `line`. On Windows that is Git's, which Claude Code uses too.
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new(if cfg!(windows) { "sh" } else { "/bin/sh" });
+    command.arg("-c").arg(line);
+    command
+}
+
+/// Makes the command lead a process group, so that [`kill_group`] reaches whatever it starts.
+#[cfg(unix)]
+pub fn lead_group(command: &mut Command) {
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+#[cfg(not(unix))]
+pub fn lead_group(_: &mut Command) {}
+
+#[cfg(unix)]
+pub fn kill_group(child: &Child) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    // It fails when the group is already gone.
+    kill_process_group(Pid::from_child(child), Signal::KILL).ok();
+}
+
+#[cfg(not(unix))]
+pub fn kill_group(child: &Child) {
+    Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output().ok();
+}
+
+/// The values that a variable had when this process and each of its ancestors started. Known on Linux only.
+pub fn inherited_values(name: &str) -> Vec<String> {
+    let parent = |pid: &u32| {
+        let status = fs_err::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok().filter(|pid| *pid > 0)
+    };
+    let value = |pid: u32| {
+        let environment = fs_err::read(format!("/proc/{pid}/environ")).ok()?;
+        let environment = String::from_utf8_lossy(&environment);
+        environment.split('\0').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+    };
+    std::iter::successors(Some(std::process::id()), parent).filter_map(value).collect()
+}
