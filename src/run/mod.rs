@@ -1,0 +1,175 @@
+//! A game being played: its lifecycle, its stored state and its journal.
+
+mod clock;
+pub mod journal;
+mod lifecycle;
+pub mod log;
+mod moves;
+mod state;
+mod store;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow};
+
+use crate::base::disk::Lock;
+use crate::game::{self, Game, GameDef, Phase, Unresolved, Vars};
+use crate::gate::{self, Facts, Gate, Outcome, Standing};
+use crate::tree::Tree;
+use journal::Entry;
+pub use journal::{Actor, Event};
+pub use lifecycle::Input;
+pub use state::{Breach, BreachKind, Repeatable, Session, State, Status, Turn, Visit, Watch, WatchKind};
+pub use store::Store;
+
+/// The state under its lock. Changes are made in memory and stored at once by [`Run::save`].
+pub struct Run {
+    pub state: State,
+    pub game: Game,
+    pub tree: Tree,
+    /// What both the person and the model must be told, such as a repair or a breach.
+    pub notices: Vec<String>,
+    /// Names the event being handled, so that a second delivery of it can be told from a new one.
+    pub event_key: Option<String>,
+    store: Store,
+    journal: Vec<Entry>,
+    /// The state as it is on disk.
+    stored: Vec<u8>,
+    _lock: Option<Lock>,
+}
+
+impl Run {
+    /// Locks and loads the state, putting it right from its second copy if need be.
+    pub fn open(store: &Store, tree: impl FnOnce(Option<String>) -> Tree) -> Result<Option<Self>> {
+        if !store.exists() {
+            return Ok(None);
+        }
+        let lock = store.lock()?;
+        let Some(loaded) = store.load()? else { return Ok(None) };
+        let mut run = Self::of(loaded.state, store, tree)?;
+        (run.stored, run._lock) = (loaded.bytes, Some(lock));
+        if let Some(repair) = loaded.repair {
+            run.record(Event::Repair).note = Some(repair.clone());
+            run.notices.push(repair);
+            run.save()?;
+        }
+        Ok(Some(run))
+    }
+
+    /// A state that the caller has read or made, with no lock.
+    pub fn of(state: State, store: &Store, tree: impl FnOnce(Option<String>) -> Tree) -> Result<Self> {
+        let game = playable(&state.internal.definition, &state.vars)?;
+        anyhow::ensure!(
+            (1..=game.phases.len()).contains(&state.phase),
+            "the state names phase {}, which {} doesn't have",
+            state.phase,
+            game.name
+        );
+        let (tree, store) = (tree(game.notes.clone()), store.clone());
+        Ok(Self {
+            state,
+            game,
+            tree,
+            store,
+            notices: Vec::new(),
+            event_key: None,
+            journal: Vec::new(),
+            stored: Vec::new(),
+            _lock: None,
+        })
+    }
+
+    pub fn phase(&self) -> &Phase {
+        &self.game.phases[self.state.phase - 1]
+    }
+
+    pub fn visit(&mut self) -> &mut Visit {
+        &mut self.state.internal.visit
+    }
+
+    pub fn facts(&self) -> Facts<'_> {
+        let (internal, visit) = (&self.state.internal, &self.state.internal.visit);
+        Facts {
+            tree: &self.tree,
+            run_began: &internal.began,
+            phase_began: &visit.began,
+            evidence: &visit.evidence,
+            approvals: &visit.approvals,
+            leftovers: &internal.leftovers,
+        }
+    }
+
+    /// Judges the gate on the files as they stand. No command is run.
+    pub fn evaluate(&mut self) -> Result<Gate> {
+        let outcomes =
+            self.phase().criteria.iter().map(|criterion| self.facts().evaluate(criterion)).collect::<Result<_>>()?;
+        let gate = Gate::new(outcomes, !self.state.breaches.is_empty());
+        self.visit().code_written = false;
+        self.state.gates.insert(self.state.phase_name.clone(), gate.clone());
+        Ok(gate)
+    }
+
+    /// The gate without a walk of the checkout: what would take one stands as it was last judged.
+    pub fn glance(&self) -> Result<Gate> {
+        let last = self.state.gates.get(&self.state.phase_name).map_or(&[][..], |gate| &gate.criteria);
+        let outcome = |criterion: &game::Criterion| match last.iter().find(|outcome| outcome.id == criterion.id) {
+            Some(last) if gate::needs_tree(criterion) => {
+                let outdated = self.state.internal.visit.code_written && last.is_met() && criterion.runs_command();
+                Ok(Outcome { state: if outdated { Standing::Stale } else { last.state }, ..last.clone() })
+            }
+            _ => self.facts().evaluate(criterion),
+        };
+        Ok(Gate::new(
+            self.phase().criteria.iter().map(outcome).collect::<Result<_>>()?,
+            !self.state.breaches.is_empty(),
+        ))
+    }
+
+    /// Whether a person's approval is all that the gate lacks.
+    pub fn awaits_approval(&self, gate: &Gate) -> bool {
+        let mut unmet = self.phase().criteria.iter().zip(&gate.criteria).filter(|(_, outcome)| !outcome.is_met());
+        !gate.passed && self.state.breaches.is_empty() && unmet.all(|(criterion, _)| criterion.takes_approval())
+    }
+
+    /// Adds an entry to the journal, for the caller to fill in.
+    pub fn record(&mut self, event: Event) -> &mut Entry {
+        self.journal.push_mut(Entry::new(&self.state, event))
+    }
+
+    /// Stores the state if it has changed, and then the journal's new entries.
+    pub fn save(&mut self) -> Result<()> {
+        if self.state.same_as_stored(&self.stored)? && self.journal.is_empty() {
+            return Ok(());
+        }
+        self.state.internal.sequence += 1;
+        self.stored = self.state.to_stored()?;
+        // Bookkeeping can be lost to a power cut; a transition must not be.
+        self.store.write(&self.stored, self.journal.iter().any(|entry| entry.event != Event::Check))?;
+        self.tree.shelf.tidy(self.state.snapshots());
+        journal::append(&self.store, &std::mem::take(&mut self.journal))
+    }
+}
+
+/// A game with its vars filled in, or why it can't be played with them.
+pub fn playable(def: &GameDef, vars: &Vars) -> Result<Game> {
+    game::resolve(def, vars).map_err(|unresolved| match unresolved {
+        Unresolved::Faults(faults) => {
+            let causes: BTreeMap<_, _> = faults.iter().map(|fault| (&fault.message, ())).collect();
+            anyhow!("{} can't be played with these vars: {}", def.name, crate::base::text::join(causes.keys(), "; "))
+        }
+        Unresolved::Needs(names) => {
+            let how = |name: &String| {
+                let (what, example) = match (name.as_str(), def.vars.get(name).and_then(|var| var.description.as_ref())) {
+                    ("test", _) => (" (the test command), and none was found for this kind of project".to_owned(), "make test"),
+                    (_, Some(description)) => (format!(" ({})", description.trim_end_matches('.')), "…"),
+                    (_, None) => (String::new(), "…"),
+                };
+                format!(
+                    "{} needs the var `{name}`{what}.\nSet it under [vars] in phasegate.toml ({name} = \"{example}\"), or start with --set {name}='{example}'.",
+                    def.name
+                )
+            };
+            anyhow!(crate::base::text::join(names.iter().map(how), "\n"))
+        }
+    })
+}
