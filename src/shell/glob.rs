@@ -1,0 +1,48 @@
+//! Matches a glob against the file system.
+
+use std::path::{Path, PathBuf};
+
+use super::reader::Reader;
+use super::value::Value;
+
+/// How many folder entries the globs of one line may look at. Past it, their matches are unknown.
+pub const MAX_ENTRIES: usize = 20_000;
+
+impl Reader<'_> {
+    /// The values that `value` stands for: itself, unless it is a glob. More than `most` become one unknown path.
+    pub fn matches(&mut self, value: &Value, most: usize) -> Vec<Value> {
+        let Some(pattern) = value.glob.as_deref().filter(|_| value.gap.is_none()) else { return vec![value.settled()] };
+        let cwd = if pattern.starts_with('/') { Some(Path::new("/")) } else { self.scope.only_cwd() };
+        match cwd.map(Path::to_owned).and_then(|cwd| self.search(&cwd, pattern)) {
+            // Bash passes a glob that matches nothing as it is.
+            Some(found) if found.is_empty() => vec![Value::known(&value.text)],
+            Some(found) if found.len() <= most => found.into_iter().map(Value::known).collect(),
+            _ => vec![value.settled()],
+        }
+    }
+
+    fn search(&mut self, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
+        let mut found = vec![String::new()];
+        for (index, part) in pattern.split('/').enumerate() {
+            let mut next = Vec::new();
+            for mut start in found {
+                self.budget.spend_on_text(start.len()).then_some(())?;
+                start.push_str(if index > 0 { "/" } else { "" });
+                if !part.contains(['*', '?', '[', '\\']) {
+                    next.push(start + part);
+                    continue;
+                }
+                // A leading `!` would negate the glob.
+                let part = if part.starts_with('!') { format!("\\{part}") } else { part.to_owned() };
+                let folder: PathBuf = self.disk.resolve(cwd, Path::new(&start));
+                let names = self.disk.names(&folder)?.into_iter();
+                let shown = names.filter(|name| !name.starts_with('.') || part.starts_with('.'));
+                next.extend(shown.filter(|name| fast_glob::glob_match(&part, name)).map(|name| format!("{start}{name}")));
+            }
+            found = next;
+        }
+        found.sort();
+        found.dedup();
+        Some(found)
+    }
+}

@@ -1,0 +1,52 @@
+//! A Bash command line → actions.
+//!
+//! `syntax` parses the line, and a `Reader` walks the tree as the shell would, with what it knows of folders and
+//! variables. Each program is looked up in `table`; those that no row can describe have their code in `programs`.
+
+mod braces;
+mod builtins;
+mod call;
+mod disk;
+mod effects;
+mod entry;
+mod expand;
+mod glob;
+mod limits;
+mod options;
+mod parameter;
+mod program;
+mod programs;
+mod reader;
+mod scope;
+mod simple;
+mod syntax;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+mod walk;
+
+use std::path::Path;
+
+use crate::action::Action;
+pub use limits::TooComplex;
+pub use program::Program;
+use reader::Reader;
+
+/// Where a line runs.
+pub struct Context<'a> {
+    pub cwd: &'a Path,
+    pub home: Option<&'a Path>,
+    /// The project's own entries, which win over the built-in table.
+    pub programs: &'a [Program],
+}
+
+/// What `line` may do, in order. It looks at the file system, and runs nothing.
+pub fn read(line: &str, context: &Context) -> Result<Vec<Action>, TooComplex> {
+    if line.len() > limits::MAX_LENGTH {
+        return Err(TooComplex::Length);
+    }
+    let mut reader = Reader::new(context);
+    reader.script(line);
+    reader.budget.outcome().map(|()| reader.actions)
+}

@@ -1,0 +1,125 @@
+//! Text that is known in whole or in part.
+
+/// An argument, a variable's value or a command's output.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Value {
+    /// An unknown part stands as it was written.
+    pub text: String,
+    pub gap: Option<Gap>,
+    /// The text as a glob, if it has an unquoted wildcard. It is matched only when something writes to it.
+    pub glob: Option<String>,
+}
+
+/// Where a value stops being known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub at: usize,
+    /// As a path, the value stays below the folder that its known start names.
+    pub bounded: bool,
+}
+
+impl Value {
+    pub fn known(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn unknown(written: impl Into<String>) -> Self {
+        Self { gap: Some(Gap { at: 0, bounded: false }), ..Self::known(written) }
+    }
+
+    /// A relative path that doesn't climb.
+    pub fn some_name(written: impl Into<String>) -> Self {
+        Self { gap: Some(Gap { at: 0, bounded: true }), ..Self::known(written) }
+    }
+
+    /// Some path in this folder.
+    pub fn below(&self) -> Self {
+        let mut path = self.settled();
+        if !path.text.ends_with('/') {
+            path.push_str("/");
+        }
+        path.push(&Self::some_name("{}"));
+        path
+    }
+
+    /// The value as it is passed on in a variable or a pipe, where a glob has become one of its matches.
+    pub fn settled(&self) -> Self {
+        let mut value = Self { text: self.text.clone(), gap: self.gap, glob: None };
+        if self.glob.is_some() && self.gap.is_none() {
+            let at = self.text.find(['*', '?', '[']).unwrap_or_default();
+            value.gap = Some(Gap { at, bounded: !self.text[at..].contains("..") });
+        }
+        value
+    }
+
+    pub fn literal(&self) -> Option<&str> {
+        self.gap.is_none().then_some(&self.text)
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.literal() == Some(text)
+    }
+
+    pub fn known_start(&self) -> &str {
+        self.gap.map_or(&self.text, |gap| &self.text[..gap.at])
+    }
+
+    pub fn push_str(&mut self, text: &str) {
+        if let Some(gap) = &mut self.gap {
+            gap.bounded &= !text.contains("..");
+        }
+        self.text.push_str(text);
+    }
+
+    pub fn push(&mut self, other: &Self) {
+        let at = self.text.len();
+        self.push_str(&other.text);
+        if let Some(next) = other.gap {
+            self.gap.get_or_insert(Gap { at: at + next.at, bounded: true }).bounded &= next.bounded;
+        }
+    }
+
+    /// What follows the first `length` bytes: the `x` of `--out=x`.
+    pub fn after(&self, length: usize) -> Self {
+        let gap = self.gap.map(|gap| Gap { at: gap.at.saturating_sub(length), ..gap });
+        Self { text: self.text[length..].to_owned(), gap, glob: None }
+    }
+
+    pub fn with_suffix(&self, suffix: &str) -> Self {
+        let mut value = self.settled();
+        value.push_str(suffix);
+        value
+    }
+
+    /// With `by` in the place of each `mark`, as `find -exec` and `xargs -I` do it.
+    pub fn replace(&self, mark: &str, by: &Self) -> Self {
+        if mark.is_empty() || !self.text.contains(mark) {
+            return self.clone();
+        }
+        // Many marks would multiply the length, at each level of nesting.
+        if self.gap.is_some() || self.text.matches(mark).count() * by.text.len() > self.text.len() + (1 << 14) {
+            return Self::unknown(&self.text);
+        }
+        let mut value = Self::default();
+        for (index, part) in self.text.split(mark).enumerate() {
+            if index > 0 {
+                value.push(by);
+            }
+            value.push_str(part);
+        }
+        value
+    }
+
+    pub fn join(values: &[Self], separator: &str) -> Self {
+        let mut joined = Self::default();
+        for (index, value) in values.iter().enumerate() {
+            joined.push_str(if index > 0 { separator } else { "" });
+            joined.push(&value.settled());
+        }
+        // Several paths have no one bound.
+        if let Some(gap) = joined.gap.as_mut().filter(|_| values.len() > 1) {
+            *gap = Gap { at: 0, bounded: false };
+        }
+        joined
+    }
+}
