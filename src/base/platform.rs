@@ -81,16 +81,22 @@ pub fn kill_group(child: &Child) {
     Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output().ok();
 }
 
-/// The values that a variable had when this process and each of its ancestors started. Known on Linux only.
-pub fn inherited_values(name: &str) -> Vec<String> {
+/// The values of two variables, for this process and each ancestor that started with both. Known on Linux only.
+pub fn inherited_pairs(first: &str, second: &str) -> Vec<(String, String)> {
     let parent = |pid: &u32| {
         let status = fs_err::read_to_string(format!("/proc/{pid}/status")).ok()?;
         status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok().filter(|pid| *pid > 0)
     };
-    let value = |pid: u32| {
+    let values = |pid: u32| {
         let environment = fs_err::read(format!("/proc/{pid}/environ")).ok()?;
         let environment = String::from_utf8_lossy(&environment);
-        environment.split('\0').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+        let value = |name| environment.split('\0').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        Some((value(first)?.to_owned(), value(second)?.to_owned()))
     };
-    std::iter::successors(Some(std::process::id()), parent).filter_map(value).collect()
+    std::iter::successors(Some(std::process::id()), parent).filter_map(values).collect()
+}
+
+/// Whether a variable is set to something other than nothing, `0` or `false`.
+pub fn is_switched_on(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !["", "0", "false"].iter().any(|off| value.eq_ignore_ascii_case(off)))
 }

@@ -21,8 +21,14 @@ pub trait Host: Sync {
     /// The variable that the host sets for all that it starts.
     fn marker_variable(&self) -> &'static str;
 
-    /// Whether this process descends from the agent's shell, whatever its own environment says.
-    fn descends_from_agent(&self) -> bool;
+    /// The sessions from whose agent's shell this process descends, whatever its own environment says.
+    fn agent_sessions_above(&self) -> Vec<String>;
+
+    /// The program that starts another agent.
+    fn program(&self) -> &'static str;
+
+    /// The event that a script rule gets when `lint` runs it on a file.
+    fn edit_event(&self, root: &Path, file: &Path) -> Vec<u8>;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,4 +39,5 @@ pub struct Wiring {
     pub ours: String,
     pub switches_on: bool,
     pub switches_all_off: bool,
+    pub switches_plugin_off: bool,
 }

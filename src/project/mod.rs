@@ -14,7 +14,7 @@ use crate::base::source::LoadError;
 use crate::config::{Config, MANIFEST, Root};
 use crate::game::GAMES_FOLDER;
 use crate::policy::{Protected, Situation};
-use crate::run::{BreachKind, Run, Status, Store};
+use crate::run::{BreachKind, Run, State, Status, Store};
 use crate::shell;
 use crate::tree::{self, Hash, Shelf, Snapshot, Tree};
 pub use host::{Host, Wiring};
@@ -49,6 +49,13 @@ impl Project {
     /// Whether a run may be under way. A state that can't be read counts as one.
     pub fn may_have_live_run(&self) -> bool {
         self.store.peek().map_or(true, |state| state.is_some_and(|state| !state.status.is_over()))
+    }
+
+    /// Whether this process descends from the shell of an agent that is at work in the run.
+    pub fn is_below_agent(&self) -> bool {
+        let above = self.host.agent_sessions_above();
+        let knows = |state: State| above.iter().any(|session| state.known_session(session).is_some());
+        !above.is_empty() && self.store.peek().ok().flatten().is_some_and(knows)
     }
 
     pub fn config(&self) -> Result<&Config> {

@@ -131,6 +131,18 @@ impl Run {
         !gate.passed && self.state.breaches.is_empty() && unmet.all(|(criterion, _)| criterion.takes_approval())
     }
 
+    /// Whether the gate holds as far as can be told without a walk of the checkout.
+    pub fn might_pass(&self) -> Result<bool> {
+        let gate = self.glance()?;
+        let mut judged = self.phase().criteria.iter().zip(&gate.criteria);
+        Ok(judged.all(|(criterion, outcome)| outcome.is_met() || gate::needs_tree(criterion)))
+    }
+
+    /// Names the run's place and the files as they stand, to tell later that nothing has happened since.
+    pub fn standing(&self) -> String {
+        format!("{} {} {}", self.state.run_id, self.state.internal.revision, self.tree.look().id())
+    }
+
     /// Adds an entry to the journal, for the caller to fill in.
     pub fn record(&mut self, event: Event) -> &mut Entry {
         self.journal.push_mut(Entry::new(&self.state, event))

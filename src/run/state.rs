@@ -88,7 +88,6 @@ pub struct Internal {
     pub sessions: Vec<Session>,
     /// The settings files that have been seen to switch our hooks on.
     pub wired: BTreeSet<String>,
-    pub last_command: Option<Repeatable>,
     pub last_check: Option<Repeatable>,
     /// A hash of all that comes before it, which shows an edit. It must stay the last field.
     pub seal: String,
@@ -106,6 +105,8 @@ pub struct Visit {
     pub code_written: bool,
     /// Files that changed while the last check ran.
     pub restless: BTreeSet<String>,
+    /// While a check runs, the files that the agent has written, which are none of its leftovers.
+    pub written_in_check: Option<BTreeSet<String>>,
     /// What each failed attempt changed, and how it failed.
     pub attempts: Vec<String>,
     pub last_attempt: Option<String>,
@@ -116,7 +117,7 @@ pub struct Visit {
 }
 
 /// A call of unknown effect that is running, and the first of its two looks.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Watch {
     pub call: String,
     pub session: String,
@@ -132,9 +133,10 @@ pub struct Watch {
     pub detaches: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum WatchKind {
+    #[default]
     Foreground,
     /// What it sees is reported, and shuts no gate.
     Background,
@@ -157,8 +159,9 @@ pub struct Session {
 #[serde(default)]
 pub struct Turn {
     pub wrote_code: bool,
-    /// When it first ran something of unknown effect.
+    /// When its first call of unknown effect began, and when its last one ended.
     pub unknown_since: Option<DateTime<Utc>>,
+    pub unknown_until: Option<DateTime<Utc>>,
     pub holds: u32,
     /// The stop that was last held, until it has been delivered a second time.
     pub held: Option<String>,
@@ -201,6 +204,7 @@ impl Visit {
             approvals: BTreeMap::new(),
             code_written: false,
             restless: BTreeSet::new(),
+            written_in_check: None,
             attempts: Vec::new(),
             last_attempt: None,
             worked_ms: 0,
@@ -238,7 +242,6 @@ impl State {
                 watches: Vec::new(),
                 sessions: Vec::new(),
                 wired: BTreeSet::new(),
-                last_command: None,
                 last_check: None,
                 seal: String::new(),
             },

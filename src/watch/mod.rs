@@ -10,8 +10,8 @@ use crate::action::{Action, Invocation};
 use crate::policy::{self, Protected};
 use crate::project::{self, Project};
 use crate::run::{Breach, BreachKind, Run, Status, Watch, WatchKind};
-use crate::tree::{Change, Hash, Mark, MoveKind};
-pub use breach::{raise, review};
+use crate::tree::{Change, Hash, Mark, MoveKind, Snapshot};
+use breach::raise;
 
 /// The most closed watches that are kept in case their calls are still running, and the most background ones.
 const MAX_LINGERING: usize = 8;
@@ -23,6 +23,7 @@ pub struct Seen {
     pub breaches: Vec<Breach>,
     /// Forbidden changes made while only a background call was open.
     pub in_background: Vec<Breach>,
+    pub undone: Vec<Breach>,
 }
 
 /// Takes the first look. A second delivery of the same call finds its watch open.
@@ -44,12 +45,9 @@ pub fn open(
         call: call.to_owned(),
         session: session.to_owned(),
         what: what.to_owned(),
-        kind: WatchKind::Foreground,
-        protected: String::new(),
-        snapshot: None,
-        head: None,
         may_commit: actions.iter().filter_map(Action::command).any(|command| command.matches("git commit")),
         detaches: actions.contains(&Action::Detach),
+        ..Watch::default()
     };
     look(project, run, &mut watch)?;
     run.state.internal.watches.retain(|watch| watch.call != call);
@@ -77,7 +75,7 @@ pub fn close(project: &Project, run: &mut Run, call: &str, goes_on: bool) -> Res
         look(project, run, &mut watch)?;
         run.state.internal.watches.push(watch);
     }
-    Ok(Seen { breaches: raise(run, breaches), in_background: Vec::new() })
+    Ok(Seen { breaches: raise(run, breaches), ..Seen::default() })
 }
 
 /// Takes the second look for the chosen watches, whose calls may never return, and starts them afresh.
@@ -105,6 +103,25 @@ pub fn settle(project: &Project, run: &mut Run, chosen: impl Fn(&Watch) -> bool)
     });
     run.state.internal.watches = watches;
     Ok(seen)
+}
+
+/// Settles every watch and drops the breaches that have been undone, as must be done before a gate is judged.
+pub fn catch_up(project: &Project, run: &mut Run) -> Result<Seen> {
+    let seen = settle(project, run, |_| true)?;
+    Ok(Seen { undone: breach::review(project, run), ..seen })
+}
+
+/// Holds against the phase what the agent's gate commands changed: the agent may have written the tests that they run.
+pub fn after_check(project: &Project, run: &mut Run, guarded: &Snapshot, before: Mark) -> Result<Seen> {
+    let watch = Watch {
+        what: "the gate's commands".to_owned(),
+        protected: run.tree.shelf.put(guarded)?,
+        snapshot: run.phase().restricts_writes().then_some(before.snapshot),
+        head: before.head,
+        ..Watch::default()
+    };
+    let found = forbidden(project, run, &watch)?;
+    Ok(Seen { breaches: raise(run, found), ..Seen::default() })
 }
 
 fn look(project: &Project, run: &Run, watch: &mut Watch) -> Result<()> {
@@ -145,7 +162,7 @@ fn forbidden(project: &Project, run: &mut Run, watch: &Watch) -> Result<Vec<Brea
 }
 
 /// Those of the changes to the code that the phase doesn't allow.
-pub fn forbidden_changes(run: &Run, changes: Vec<Change>, during: &str) -> Vec<Breach> {
+fn forbidden_changes(run: &Run, changes: Vec<Change>, during: &str) -> Vec<Breach> {
     let nothing_protected = Protected::default();
     let situation = project::situation(run, &nothing_protected, false);
     let changes = run.facts().in_scope(changes, None).into_iter().filter(|change| !situation.may_change(&change.path));
