@@ -66,10 +66,16 @@ fn first_group<'a>(atoms: &[Atom<'a>], budget: &mut Budget) -> Option<Option<Gro
             match atom {
                 Atom::Letter('{') => depth += 1,
                 Atom::Letter('}') if depth > 0 => depth -= 1,
-                Atom::Letter(',') if depth == 0 => choices.push(atoms[std::mem::replace(&mut start, place + 1)..place].to_vec()),
+                Atom::Letter(',') if depth == 0 => {
+                    choices.push(atoms[std::mem::replace(&mut start, place + 1)..place].to_vec())
+                }
                 Atom::Letter('}') => {
                     let last = &atoms[start..place];
-                    if choices.is_empty() { choices = range(last).unwrap_or_default() } else { choices.push(last.to_vec()) }
+                    if choices.is_empty() {
+                        choices = range(last).unwrap_or_default()
+                    } else {
+                        choices.push(last.to_vec())
+                    }
                     if choices.is_empty() {
                         break;
                     }

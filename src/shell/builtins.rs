@@ -14,7 +14,7 @@ pub const DECLARATIONS: &str = "export declare typeset local readonly";
 
 pub fn cd(reader: &mut Reader, call: &Call) -> Outcome {
     let target = Options::leading(call.args, "").operands.first().map(|target| (*target).clone());
-    let target = target.or_else(|| reader.lookup("HOME")?.pop()).unwrap_or_else(|| Value::unknown("~"));
+    let target = target.unwrap_or_else(|| reader.home());
     let before = reader.scope.cwd.clone();
     let after: Folders = match reader.matches(&target, 1).as_slice() {
         [target] if target.is("-") => reader.scope.previous.clone(),
@@ -121,7 +121,11 @@ impl Reader<'_> {
                 continue;
             }
             for arg in self.expand(word) {
-                if arg.text.starts_with(['-', '+']) { flags.push_str(&arg.text) } else { self.declare(verb, &flags, &arg) }
+                if arg.text.starts_with(['-', '+']) {
+                    flags.push_str(&arg.text)
+                } else {
+                    self.declare(verb, &flags, &arg)
+                }
                 shown.push(arg);
             }
         }

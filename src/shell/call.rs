@@ -22,9 +22,17 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn options(&self) -> Options<'a> {
+        self.read_options(matches!(self.entry.does, Does::Wrap(_) | Does::Choose(_)))
+    }
+
+    /// The options before the first operand.
+    pub fn leading_options(&self) -> Options<'a> {
+        self.read_options(true)
+    }
+
+    fn read_options(&self, in_order: bool) -> Options<'a> {
         let entry = self.entry;
         let valued = [entry.valued, entry.outputs, entry.output_folders, entry.folder];
-        let in_order = matches!(entry.does, Does::Wrap(_) | Does::Choose(_));
         Options::read(self.args, Grammar { valued: &valued, long_only: entry.long_only, in_order, attached: "" })
     }
 
@@ -48,7 +56,9 @@ impl Reader<'_> {
             return self.unknown(&program.text);
         }
         let name = name.strip_suffix(".exe").unwrap_or(name);
-        if let Some((program, rest)) = self.context.programs.iter().rev().find_map(|own| Some((own, own.after(name, args)?))) {
+        if let Some((program, rest)) =
+            self.context.programs.iter().rev().find_map(|own| Some((own, own.after(name, args)?)))
+        {
             self.command(name, table::find(name).map_or(args, |entry| without_globals(entry, args)));
             return program.with_entry(|entry| self.apply(&Call { name: program.name(), args: rest, entry }));
         }
@@ -70,13 +80,19 @@ impl Reader<'_> {
         if let Does::Code(code) = entry.does {
             return code(self, call);
         }
-        let options = call.options();
+        let args = if matches!(entry.does, Does::Choose(_)) { without_toolchain(call.args) } else { call.args };
+        let options = Call { args, ..*call }.options();
         if !options.has(entry.folder) {
             return self.act(call, &options);
         }
+        self.in_folder(call, &options, |reader| reader.act(call, &options))
+    }
+
+    /// Runs in the folder that the entry's `folder` options name, in a scope of its own.
+    pub fn in_folder(&mut self, call: &Call, options: &Options, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         self.apart(|reader| {
-            options.values(entry.folder).for_each(|folder| reader.enter_folder(folder));
-            reader.act(call, &options)
+            options.values(call.entry.folder).for_each(|folder| reader.enter_folder(folder));
+            run(reader)
         })
     }
 
@@ -92,7 +108,7 @@ impl Reader<'_> {
             _ if has(entry.reads_with) => Outcome::EITHER,
             Does::Unknown if !has(entry.writes_with) => self.unknown(call.name),
             Does::Wrap(after) => self.spawn(options.rest.get(after..).unwrap_or_default()),
-            Does::Choose(subcommands) => self.choose(call, subcommands, options.rest),
+            Does::Choose(subcommands) if !has(entry.writes_with) => self.choose(call, subcommands, options.rest),
             Does::Read if !has(entry.writes_with) => Outcome::EITHER,
             _ => self.write_targets(call, options),
         }
@@ -108,12 +124,11 @@ impl Reader<'_> {
     }
 
     pub fn choose(&mut self, call: &Call, subcommands: &[Entry], rest: &[Value]) -> Outcome {
-        let rest = without_toolchain(rest);
         let find = |word: &str| subcommands.iter().find(|entry| lists(entry.names, word));
         let (word, args) = rest.split_first().map_or((".", rest), |(word, args)| (&word.text, args));
         let name = if rest.is_empty() { call.name.to_owned() } else { format!("{} {word}", call.name) };
         let is_known = rest.first().is_none_or(|word| word.gap.is_none());
-        match find(word).or_else(|| find("*")).filter(|_| is_known) {
+        match find(word).or_else(|| find("*").filter(|_| !rest.is_empty())).filter(|_| is_known) {
             Some(entry) => self.apply(&Call { name: &name, args, entry }),
             None if rest.is_empty() || word == "help" => Outcome::EITHER,
             None => self.unknown(&name),
@@ -129,6 +144,8 @@ impl Reader<'_> {
             }
             Target::Sources | Target::Files => files().for_each(|file| self.write_sources(call, file)),
             Target::Each(reach) => options.operands.iter().for_each(|file| self.write(call.name, file, reach)),
+            Target::After(count) => files().skip(count).for_each(|file| self.write(call.name, file, Reach::File)),
+            Target::Here => self.blind_below(call.name, call.entry.instead, &Value::known(".")),
             Target::Nth(place) => {
                 let file = options.operands.get(place).filter(|file| !file.is("-"));
                 file.iter().for_each(|file| self.write(call.name, file, Reach::File));
@@ -138,7 +155,7 @@ impl Reader<'_> {
     }
 
     /// Formatters take folders, and globs of their own, and pick the files themselves.
-    fn write_sources(&mut self, call: &Call, source: &Value) {
+    pub fn write_sources(&mut self, call: &Call, source: &Value) {
         let pattern = source.known_start().find(['*', '{']).into_iter().chain(source.known_start().find("...")).min();
         if let Some(at) = pattern.filter(|_| source.glob.is_none()) {
             let mut files = Value::known(&source.text[..at]);
@@ -157,8 +174,7 @@ fn without_globals<'a>(entry: &'a Entry, args: &'a [Value]) -> &'a [Value] {
     if !matches!(entry.does, Does::Choose(_)) && entry.names != "git" {
         return args;
     }
-    let entry = Entry { does: Does::Choose(&[]), ..*entry };
-    let rest = Call { name: "", args: without_toolchain(args), entry: &entry }.options().rest.len();
+    let rest = Call { name: "", args: without_toolchain(args), entry }.leading_options().rest.len();
     if rest == 0 { args } else { &args[args.len() - rest..] }
 }
 

@@ -38,14 +38,23 @@ impl Reader<'_> {
 
     /// A change somewhere in the project that the command runs in.
     pub fn blind_in_project(&mut self, what: &str, instead: &str, args: &[Value]) -> Outcome {
-        let stays = |arg: &Value| {
-            let path = arg.text.split_once('=').map_or(arg.text.as_str(), |(_, path)| path);
-            arg.gap.is_none() && !Path::new(path).has_root() && !path.split('/').any(|part| part == "..")
-        };
         let is_moved = ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|name| self.scope.get(name).is_some());
-        let cwd = self.place(&Value::known(".")).filter(|_| !is_moved && args.iter().all(stays));
-        let within = cwd.map(|cwd| self.disk.project(&cwd).to_owned());
+        let cwd = self.place(&Value::known(".")).filter(|_| !is_moved);
+        let project = cwd.map(|cwd| self.disk.project(&cwd).to_owned());
+        let within = project.filter(|project| args.iter().all(|arg| self.stays_in(project, arg)));
         self.blind(what, instead, within)
+    }
+
+    /// Whether an argument can't lead a tool from `project` to another one.
+    fn stays_in(&mut self, project: &Path, arg: &Value) -> bool {
+        let Some(text) = arg.literal() else { return false };
+        let path = text.split_once('=').map_or(text, |(_, path)| path);
+        if !Path::new(path).has_root() && !path.split('/').any(|part| part == "..") {
+            return true;
+        }
+        self.place(&Value::known(path)).is_some_and(|place| {
+            place.starts_with(project) || self.is_scratch(&place) && self.disk.checkout(&place).is_none()
+        })
     }
 
     /// A change to files at or below `target`, without saying which.
@@ -74,7 +83,8 @@ impl Reader<'_> {
     pub fn places(&mut self, value: &Value, follows_link: bool) -> Vec<PathBuf> {
         let Some(text) = value.literal().filter(|text| text.len() <= MAX_PATH) else { return Vec::new() };
         let path = Path::new(text);
-        let folders = if path.has_root() { Folders::from([self.context.cwd.to_owned()]) } else { self.scope.cwd.clone() };
+        let folders =
+            if path.has_root() { Folders::from([self.context.cwd.to_owned()]) } else { self.scope.cwd.clone() };
         // With a slash at its end, even `rm` goes through a link.
         let follows_link = follows_link || text.ends_with('/') || text.ends_with("/.");
         let resolve = |cwd: &PathBuf| {
@@ -92,6 +102,10 @@ impl Reader<'_> {
 
     pub fn is_folder(&mut self, value: &Value) -> bool {
         self.places(value, true).iter().any(|place| self.disk.is_folder(place))
+    }
+
+    pub fn is_file(&mut self, value: &Value) -> bool {
+        self.places(value, true).iter().any(|place| place.is_file())
     }
 
     /// `by` names the writer, for the message about a target that isn't known.

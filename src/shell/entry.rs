@@ -34,7 +34,7 @@ pub struct Entry<'a> {
     /// What would pass in place of a blind write.
     pub instead: &'a str,
     /// Lines and what they come to. A test checks them all.
-    #[cfg_attr(not(test), expect(dead_code))]
+    #[cfg(test)]
     pub examples: &'a [(&'a str, &'a str)],
 }
 
@@ -62,6 +62,10 @@ pub enum Target {
     Files,
     /// Only the operand at this place.
     Nth(usize),
+    /// The operands after this many.
+    After(usize),
+    /// Files below the folder that it works in.
+    Here,
 }
 
 const fn entry<'a>(names: &'a str, does: Does<'a>) -> Entry<'a> {
@@ -79,6 +83,7 @@ const fn entry<'a>(names: &'a str, does: Does<'a>) -> Entry<'a> {
         long_only: false,
         passes_on: false,
         instead: "Leave it for a phase that may change these files, or run it on a copy outside the project.",
+        #[cfg(test)]
         examples: &[],
     }
 }
@@ -119,7 +124,16 @@ macro_rules! setters {
 
 impl<'a> Entry<'a> {
     setters!(valued: &'a str, reads_with: &'a str, writes_with: &'a str, unknown_with: &'a str, outputs: &'a str);
-    setters!(output_folders: &'a str, folder: &'a str, instead: &'a str, examples: &'a [(&'a str, &'a str)]);
+    setters!(output_folders: &'a str, folder: &'a str, instead: &'a str);
+
+    /// Only tests keep them: each string in the binary costs a relocation at start-up.
+    pub const fn examples(self, _examples: &'a [(&'a str, &'a str)]) -> Self {
+        Self {
+            #[cfg(test)]
+            examples: _examples,
+            ..self
+        }
+    }
 
     pub const fn to(self, target: Target) -> Self {
         Self { target, ..self }

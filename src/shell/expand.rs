@@ -75,7 +75,11 @@ impl Reader<'_> {
                 let is_numbers = rest.bytes().all(|byte| byte.is_ascii_digit() || b".{}".contains(&byte));
                 let mut value = Value::known(start);
                 let written = &whole.text[start.len()..];
-                value.push(&if is_numbers && whole.gap.is_none() { Value::some_name(written) } else { Value::unknown(written) });
+                value.push(&if is_numbers && whole.gap.is_none() {
+                    Value::some_name(written)
+                } else {
+                    Value::unknown(written)
+                });
                 vec![value]
             }
         }

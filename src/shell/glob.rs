@@ -37,7 +37,9 @@ impl Reader<'_> {
                 let folder: PathBuf = self.disk.resolve(cwd, Path::new(&start));
                 let names = self.disk.names(&folder)?.into_iter();
                 let shown = names.filter(|name| !name.starts_with('.') || part.starts_with('.'));
-                next.extend(shown.filter(|name| fast_glob::glob_match(&part, name)).map(|name| format!("{start}{name}")));
+                next.extend(
+                    shown.filter(|name| fast_glob::glob_match(&part, name)).map(|name| format!("{start}{name}")),
+                );
             }
             found = next;
         }

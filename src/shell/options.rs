@@ -82,7 +82,9 @@ impl<'a> Options<'a> {
     pub fn has(&self, names: &str) -> bool {
         self.given.iter().any(|(name, value)| {
             lists(names, name)
-                || value.as_ref().is_some_and(|value| names.contains('=') && lists(names, &format!("{name}={}", value.text)))
+                || value
+                    .as_ref()
+                    .is_some_and(|value| names.contains('=') && lists(names, &format!("{name}={}", value.text)))
         })
     }
 

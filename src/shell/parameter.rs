@@ -34,6 +34,10 @@ impl Reader<'_> {
         Some(vec![Value::known(text)])
     }
 
+    pub fn home(&self) -> Value {
+        self.lookup("HOME").and_then(|mut values| values.pop()).unwrap_or_else(|| Value::unknown("~"))
+    }
+
     pub fn parameter(&mut self, variable: &Variable) -> Vec<Value> {
         let operand = self.expand_whole("", &variable.operand);
         let values = self.lookup(&variable.name).and_then(|values| match variable.index.as_deref() {

@@ -85,7 +85,9 @@ impl Program {
         let Examples { reads, writes, unknown } = &self.examples;
         for (wanted, lines) in [("reads", reads), ("writes", writes), ("unknown", unknown)] {
             let wrong = lines.iter().map(|line| (line, self.kind_of(line))).filter(|(_, found)| *found != wanted);
-            faults.extend(wrong.map(|(line, found)| format!("`{line}` is listed under `{wanted}`, but counts as `{found}`")));
+            faults.extend(
+                wrong.map(|(line, found)| format!("`{line}` is listed under `{wanted}`, but counts as `{found}`")),
+            );
         }
         faults
     }
@@ -93,7 +95,11 @@ impl Program {
     fn kind_of(&self, line: &str) -> &'static str {
         let context = Context { cwd: Path::new("/project"), home: None, programs: std::slice::from_ref(self) };
         match read(line, &context) {
-            Ok(actions) if actions.iter().any(|action| matches!(action, Action::Write { .. } | Action::BlindWrite { .. })) => "writes",
+            Ok(actions)
+                if actions.iter().any(|action| matches!(action, Action::Write { .. } | Action::BlindWrite { .. })) =>
+            {
+                "writes"
+            }
             Ok(actions) if !actions.iter().any(Action::is_opaque) => "reads",
             _ => "unknown",
         }
@@ -119,7 +125,8 @@ impl Program {
 
     pub(super) fn with_entry<T>(&self, apply: impl FnOnce(&Entry) -> T) -> T {
         let [valued, outputs, reads_with, writes_with] =
-            [&self.value_options, &self.output_options, &self.read_options, &self.write_options].map(|list| list.join(" "));
+            [&self.value_options, &self.output_options, &self.read_options, &self.write_options]
+                .map(|list| list.join(" "));
         let (does, target) = self.does();
         let does = if matches!(does, Does::Write) && !writes_with.is_empty() { Does::Read } else { does };
         let base = entry::reads(&self.name).valued(&valued).outputs(&outputs);

@@ -92,6 +92,11 @@ impl<'a> Reader<'a> {
         self.nested(|reader| reader.script(&text.text))
     }
 
+    /// A copy of what is known of standard input.
+    pub fn input(&mut self) -> Option<Value> {
+        self.stdin.as_deref().filter(|input| self.budget.spend_on_text(input.text.len())).cloned()
+    }
+
     pub fn nested(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         if !self.budget.enter() {
             return Outcome::EITHER;

@@ -34,12 +34,25 @@ impl Value {
 
     /// Some path in this folder.
     pub fn below(&self) -> Self {
+        self.child(&Self::some_name("{}"))
+    }
+
+    pub fn child(&self, name: &Self) -> Self {
         let mut path = self.settled();
         if !path.text.ends_with('/') {
             path.push_str("/");
         }
-        path.push(&Self::some_name("{}"));
+        path.push(name);
         path
+    }
+
+    /// The last part of a path.
+    pub fn name(&self) -> Self {
+        match self.settled().literal().and_then(|path| path.trim_end_matches('/').rsplit('/').next()) {
+            Some("..") => Self::known("."),
+            Some(name) => Self::known(name),
+            None => Self::some_name("*"),
+        }
     }
 
     /// The value as it is passed on in a variable or a pipe, where a glob has become one of its matches.

@@ -142,7 +142,11 @@ impl Reader<'_> {
         for item in items {
             let is_one = item.gap.is_none();
             self.scope.set(name, vec![item]);
-            if is_one { self.jumping(body) } else { self.repeat(body) };
+            if is_one {
+                self.jumping(body)
+            } else {
+                self.repeat(body)
+            };
         }
         Outcome::EITHER
     }

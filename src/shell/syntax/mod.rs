@@ -67,7 +67,11 @@ pub enum Piece {
     Quoted(String),
     Variable(Box<Variable>),
     /// `$(…)` or backquotes. There is no body if it doesn't parse.
-    Output { body: Option<Box<Node>>, written: String, quoted: bool },
+    Output {
+        body: Option<Box<Node>>,
+        written: String,
+        quoted: bool,
+    },
     /// `<(…)` or `>(…)`
     Process(Box<Node>),
     Arithmetic(Word),

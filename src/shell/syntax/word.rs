@@ -34,7 +34,8 @@ impl Lexer<'_> {
                 }
                 push_text(&mut word, "*", false);
                 word.extend(inner.into_iter().filter(|piece| !matches!(piece, Piece::Bare(_) | Piece::Quoted(_))));
-            } else if before.strip_suffix('=').is_some_and(|name| is_name(name.trim_end_matches('+'))) && self.eat("(") {
+            } else if before.strip_suffix('=').is_some_and(|name| is_name(name.trim_end_matches('+'))) && self.eat("(")
+            {
                 word.push(Piece::Array(self.nested(Self::array)?));
             } else {
                 return (self.at > start).then_some(word);

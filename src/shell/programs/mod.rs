@@ -1,0 +1,14 @@
+//! Programs that no row of the table can describe.
+
+pub mod archives;
+pub mod awk;
+pub mod copy;
+pub mod downloads;
+pub mod edit;
+pub mod find;
+pub mod git;
+pub mod git_files;
+pub mod printers;
+pub mod runners;
+pub mod sed;
+pub mod wrappers;

@@ -1,0 +1,81 @@
+mod table;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::parameter::TEMPORARY;
+use super::{Context, Program, TooComplex, read};
+use crate::action::{self, Action, Reach};
+
+const HOME: &str = "/no-such-home";
+
+/// A small git project in which lines are read. None is ever run.
+struct Project {
+    _folder: TempDir,
+    root: PathBuf,
+    programs: Vec<Program>,
+}
+
+impl Project {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = action::resolve(folder.path(), Path::new(""));
+        for name in [".git", "src"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
+        for name in ["src/lib.rs", "src/main.py", "README.md", "Cargo.toml", "package.json"] {
+            fs::write(root.join(name), "").unwrap();
+        }
+        Self { _folder: folder, root, programs: Vec::new() }
+    }
+
+    fn read(&self, line: &str) -> Result<Vec<Action>, TooComplex> {
+        read(line, &Context { cwd: &self.root, home: Some(Path::new(HOME)), programs: &self.programs })
+    }
+
+    /// All but the commands, as in `write a, blind src, unknown`.
+    fn effects(&self, line: &str) -> String {
+        let mut effects: Vec<String> = self.read(line).unwrap().iter().filter_map(|each| self.effect(each)).collect();
+        effects.dedup();
+        effects.join(", ")
+    }
+
+    fn effect(&self, action: &Action) -> Option<String> {
+        Some(match action {
+            Action::Tool(_) | Action::Command(_) => return None,
+            Action::Write { path, reach: Reach::File } => format!("write {}", self.show(path)),
+            Action::Write { path, reach: Reach::Folder } => format!("folder {}", self.show(path)),
+            Action::Write { path, reach: Reach::Tree } => format!("tree {}", self.show(path)),
+            Action::Write { path, reach: Reach::Removal } => format!("remove {}", self.show(path)),
+            Action::BlindWrite { within: Some(folder), .. } => format!("blind {}", self.show(folder)),
+            Action::BlindWrite { within: None, .. } => "blind anywhere".to_owned(),
+            Action::Unknown { .. } => "unknown".to_owned(),
+            Action::Detach => "detach".to_owned(),
+            Action::Worktree => "worktree".to_owned(),
+            Action::Prompt(text) => format!("prompt {text}"),
+        })
+    }
+
+    fn show(&self, path: &Path) -> String {
+        match action::relative(&self.root, path) {
+            Some(below) if below.is_empty() => ".".to_owned(),
+            Some(below) => below,
+            // On macOS, /tmp is a link into /private.
+            None => {
+                path.to_string_lossy().trim_start_matches("/private").replace(TEMPORARY, "$TMPDIR").replace(HOME, "~")
+            }
+        }
+    }
+
+    #[track_caller]
+    fn check(&self, cases: &[(&str, &str)]) {
+        let found = cases.iter().map(|(line, wanted)| (line, wanted, self.effects(line)));
+        let wrong: Vec<String> = found
+            .filter(|(_, wanted, found)| *wanted != found)
+            .map(|(line, wanted, found)| format!("{line}\n  wanted: {wanted}\n  found:  {found}"))
+            .collect();
+        assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+    }
+}
