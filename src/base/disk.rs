@@ -43,6 +43,13 @@ pub fn read_exact_text(path: &Path) -> io::Result<String> {
     }
 }
 
+/// `text` with the byte-order mark and the line endings of the file that it replaces.
+pub fn saved_like(original: &[u8], text: &str) -> String {
+    let mark = if original.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
+    let ending = if memchr::memmem::find(original, b"\r\n").is_some() { "\r\n" } else { "\n" };
+    format!("{mark}{}", text.replace("\r\n", "\n").replace('\n', ending))
+}
+
 /// Turns "no such file" into `None`.
 pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {

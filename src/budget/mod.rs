@@ -81,8 +81,10 @@ impl Tally {
 
 impl<'a> Budget<'a> {
     /// Opens the budget, if the project has one. The first baseline is the tree as it is found.
-    pub fn open(project: &'a Project, notes: Option<&str>) -> Result<Option<Self>> {
+    pub fn open(project: &'a Project) -> Result<Option<Self>> {
         let Some(config) = &project.config()?.budget else { return Ok(None) };
+        let state = project.store.peek().ok().flatten();
+        let notes = state.as_ref().and_then(|state| state.internal.definition.notes_folder());
         let _lock = project.store.lock_named("budget.lock", Duration::from_secs(120))?;
         let stored = Tally::peek(project)?.unwrap_or_default();
         let (tree, folder) = (project.tree(notes.map(str::to_owned)), project.store.folder.join("budget"));

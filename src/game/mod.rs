@@ -18,5 +18,5 @@ pub use def::{GameDef, Shortcut};
 pub use library::{GAMES_FOLDER, GameFile, Library, Origin};
 pub use lint::lint;
 pub use phase::{Game, Next, Phase, Unknown};
-pub use resolve::{Unresolved, resolve};
+pub use resolve::{Unresolved, outline, resolve};
 pub use vars::{Vars, assign, choose, detect_test_command};

@@ -28,6 +28,13 @@ pub fn resolve(def: &GameDef, vars: &Vars) -> Result<Game, Unresolved> {
     }
 }
 
+/// The game with every criterion that it may have, for a picture of it.
+pub fn outline(def: &GameDef, vars: &Vars) -> Result<Game, Vec<Fault>> {
+    let mut resolver = Resolver::new(def, vars, true);
+    let game = resolver.game();
+    if resolver.faults.is_empty() { Ok(game) } else { Err(resolver.faults) }
+}
+
 /// What an unset var stands for while a game is linted: it is a fair number, duration, glob and pattern.
 pub const STAND_IN: &str = "100001";
 

@@ -80,12 +80,14 @@ impl Project {
 
     /// The run, for a verb that needs one.
     pub fn run(&self) -> Result<Run> {
-        self.open_run()?.ok_or_else(|| {
-            anyhow!(
-                "there is no run in {}. A person can start one: /game-start <game>, or `phasegate start <game>`.",
-                self.path().display()
-            )
-        })
+        self.open_run()?.ok_or_else(|| self.no_run())
+    }
+
+    pub fn no_run(&self) -> anyhow::Error {
+        anyhow!(
+            "there is no run in {}. A person can start one: /game-start <game>, or `phasegate start <game>`.",
+            self.path().display()
+        )
     }
 
     pub fn read_shell_line(&self, line: &str, cwd: &Path) -> Result<Vec<Action>, shell::TooComplex> {

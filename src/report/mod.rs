@@ -7,6 +7,7 @@ pub mod findings;
 pub mod graph;
 pub mod history;
 pub mod refusal;
+pub mod stats;
 pub mod status;
 pub mod write_up;
 

@@ -50,3 +50,8 @@ pub fn stop(run: &Run, gate: &Gate) -> String {
         next_step(run, gate)
     )
 }
+
+/// For a verb that rewrites protected files.
+pub fn setup(verb: &str) -> String {
+    format!("`phasegate {verb}` changes protected files, so the agent can't run it during a run.\nNext: the person can run it in another terminal.")
+}

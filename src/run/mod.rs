@@ -79,6 +79,11 @@ impl Run {
         })
     }
 
+    /// Lets go of the lock, and keeps what has been seen of the checkout.
+    pub fn into_tree(self) -> Tree {
+        self.tree
+    }
+
     pub fn phase(&self) -> &Phase {
         &self.game.phases[self.state.phase - 1]
     }

@@ -51,6 +51,11 @@ impl Tree {
         self.now.borrow_mut().get_or_insert_with(|| Rc::new(cache::take_snapshot(self))).clone()
     }
 
+    /// The paths of the regular files that a snapshot would hold. Nothing is read or stored.
+    pub fn names(&self) -> Vec<String> {
+        walk::walk(self, false).into_iter().filter(|found| !found.is_link).map(|found| found.name).collect()
+    }
+
     pub fn look_again(&self) {
         self.now.take();
     }
