@@ -54,7 +54,16 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
     if operands.len() == 1 {
         operands.extend((!options.has("-t --target-directory")).then_some(&here));
     }
-    for (source, link) in pairs(reader, &operands, &options) {
+    let links = match operands.as_slice() {
+        // With `-n`, a link to a folder is replaced, not entered.
+        [source, link]
+            if options.has("-n -h --no-dereference") && reader.places(link, false) != reader.places(link, true) =>
+        {
+            vec![(source.settled(), link.settled())]
+        }
+        _ => pairs(reader, &operands, &options),
+    };
+    for (source, link) in links {
         if options.has("-s --symbolic") {
             symlink(reader, call.name, &source, &link, options.has("-r --relative"));
         } else {

@@ -15,7 +15,7 @@ impl Lexer<'_> {
             self.arithmetic()?
         } else if self.eat("(") {
             let body = self.nested(|lexer| lexer.script(true))?;
-            Piece::Output { body: Some(Box::new(body)), written: brief(&self.text[start..self.at]), quoted }
+            Piece::Output { body: Some(Box::new(body)), written: self.written(start), quoted }
         } else if !quoted && self.eat("'") {
             return self.ansi_quotes(word);
         } else if !quoted && self.eat("\"") {
@@ -29,10 +29,17 @@ impl Lexer<'_> {
                 push_text(word, "$", true);
                 return Some(());
             };
-            Piece::Variable(Box::new(Variable { written: brief(&self.text[start..self.at]), quoted, ..variable }))
+            Piece::Variable(Box::new(Variable { written: self.written(start), quoted, ..variable }))
         };
         word.push(piece);
         Some(())
+    }
+
+    /// The expansion that began at `start`, for messages. It may be parsed again, inside `bash -c "…"`, so one that is
+    /// too long is left out whole, not cut.
+    fn written(&self, start: usize) -> String {
+        let text = &self.text[start..self.at];
+        if brief(text) == text { text } else { "$(…)" }.to_owned()
     }
 
     fn name(&mut self, braced: bool) -> Option<String> {
@@ -88,6 +95,6 @@ impl Lexer<'_> {
             inside.push(escaped.unwrap_or(letter));
         }
         let body = self.nested(|lexer| Some(parse(&inside, lexer.budget)))?;
-        Some(Piece::Output { body: body.map(Box::new), written: brief(&self.text[start..self.at]), quoted })
+        Some(Piece::Output { body: body.map(Box::new), written: self.written(start), quoted })
     }
 }

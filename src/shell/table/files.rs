@@ -43,6 +43,7 @@ pub const ENTRIES: &[Entry] = &[
         .examples(&[("install -Dm 755 a x/b", "write x/b"), ("install -d a b", "folder a, folder b")]),
     code("ln link", copy::ln).valued("-t -S --target-directory").examples(&[
         ("ln -s ../a src/b; touch src/b", "write src/b, write a"),
+        ("ln -s src a; ln -sfn /x a", "write a"),
         ("ln -s /x/a", "write a"),
         ("ln a /x", "write /x, write a"),
         ("ln -s $X a", "write a, unknown"),

@@ -1,3 +1,8 @@
+mod cases;
+mod commands;
+mod limits;
+mod program;
+mod properties;
 mod table;
 
 use std::fs;
