@@ -54,7 +54,7 @@ pub fn read(reader: &mut Reader, call: &Call) -> Outcome {
     let options = Options::leading(call.args, if call.name == "read" { "-a -d -i -n -N -p -t -u" } else { "-d -n" });
     options.operands.iter().copied().chain(options.values("-a")).for_each(|name| reader.scope.forget(&name.text));
     // Each line of `find x` is a path below x.
-    let paths = reader.stdin.as_deref().filter(|input| input.gap.is_some_and(|gap| gap.bounded)).cloned();
+    let paths = reader.input().filter(|input| input.gap.is_some_and(|gap| gap.bounded));
     if let (Some(path), [name]) = (paths, options.operands.as_slice()) {
         reader.scope.set(&name.text, vec![path]);
     }
@@ -74,7 +74,7 @@ pub fn set(reader: &mut Reader, call: &Call) -> Outcome {
 
 pub fn shift(reader: &mut Reader, call: &Call) -> Outcome {
     let count = call.args.first().map_or(Some(1), |count| count.literal()?.parse().ok());
-    reader.scope.arguments = reader.scope.arguments.take().and_then(|all| all.get(count?..).map(Rc::from));
+    reader.scope.arguments = reader.lookup("@").and_then(|all| all.get(count?..).map(Rc::from));
     Outcome::SUCCESS
 }
 
@@ -121,7 +121,8 @@ impl Reader<'_> {
                 continue;
             }
             for arg in self.expand(word) {
-                if arg.text.starts_with(['-', '+']) {
+                // Each name looks through the flags, so they are kept few.
+                if arg.text.starts_with(['-', '+']) && flags.len() + arg.text.len() <= 64 {
                     flags.push_str(&arg.text)
                 } else {
                     self.declare(verb, &flags, &arg)

@@ -50,6 +50,9 @@ impl Reader<'_> {
 
     pub fn call(&mut self, argv: &[Value]) -> Outcome {
         let Some((program, args)) = argv.split_first() else { return Outcome::SUCCESS };
+        if !self.budget.spend_on_text(program.text.len()) {
+            return Outcome::EITHER;
+        }
         let (folder, name) = program.text.rsplit_once('/').unwrap_or(("bin", &program.text));
         if program.glob.is_some() || program.gap.is_some() && (name == program.text || name.contains(['$', '`', '{'])) {
             self.command(&program.text, args);
@@ -74,7 +77,9 @@ impl Reader<'_> {
 
     pub fn apply(&mut self, call: &Call) -> Outcome {
         let entry = call.entry;
-        if matches!(call.args, [only] if only.is("--help") || only.is("--version")) {
+        // To a shell, `-h` is no call for help.
+        let has_short_help = !matches!(entry.does, Does::Code(_)) || call.name.starts_with("git ");
+        if matches!(call.args, [only] if only.is("--help") || only.is("--version") || has_short_help && only.is("-h")) {
             return Outcome::SUCCESS;
         }
         if let Does::Code(code) = entry.does {

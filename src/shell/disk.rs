@@ -10,6 +10,9 @@ use crate::action;
 /// Files that mark the top of a package, which a tool run below it may change.
 const MANIFESTS: [&str; 6] = ["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "Gemfile", "phasegate.toml"];
 
+/// Every later path is resolved against the new links, so only this many are followed.
+const MAX_LINKS: usize = 64;
+
 #[derive(Default)]
 pub struct Disk {
     /// Each new symlink, and the resolved path that it leads to.
@@ -19,8 +22,15 @@ pub struct Disk {
 }
 
 impl Disk {
-    pub fn link(&mut self, link: PathBuf, target: PathBuf) {
-        self.links.insert(link, target);
+    /// Whether there was room to note it.
+    pub fn link(&mut self, link: PathBuf, target: PathBuf) -> bool {
+        let has_room = self.links.len() < MAX_LINKS;
+        self.links.extend(has_room.then_some((link, target)));
+        has_room
+    }
+
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty()
     }
 
     pub fn make_folder(&mut self, path: &Path) {

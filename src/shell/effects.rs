@@ -21,7 +21,7 @@ pub const NAME_THE_PATH: &str = "Name each path in full, so that it can be judge
 
 impl Reader<'_> {
     pub fn command(&mut self, program: &str, args: &[Value]) {
-        self.budget.spend_on_text(args.iter().map(|arg| arg.text.len() + 16).sum());
+        self.budget.spend_on_values(args);
         let args = args.iter().map(|arg| arg.text.clone()).collect();
         self.actions.push(Action::Command(Invocation { program: program.to_owned(), args }));
     }
@@ -89,7 +89,9 @@ impl Reader<'_> {
         let follows_link = follows_link || text.ends_with('/') || text.ends_with("/.");
         let resolve = |cwd: &PathBuf| {
             let parts = cwd.components().count() + path.components().count();
-            self.budget.spend(parts * (STEPS_PER_PART + parts / 2)).then_some(())?;
+            // With new links about, each start of the path is resolved in turn.
+            let rounds = if self.disk.has_links() { parts } else { 1 };
+            self.budget.spend(rounds * parts * (STEPS_PER_PART + parts / 2)).then_some(())?;
             Some(if follows_link { self.disk.resolve(cwd, path) } else { self.disk.resolve_parent(cwd, path) })
         };
         folders.iter().filter_map(resolve).collect()
@@ -123,7 +125,8 @@ impl Reader<'_> {
 
     pub fn change(&mut self, by: &str, target: &Value, reach: Reach, follows_link: bool) {
         for target in self.matches(target, MAX_MATCHES) {
-            if target.is("") || target.literal().is_some_and(is_device) {
+            if !self.budget.spend_on_text(target.text.len()) || target.is("") || target.literal().is_some_and(is_device)
+            {
                 continue;
             }
             let places = self.places(&target, follows_link);

@@ -101,18 +101,24 @@ impl Reader<'_> {
                     fields.end();
                 }
                 match value.literal().filter(|_| splits && value.glob.is_none()) {
-                    Some(text) => fields.add_split(text, self.separators()),
+                    Some(text) => {
+                        let separators = self.separators();
+                        // Each letter is looked for among the separators, and may start a field.
+                        if self.budget.spend(text.len() * (2 + separators.len() / 32)) {
+                            fields.add_split(text, &separators);
+                        }
+                    }
                     None => fields.add(value),
                 }
             }
         }
         fields.end();
-        self.budget.spend(fields.done.len());
-        fields.done
+        if self.budget.spend_on_values(&fields.done) { fields.done } else { Vec::new() }
     }
 
-    fn separators(&self) -> &str {
-        self.scope.get("IFS").and_then(|set| set.values.first()?.literal()).unwrap_or(" \t\n")
+    fn separators(&mut self) -> String {
+        let set = self.lookup("IFS").and_then(|values| values.into_iter().next()).filter(|set| set.gap.is_none());
+        set.map_or_else(|| " \t\n".to_owned(), |set| set.text)
     }
 
     /// Expands `start` and then `pieces` with no splitting or globbing, as in an assignment.
@@ -168,7 +174,7 @@ impl Reader<'_> {
             }
             Piece::Array(items) => (self.expand_all(items), false),
         };
-        self.budget.spend_on_text(values.iter().map(|value| value.text.len() + 8).sum());
+        self.budget.spend_on_values(&values);
         (values, splits)
     }
 }

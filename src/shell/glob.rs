@@ -1,7 +1,5 @@
 //! Matches a glob against the file system.
 
-use std::path::{Path, PathBuf};
-
 use super::reader::Reader;
 use super::value::Value;
 
@@ -12,8 +10,7 @@ impl Reader<'_> {
     /// The values that `value` stands for: itself, unless it is a glob. More than `most` become one unknown path.
     pub fn matches(&mut self, value: &Value, most: usize) -> Vec<Value> {
         let Some(pattern) = value.glob.as_deref().filter(|_| value.gap.is_none()) else { return vec![value.settled()] };
-        let cwd = if pattern.starts_with('/') { Some(Path::new("/")) } else { self.scope.only_cwd() };
-        match cwd.map(Path::to_owned).and_then(|cwd| self.search(&cwd, pattern)) {
+        match self.search(pattern) {
             // Bash passes a glob that matches nothing as it is.
             Some(found) if found.is_empty() => vec![Value::known(&value.text)],
             Some(found) if found.len() <= most => found.into_iter().map(Value::known).collect(),
@@ -21,7 +18,7 @@ impl Reader<'_> {
         }
     }
 
-    fn search(&mut self, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
+    fn search(&mut self, pattern: &str) -> Option<Vec<String>> {
         let mut found = vec![String::new()];
         for (index, part) in pattern.split('/').enumerate() {
             let mut next = Vec::new();
@@ -34,9 +31,11 @@ impl Reader<'_> {
                 }
                 // A leading `!` would negate the glob.
                 let part = if part.starts_with('!') { format!("\\{part}") } else { part.to_owned() };
-                let folder: PathBuf = self.disk.resolve(cwd, Path::new(&start));
-                let names = self.disk.names(&folder)?.into_iter();
-                let shown = names.filter(|name| !name.starts_with('.') || part.starts_with('.'));
+                let folder = self.place(&Value::known(if start.is_empty() { "." } else { &start }))?;
+                let names = self.disk.names(&folder)?;
+                let letters: usize = names.iter().map(String::len).sum();
+                self.budget.spend_on_text(letters.saturating_mul(part.len()) / 8).then_some(())?;
+                let shown = names.into_iter().filter(|name| !name.starts_with('.') || part.starts_with('.'));
                 next.extend(
                     shown.filter(|name| fast_glob::glob_match(&part, name)).map(|name| format!("{start}{name}")),
                 );

@@ -1,12 +1,18 @@
 //! Bounds on the work that one line may cause.
 
+use super::value::Value;
+
 /// The longest line, in bytes.
 pub const MAX_LENGTH: usize = 4 << 20;
 /// How deeply groups, substitutions, function calls and wrappers may nest, all counted together.
 pub const MAX_NESTING: usize = 64;
-/// The most work for one line. A step is about one word read or expanded.
+/// The most work for one line. A step takes a few dozen bytes, or a fraction of a microsecond.
 pub const MAX_STEPS: usize = 2_000_000;
 
+/// A token takes several hundred bytes on its way through the grammar.
+pub const STEPS_PER_TOKEN: usize = 16;
+/// What a value takes besides its text.
+const BYTES_PER_VALUE: usize = 128;
 /// Copying this many bytes counts as one step.
 const BYTES_PER_STEP: usize = 32;
 
@@ -43,6 +49,10 @@ impl Budget {
         self.spend(1 + bytes / BYTES_PER_STEP)
     }
 
+    pub fn spend_on_values(&mut self, values: &[Value]) -> bool {
+        self.spend_on_text(values.iter().map(|value| value.text.len() + BYTES_PER_VALUE).sum())
+    }
+
     /// Goes one level down, if it may. Only then must `leave` follow.
     pub fn enter(&mut self) -> bool {
         if self.depth == MAX_NESTING {
@@ -68,7 +78,7 @@ impl Budget {
 
     /// Whether there is room for work that only adds precision.
     pub fn is_ample(&self) -> bool {
-        self.steps < MAX_STEPS / 16
+        self.steps < MAX_STEPS / 4
     }
 
     pub fn outcome(&self) -> Result<(), TooComplex> {

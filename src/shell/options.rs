@@ -23,6 +23,8 @@ pub struct Grammar<'a> {
 #[derive(Default)]
 pub struct Options<'a> {
     given: Vec<(String, Option<Value>)>,
+    /// A bit for each letter that is in `given`.
+    flags: u128,
     pub operands: Vec<&'a Value>,
     /// Everything from the first operand on, if the grammar is `in_order`.
     pub rest: &'a [Value],
@@ -74,7 +76,12 @@ impl<'a> Options<'a> {
                 return self.given.push((name, Some(arg.after(end))));
             }
             let value = takes_value(&name).then(|| rest.split_off_first().cloned()).flatten();
-            self.given.push((name, value));
+            // A repeated flag adds nothing, and a long line could hold millions.
+            let bit = 1 << u32::from(letter).min(u128::BITS - 1);
+            if value.is_some() || self.flags & bit == 0 {
+                self.given.push((name, value));
+            }
+            self.flags |= bit;
         }
     }
 

@@ -12,12 +12,15 @@ const MAX_TRIMMED: usize = 256;
 
 impl Reader<'_> {
     /// `None` if the line doesn't say: our own environment is not the shell's.
-    pub fn lookup(&self, name: &str) -> Option<Vec<Value>> {
+    pub fn lookup(&mut self, name: &str) -> Option<Vec<Value>> {
         if let Some(variable) = self.scope.get(name) {
-            return Some(variable.values.to_vec());
+            return self.budget.spend_on_values(&variable.values).then(|| variable.values.to_vec());
         }
         let text = match name {
-            "@" | "*" => return self.scope.arguments.as_deref().map(<[Value]>::to_vec),
+            "@" | "*" => {
+                let arguments = self.scope.arguments.as_deref()?;
+                return self.budget.spend_on_values(arguments).then(|| arguments.to_vec());
+            }
             "HOME" => self.context.home?.to_str()?,
             "PWD" => self.scope.only_cwd()?.to_str()?,
             "OLDPWD" if self.scope.previous.len() == 1 => self.scope.previous[0].to_str()?,
@@ -26,6 +29,7 @@ impl Reader<'_> {
             _ => {
                 let place = name.parse::<usize>().ok()?.checked_sub(1)?;
                 let arguments = self.scope.arguments.as_deref()?;
+                self.budget.spend_on_values(arguments.get(..=place).unwrap_or(arguments)).then_some(())?;
                 // An unknown argument or a glob may be several, which moves the ones after it.
                 let is_sure = arguments.iter().take(place).all(|value| value.glob.is_none() && value.gap.is_none());
                 return is_sure.then(|| vec![arguments.get(place).cloned().unwrap_or_default()]);
@@ -34,7 +38,7 @@ impl Reader<'_> {
         Some(vec![Value::known(text)])
     }
 
-    pub fn home(&self) -> Value {
+    pub fn home(&mut self) -> Value {
         self.lookup("HOME").and_then(|mut values| values.pop()).unwrap_or_else(|| Value::unknown("~"))
     }
 

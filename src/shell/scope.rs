@@ -29,11 +29,18 @@ pub struct Scope {
     variables: Rc<BTreeMap<Rc<str>, Variable>>,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Variable {
     /// One, except in an array.
     pub values: Rc<[Value]>,
     pub exported: bool,
+}
+
+/// Branches share most values, and a long one isn't compared again at each merge.
+impl PartialEq for Variable {
+    fn eq(&self, other: &Self) -> bool {
+        self.exported == other.exported && (Rc::ptr_eq(&self.values, &other.values) || self.values == other.values)
+    }
 }
 
 impl Scope {
@@ -94,7 +101,9 @@ impl Scope {
         if self.pushed != other.pushed {
             self.pushed = Rc::default();
         }
-        if self.arguments != other.arguments {
+        let is_shared =
+            matches!((&self.arguments, &other.arguments), (Some(one), Some(other)) if Rc::ptr_eq(one, other));
+        if !is_shared && self.arguments != other.arguments {
             self.arguments = None;
         }
         if !Rc::ptr_eq(&self.functions, &other.functions) {

@@ -55,6 +55,12 @@ impl Reader<'_> {
             for (assignment, variable) in assignments.iter().zip(hidden) {
                 reader.scope.put(assignment.name, variable);
             }
+            // `$_` is followed only for `mkdir x && cd $_`.
+            if let Some(folder) = arguments.last().filter(|_| program.is("mkdir")) {
+                reader.scope.set("_", vec![folder.settled()]);
+            } else if reader.scope.get("_").is_some() {
+                reader.scope.put("_", None);
+            }
             outcome
         })
     }
@@ -79,7 +85,7 @@ impl Reader<'_> {
     }
 
     pub fn set_variable(&mut self, name: &str, values: Vec<Value>) {
-        self.budget.spend_on_text(values.iter().map(|value| value.text.len() + 8).sum());
+        self.budget.spend_on_values(&values);
         if name == AGENT_MARK {
             let text = values.first().map_or("", |value| &value.text);
             self.command("env", &[Value::known(format!("{name}={text}"))]);

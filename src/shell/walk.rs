@@ -130,7 +130,7 @@ impl Reader<'_> {
     fn each(&mut self, name: &str, list: Option<&[Word]>, body: &Node) -> Outcome {
         let items = match list {
             Some(words) => self.expand_all(words),
-            None => self.scope.arguments.as_deref().map_or_else(|| vec![Value::unknown("$@")], <[Value]>::to_vec),
+            None => self.lookup("@").unwrap_or_else(|| vec![Value::unknown("$@")]),
         };
         let items: Vec<Value> = items.iter().flat_map(|item| self.matches(item, MAX_ROUNDS)).collect();
         if items.is_empty() || items.len() > MAX_ROUNDS || !self.budget.is_ample() {
@@ -189,7 +189,7 @@ impl Reader<'_> {
         let (outer, jumped) = (self.scope.arguments.clone(), self.jumped.take());
         let mut outcome = Outcome::EITHER;
         for (_, body) in bodies {
-            self.scope.arguments = Some(arguments.into());
+            self.scope.arguments = self.budget.spend_on_values(arguments).then(|| arguments.into());
             outcome = self.jumping(body);
         }
         (self.scope.arguments, self.jumped) = (outer, jumped);

@@ -10,14 +10,15 @@ use crate::shell::value::Value;
 pub fn cp(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let is_recursive = options.has("-r -R -a --recursive --archive");
+    let (is_symlink, is_hard_link) = (options.has("-s --symbolic-link"), options.has("-l --link"));
     for (source, target) in pairs(reader, &options.operands, &options) {
-        if options.has("-s --symbolic-link") {
+        if is_symlink {
             symlink(reader, call.name, &source, &target, false);
             continue;
         }
         let reach = if is_recursive && !reader.is_file(&source) { Reach::Tree } else { Reach::File };
         reader.write(call.name, &target, reach);
-        if options.has("-l --link") {
+        if is_hard_link {
             reader.write_all(call.name, &source);
         }
     }
@@ -63,9 +64,10 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
         }
         _ => pairs(reader, &operands, &options),
     };
+    let (is_symlink, is_from_cwd) = (options.has("-s --symbolic"), options.has("-r --relative"));
     for (source, link) in links {
-        if options.has("-s --symbolic") {
-            symlink(reader, call.name, &source, &link, options.has("-r --relative"));
+        if is_symlink {
+            symlink(reader, call.name, &source, &link, is_from_cwd);
         } else {
             // Whoever holds a hard link can change its source unseen.
             reader.change(call.name, &link, Reach::File, false);
@@ -81,9 +83,9 @@ fn symlink(reader: &mut Reader, by: &str, source: &Value, link: &Value, is_from_
     for place in reader.places(link, false) {
         let folder = place.parent().and_then(|folder| folder.to_str()).map(Value::known);
         let folder = folder.filter(|_| !is_from_cwd && !source.text.starts_with('/'));
-        match reader.place(&folder.map_or_else(|| source.clone(), |folder| folder.child(source))) {
-            Some(target) => reader.disk.link(place, target),
-            None => drop(reader.unknown(&format!("a link to {}", source.text))),
+        let target = reader.place(&folder.map_or_else(|| source.clone(), |folder| folder.child(source)));
+        if !target.is_some_and(|target| reader.disk.link(place, target)) {
+            reader.unknown(&format!("a link to {}", source.text));
         }
     }
 }
@@ -107,6 +109,9 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
     let deletes = options.names().any(|name| name.starts_with("--del"));
     let sources: Vec<Value> = sources.iter().flat_map(|source| reader.matches(source, MAX_MATCHES)).collect();
     for source in &sources {
+        if !reader.budget.spend_on_text(destination.text.len()) {
+            break;
+        }
         let source = remote_path(source).unwrap_or_else(|| source.clone());
         let is_tree = is_recursive && !reader.is_file(&source);
         let is_into = is_tree && !is_scp || sources.len() > 1 || names_folder(reader, destination);

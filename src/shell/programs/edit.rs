@@ -56,12 +56,9 @@ pub fn yq(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn permissions(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let has_mode = options.has("-r -w -x -X -s -t -i -a --reference");
+    let is_recursive = options.has("-R --recursive");
     for file in options.operands.iter().skip(usize::from(!has_mode)) {
-        if options.has("-R --recursive") {
-            reader.write_all(call.name, file)
-        } else {
-            reader.write(call.name, file, Reach::File)
-        }
+        if is_recursive { reader.write_all(call.name, file) } else { reader.write(call.name, file, Reach::File) }
     }
     Outcome::SUCCESS
 }

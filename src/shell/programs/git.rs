@@ -47,7 +47,8 @@ fn alias(options: &Options) -> Option<Value> {
 fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Value) -> Outcome {
     let (globals, args) = (&call.args[..call.args.len() - options.rest.len()], &options.rest[1..]);
     if text.known_start().starts_with('!') {
-        reader.enter_folder(&top(reader).unwrap_or_else(|| Value::unknown("the checkout")));
+        let top = top(reader).unwrap_or_else(|| Value::unknown("the checkout"));
+        reader.enter_folder(&top);
         return reader.shell(&text.after(1).with_suffix(" \"$@\""), args, "git");
     }
     let Some(words) = text.literal().and_then(shlex::split) else { return reader.unknown("a git alias") };
@@ -55,16 +56,17 @@ fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Valu
     let mut argv = vec![Value::known("git")];
     argv.extend(globals.windows(2).filter(|pair| pair[0].is("-c")).flatten().cloned());
     argv.extend(words.into_iter().map(Value::known).chain(args.iter().cloned()));
+    reader.budget.spend_on_values(&argv);
     reader.spawn(&argv)
 }
 
 /// The top of the checkout that the shell is in.
-pub fn top(reader: &Reader) -> Option<Value> {
-    let cwd = reader.scope.only_cwd()?;
-    reader.disk.checkout(cwd).unwrap_or(cwd).to_str().map(Value::known)
+pub fn top(reader: &mut Reader) -> Option<Value> {
+    let cwd = reader.place(&Value::known("."))?;
+    reader.disk.checkout(&cwd).unwrap_or(&cwd).to_str().map(Value::known)
 }
 
-fn git_folder(reader: &Reader) -> Value {
+fn git_folder(reader: &mut Reader) -> Value {
     let named = reader.lookup("GIT_DIR").and_then(|mut values| values.pop());
     named.or_else(|| Some(top(reader)?.with_suffix("/.git"))).unwrap_or_else(|| Value::unknown(".git"))
 }

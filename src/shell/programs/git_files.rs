@@ -53,9 +53,10 @@ pub fn clean(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has(call.entry.reads_with) {
         return Outcome::EITHER;
     }
+    let takes_ignored = options.has("-x -X");
     for path in if options.operands.is_empty() { vec![&here] } else { options.operands.clone() } {
         let path = if is_pattern(path) { &here } else { path };
-        if options.has("-x -X") || reader.is_file(path) {
+        if takes_ignored || reader.is_file(path) {
             reader.write(call.name, path, Reach::Removal);
         } else {
             reader.blind_below(call.name, call.entry.instead, path);

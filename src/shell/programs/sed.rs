@@ -27,11 +27,12 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
     // A glob here is nearly always an unquoted pattern that matches no file.
     let text = parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join("\n");
     let mut script = Script { rest: &text, written: Vec::new() };
-    if script.read().is_none() || parts.iter().any(|part| part.gap.is_some()) {
+    let has_gap = parts.iter().any(|part| part.gap.is_some());
+    if script.read().is_none() || has_gap {
         reader.unknown(&format!("sed {text}"));
     }
     for file in script.written {
-        let is_open = file.contains(['$', '`']) && parts.iter().any(|part| part.gap.is_some());
+        let is_open = has_gap && file.contains(['$', '`']);
         reader.write("sed w", &if is_open { Value::unknown(file) } else { Value::known(file) }, Reach::File);
     }
     if options.names().any(|name| matches!(name, "-i" | "-I") || name.starts_with("--i")) {

@@ -3,7 +3,7 @@
 use super::heredoc::Heredoc;
 use super::tokens::Tokens;
 use super::{Node, Piece, Word, bare};
-use crate::shell::limits::Budget;
+use crate::shell::limits::{Budget, STEPS_PER_TOKEN};
 
 /// Longest first.
 const REDIRECTIONS: [&str; 12] = ["&>>", "<<<", "<<-", "&>", "<<", ">>", "<&", ">&", "<>", ">|", "<", ">"];
@@ -99,7 +99,7 @@ impl<'a> Lexer<'a> {
             }
             // The grammar may read the last arm of a `case` twice, at each level.
             let cases = script.open.iter().filter(|closer| **closer == "esac").count();
-            self.budget.spend(1 << cases.min(31)).then_some(())?;
+            self.budget.spend(STEPS_PER_TOKEN + (1 << cases.min(30))).then_some(())?;
             if in_pattern && let Some(operator) = self.eat_any(&["(", "|", ")"]) {
                 script.tokens.operator(operator);
                 script.place = if operator == ")" { Place::Command } else { Place::Pattern };
@@ -251,6 +251,7 @@ impl<'a> Lexer<'a> {
             if !self.at_process() && self.eat_any(&["<", ">", "\\\n"]).is_some() {
                 continue;
             }
+            self.budget.spend(STEPS_PER_TOKEN).then_some(())?;
             let word = self.word()?;
             if bare(&word) == Some("]]") {
                 return Some(());

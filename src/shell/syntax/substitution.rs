@@ -3,6 +3,7 @@
 use super::lexer::Lexer;
 use super::word::{Within, push_text};
 use super::{Piece, Variable, Word, brief, is_name_byte, parse};
+use crate::shell::limits::STEPS_PER_TOKEN;
 
 const OPERATORS: [&str; 12] = [":-", ":=", ":?", "%%", "##", "//", "-", "=", "?", "%", "#", "/"];
 /// Stands for any operator that isn't evaluated.
@@ -32,7 +33,7 @@ impl Lexer<'_> {
             Piece::Variable(Box::new(Variable { written: self.written(start), quoted, ..variable }))
         };
         word.push(piece);
-        Some(())
+        self.budget.spend(STEPS_PER_TOKEN).then_some(())
     }
 
     /// The expansion that began at `start`, for messages. It may be parsed again, inside `bash -c "…"`, so one that is

@@ -2,6 +2,7 @@
 
 use super::lexer::Lexer;
 use super::{Piece, Word, is_name, unescape};
+use crate::shell::limits::STEPS_PER_TOKEN;
 
 /// Where a run of text stands, which decides what ends it and what a quote or a backslash means.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +56,7 @@ impl Lexer<'_> {
                 return Some(items);
             }
             if !self.eat("\n") {
+                self.budget.spend(STEPS_PER_TOKEN).then_some(())?;
                 items.push(self.word()?);
             }
         }

@@ -10,7 +10,10 @@ const UNPACK_ELSEWHERE: &str = "List the archive, or unpack it into a folder out
 pub const ENTRIES: &[Entry] = &[
     writes("rm rmdir unlink trash trash-put rimraf", Each(Removal))
         .examples(&[("rm -rf src -- -a", "remove src, remove -a"), ("rm src/*.rs", "remove src/lib.rs")]),
-    writes("mkdir mkdirp", Each(Folder)).valued("-m --mode").examples(&[("mkdir -p -m 700 a/b", "folder a/b")]),
+    writes("mkdir mkdirp", Each(Folder)).valued("-m --mode").examples(&[
+        ("mkdir -p -m 700 a/b", "folder a/b"),
+        ("mkdir a && touch $_/b $_/c; rm $_", "folder a, write a/b, write a/c, blind anywhere"),
+    ]),
     writes("touch", Each(File)).valued("-d -r -t --date --reference").examples(&[("touch -r a b", "write b")]),
     writes("truncate shred fallocate mkfifo sponge", Each(File))
         .valued("-s -r -n -l -m --size --reference")

@@ -99,6 +99,7 @@ pub const SUBCOMMANDS: &[Entry] = &[
         ("git stash list; git stash show -p; git stash drop", ""),
         ("git stash -m list", "blind ."),
         ("git stash pop", "blind ."),
+        ("git stash -h", ""),
         ("git stash push -- a", "write a"),
         ("git stash -a", "remove ."),
     ]),

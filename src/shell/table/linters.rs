@@ -11,8 +11,8 @@ pub const ENTRIES: &[Entry] = &[
         "mypy pyright basedpyright flake8 pyflakes pycodestyle pydocstyle pylint vulture shellcheck yamllint hadolint \
          actionlint staticcheck",
     )
-    .outputs("--output --output-file --junit-xml")
-    .examples(&[("mypy --strict src", ""), ("flake8 --output-file a", "write a")]),
+    .outputs("--output-file --junit-xml")
+    .examples(&[("mypy --output json src", ""), ("flake8 --output-file a", "write a")]),
     reads("eslint oxlint stylelint standard xo markdownlint markdownlint-cli2")
         .to(Sources)
         .valued("-c -f --config --format --ext --rule --max-warnings --ignore-pattern --ignore-path")
