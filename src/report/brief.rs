@@ -3,7 +3,7 @@
 use super::{breach, choices, escalation, next_step, place, slash, status, writable};
 use crate::base::text;
 use crate::game::Unknown;
-use crate::gate::Gate;
+use crate::gate::{Gate, Outcome};
 use crate::run::{Run, Status};
 
 /// The host cuts a context of 10,000 characters down to a preview, so a game's own words get only part of that.
@@ -51,6 +51,19 @@ pub fn line(run: &Run, gate: &Gate) -> String {
         _ => format!("missing: {}", text::some_of(&gate.missing, 8)),
     };
     text::one_line(&format!("phasegate: {}; {standing}. Writable now: {}", place(run), writable(run)))
+}
+
+/// After a write to a file that the gate names: what is wrong with it, or that the notes have done their part.
+pub fn after_write(run: &Run, gate: &Gate, faults: &[&Outcome]) -> Option<String> {
+    let mut unmet = run.phase().criteria.iter().zip(&gate.criteria).filter(|(_, outcome)| !outcome.is_met());
+    if !faults.is_empty() {
+        let faults = faults.iter().map(|outcome| format!("{}: {}", outcome.description, outcome.detail));
+        Some(format!("phasegate: not yet met. {}", text::join(faults, "; ")))
+    } else if unmet.all(|(criterion, _)| criterion.takes_approval() || criterion.runs_command()) {
+        Some(format!("phasegate: the gate's files are in order. Next: {}", next_step(run, gate)))
+    } else {
+        None
+    }
 }
 
 /// That a gate has just opened.

@@ -6,6 +6,7 @@ pub mod budget;
 pub mod findings;
 pub mod graph;
 pub mod history;
+pub mod reading;
 pub mod refusal;
 pub mod stats;
 pub mod status;

@@ -90,6 +90,11 @@ impl Answer {
         Self { done, ..self }
     }
 
+    /// What was done, without the report that follows it.
+    pub fn headline(&self) -> &str {
+        self.text.split("\n\n").next().unwrap_or_default()
+    }
+
     /// Stores the run, and answers with its notices and `text`.
     pub fn saving(run: &mut Run, text: impl Into<String>) -> Result<Self> {
         run.save()?;
@@ -102,6 +107,6 @@ impl Answer {
     pub fn with_status(run: &mut Run, headline: &str) -> Result<Self> {
         let gate = run.evaluate()?;
         let status = report::status::full(run, &gate);
-        Self::saving(run, format!("{headline}\n{status}").trim_start())
+        Self::saving(run, format!("{}\n\n{status}", headline.trim_end()).trim_start())
     }
 }

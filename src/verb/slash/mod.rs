@@ -29,8 +29,8 @@ pub enum Target {
 
 /// Every command of a project. Of two with one name, the first counts.
 pub fn all(library: &Library, config: &Config) -> Vec<Command> {
-    let verbs = VERBS.iter().filter(|verb| config.budget.is_some() || !verb.name.starts_with("budget"));
-    let mut commands: Vec<_> = verbs.filter_map(|verb| Some(Command::of_verb(verb.slash?, verb))).collect();
+    let mut commands: Vec<_> = VERBS.iter().filter_map(|verb| Some(Command::of_verb(verb.slash?, verb))).collect();
+    commands.retain(|command| config.budget.is_some() || !command.is_of_budget());
     commands.extend(library.defs().flat_map(of_game));
     commands.extend(config.command.iter().map(|own| Command {
         name: own.name.clone(),
@@ -101,6 +101,10 @@ impl Command {
 
     pub fn goes_on(&self) -> bool {
         self.verb().is_some_and(|verb| verb.goes_on)
+    }
+
+    pub fn is_of_budget(&self) -> bool {
+        self.verb().is_some_and(|verb| verb.name.starts_with("budget"))
     }
 
     pub fn is_start(&self) -> bool {
