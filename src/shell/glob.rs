@@ -34,7 +34,7 @@ impl Reader<'_> {
                 let folder = self.place(&Value::known(if start.is_empty() { "." } else { &start }))?;
                 let names = self.disk.names(&folder)?;
                 let letters: usize = names.iter().map(String::len).sum();
-                self.budget.spend_on_text(letters.saturating_mul(part.len()) / 8).then_some(())?;
+                self.budget.spend_on_text(letters.saturating_mul(part.len())).then_some(())?;
                 let shown = names.into_iter().filter(|name| !name.starts_with('.') || part.starts_with('.'));
                 next.extend(
                     shown.filter(|name| fast_glob::glob_match(&part, name)).map(|name| format!("{start}{name}")),
