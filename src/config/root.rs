@@ -42,6 +42,10 @@ impl Root {
         Self { path: path.to_owned(), git: Git::find(path) }
     }
 
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git.as_ref().is_some_and(|git| git.top == self.path && git.folder.join("commondir").exists())
+    }
+
     pub fn state_folder(&self) -> PathBuf {
         self.path.join(STATE_FOLDER)
     }

@@ -33,7 +33,7 @@ pub fn note_writes(hook: &Hook, run: &mut Run, actions: &[Action]) {
         }
         run.visit().written_in_check.as_mut().map(|written| written.insert(path.clone()));
         let is_known = run.visit().code_written && of(hook, run).wrote_code;
-        if !is_known && !run.tree.is_skipped(&path) {
+        if !is_known && !run.tree.is_ignored(&path) {
             (run.visit().code_written, of(hook, run).wrote_code) = (true, true);
         }
     }

@@ -24,9 +24,6 @@ pub trait Host: Sync {
     /// The sessions from whose agent's shell this process descends, whatever its own environment says.
     fn agent_sessions_above(&self) -> Vec<String>;
 
-    /// The program that starts another agent.
-    fn program(&self) -> &'static str;
-
     /// The event that a script rule gets when `lint` runs it on a file.
     fn edit_event(&self, root: &Path, file: &Path) -> Vec<u8>;
 }

@@ -88,6 +88,15 @@ impl Tree {
         self.notes.as_ref().is_some_and(|notes| globs::is_within(path, notes))
     }
 
+    /// Whether a file at this path, there yet or not, is no part of the code.
+    pub fn is_ignored(&self, path: &str) -> bool {
+        let file = self.root.join(path);
+        let mut on_the_way = file.ancestors().take_while(|folder| *folder != self.root);
+        let nearest = on_the_way.find(|folder| folder.symlink_metadata().is_ok());
+        let nearest = nearest.and_then(|nearest| crate::action::relative(&self.root, nearest));
+        self.skip.matches(path) || nearest.is_some_and(|nearest| !walk::reaches(self, &nearest))
+    }
+
     /// Whether a snapshot would hold a file at this path.
     pub fn would_hold(&self, path: &str) -> bool {
         self.is_note(path) || walk::reaches(self, path)
