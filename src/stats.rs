@@ -75,7 +75,8 @@ impl Stats {
         now: DateTime<Utc>,
     ) -> Self {
         let mut stats = Self::default();
-        let unused = |rule: &Rule| (rule.id.clone(), RuleStats { severity: rule.severity.word(), ..RuleStats::default() });
+        let unused =
+            |rule: &Rule| (rule.id.clone(), RuleStats { severity: rule.severity.word(), ..RuleStats::default() });
         stats.rules.extend(rules.iter().map(unused));
         stats.take_log(log.filter(|record| record.at >= since));
         stats.take_journal(journal, since, now);
@@ -99,7 +100,10 @@ impl Stats {
                 rules.entry(rule).or_default().push(micros);
             }
             for hit in record.findings {
-                let rule = self.rules.entry(hit.rule).or_insert_with(|| RuleStats { severity: hit.severity.word(), ..RuleStats::default() });
+                let rule = self
+                    .rules
+                    .entry(hit.rule)
+                    .or_insert_with(|| RuleStats { severity: hit.severity.word(), ..RuleStats::default() });
                 rule.findings += hit.count;
                 rule.escapes += hit.escapes;
                 rule.blocks += u64::from(hit.blocked);

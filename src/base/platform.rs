@@ -98,5 +98,6 @@ pub fn inherited_pairs(first: &str, second: &str) -> Vec<(String, String)> {
 
 /// Whether a variable is set to something other than nothing, `0` or `false`.
 pub fn is_switched_on(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !["", "0", "false"].iter().any(|off| value.eq_ignore_ascii_case(off)))
+    std::env::var_os(variable)
+        .is_some_and(|value| !["", "0", "false"].iter().any(|off| value.eq_ignore_ascii_case(off)))
 }

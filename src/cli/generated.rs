@@ -33,7 +33,8 @@ fn the_schemas_are_those_of_the_types() {
 #[test]
 fn the_cli_reference_is_the_help() {
     fn add(page: &mut String, command: &mut clap::Command) {
-        let (name, help) = (command.get_bin_name().unwrap_or("phasegate").to_owned(), command.render_help().to_string());
+        let (name, help) =
+            (command.get_bin_name().unwrap_or("phasegate").to_owned(), command.render_help().to_string());
         let help: Vec<_> = help.lines().map(str::trim_end).collect();
         write!(page, "\n## {name}\n\n```text\n{}\n```\n", help.join("\n")).expect("a string takes any text");
         command.get_subcommands_mut().filter(|inner| inner.get_name() != "help").for_each(|inner| add(page, inner));

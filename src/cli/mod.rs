@@ -29,14 +29,20 @@ pub fn main() -> ExitCode {
         Chosen::Hook => Ok(Answer::data(host::hook(std::io::stdin().lock()).unwrap_or_default())),
         Chosen::StatusLine => {
             let stdin = std::io::stdin();
-            Ok(Answer::data(host::statusline(stdin.lock().take(if stdin.is_terminal() { 0 } else { u64::MAX })).unwrap_or_default()))
+            Ok(Answer::data(
+                host::statusline(stdin.lock().take(if stdin.is_terminal() { 0 } else { u64::MAX })).unwrap_or_default(),
+            ))
         }
         Chosen::Completions(shell) => Ok(Answer::data(command::completions(shell))),
         Chosen::Verb(verb, args) => call(verb, &args),
     };
     match answer {
         Ok(answer) => {
-            if answer.is_data { terminal::data(&answer.text) } else { terminal::say(&answer.text) }
+            if answer.is_data {
+                terminal::data(&answer.text)
+            } else {
+                terminal::say(&answer.text)
+            }
             ExitCode::from(u8::from(!answer.done))
         }
         Err(error) => {
@@ -51,5 +57,8 @@ fn call(verb: &Verb, args: &Args) -> Result<Answer> {
     let project = Project::find(&cwd, &ClaudeCode);
     let is_marked = std::env::var_os(ClaudeCode.marker_variable()).is_some();
     let actor = if is_marked || project.is_below_agent() { Actor::Agent } else { Actor::Person };
-    verb.call(&Context { project: &project, cwd: &cwd, actor, event_key: None, slash_prefix: "", say: &terminal::say }, args)
+    verb.call(
+        &Context { project: &project, cwd: &cwd, actor, event_key: None, slash_prefix: "", say: &terminal::say },
+        args,
+    )
 }

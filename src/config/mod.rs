@@ -13,7 +13,7 @@ use crate::base::scalar::{Scalar, Strings};
 use crate::base::source::{Fault, LoadError, Source};
 use crate::rules::Rule;
 use crate::shell::Program;
-pub use root::{Root, STATE_FOLDER};
+pub use root::Root;
 
 pub const MANIFEST: &str = "phasegate.toml";
 

@@ -17,8 +17,11 @@ pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
     let mut actions = call.actions(project, hook.event.cwd)?;
     guard::widen(&mut actions);
     hook.record.target = target(hook, &actions);
-    hook.could_write = actions.iter().any(|action| action.may_write() || action.command().is_some_and(guard::publishes));
-    hook.trace(|| format!("read as: {}", text::some_of(actions.iter().map(|action| report::reading::brief(project, action)), 50)));
+    hook.could_write =
+        actions.iter().any(|action| action.may_write() || action.command().is_some_and(guard::publishes));
+    hook.trace(|| {
+        format!("read as: {}", text::some_of(actions.iter().map(|action| report::reading::brief(project, action)), 50))
+    });
     if let Some(reason) = guard::reach_for_a_persons_verb(project, &actions) {
         hook.reply.decide(Stance::Deny, reason);
         return Ok(());
@@ -89,11 +92,19 @@ pub fn judge(project: &project::Project, run: &mut Run, protected: &Protected, a
     }
     // A writable folder may hold frozen files, which would go with it.
     let removed = actions.iter().filter_map(|action| match action {
-        Action::Write { path, reach: Reach::Removal } if path.starts_with(project.path()) && path.is_dir() && !path.is_symlink() => Some(path),
+        Action::Write { path, reach: Reach::Removal }
+            if path.starts_with(project.path()) && path.is_dir() && !path.is_symlink() =>
+        {
+            Some(path)
+        }
         _ => None,
     });
-    let mut files = removed.flat_map(|folder| tree::files_below(folder, None)).filter_map(|file| action::relative(project.path(), &file));
-    let frozen = files.find(|file| !situation.may_change(file) && !situation.undoable.contains(&file.as_str()) && run.tree.would_hold(file));
+    let mut files = removed
+        .flat_map(|folder| tree::files_below(folder, None))
+        .filter_map(|file| action::relative(project.path(), &file));
+    let frozen = files.find(|file| {
+        !situation.may_change(file) && !situation.undoable.contains(&file.as_str()) && run.tree.would_hold(file)
+    });
     Ok(frozen.map_or(verdict, |path| Verdict::Refuse(Objection::NotWritable { path })))
 }
 

@@ -36,7 +36,10 @@ pub enum Content {
     Whole(String),
     Replacements(Vec<Replacement>),
     /// A notebook's cell; a new one has no id.
-    Cell { id: Option<String>, source: String },
+    Cell {
+        id: Option<String>,
+        source: String,
+    },
     Unstated,
 }
 
@@ -51,7 +54,9 @@ impl Call {
         let mut actions = vec![Action::Tool(self.tool.clone())];
         match &self.effect {
             Effect::None => {}
-            Effect::File(edit) => actions.push(Action::Write { path: action::resolve(cwd, &edit.path), reach: Reach::File }),
+            Effect::File(edit) => {
+                actions.push(Action::Write { path: action::resolve(cwd, &edit.path), reach: Reach::File })
+            }
             Effect::Shell(line) => actions.extend(project.read_shell_line(line, cwd)?),
             Effect::Unknown => actions.push(Action::Unknown { what: self.tool.clone() }),
             Effect::Worktree => actions.push(Action::Worktree),
@@ -79,8 +84,15 @@ impl FileEdit {
             Content::Unstated if landed => Edit::of_file(shown, String::new(), on_disk()),
             Content::Unstated => Vec::new(),
             Content::Cell { id, source } => {
-                let old = id.as_ref().and_then(|id| if landed { self.original.clone() } else { rules::cell_source(&on_disk(), id) });
-                vec![Edit::new(shown, Some(id.clone().unwrap_or("new".to_owned())), old.unwrap_or_default(), source.clone())]
+                let old = id
+                    .as_ref()
+                    .and_then(|id| if landed { self.original.clone() } else { rules::cell_source(&on_disk(), id) });
+                vec![Edit::new(
+                    shown,
+                    Some(id.clone().unwrap_or("new".to_owned())),
+                    old.unwrap_or_default(),
+                    source.clone(),
+                )]
             }
             Content::Replacements(replacements) => {
                 let forwards = replacements.iter().map(|one| (&one.old, &one.new, one.everywhere));

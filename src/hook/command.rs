@@ -10,7 +10,9 @@ use crate::verb::{Answer, Context};
 pub fn handle(hook: &mut Hook, name: &str, args: &str) -> Result<()> {
     let Some(typed) = Typed::new(name, args) else { return Ok(()) };
     let is_set_up = hook.project.has_manifest() || hook.project.store.exists();
-    let Some(command) = find(hook, &typed).filter(|command| command.is_a_persons() && (is_set_up || command.is_start())) else {
+    let Some(command) =
+        find(hook, &typed).filter(|command| command.is_a_persons() && (is_set_up || command.is_start()))
+    else {
         return Ok(());
     };
     let actor = if hook.project.is_below_agent() { Actor::Agent } else { Actor::Person };
@@ -38,7 +40,14 @@ pub fn find(hook: &mut Hook, typed: &Typed) -> Option<Command> {
 pub fn answer(hook: &mut Hook, command: &Command, typed: &Typed, actor: Actor) -> Option<Answer> {
     let (project, event) = (hook.project, hook.event);
     hook.record.target = Some(format!("/{}", command.name));
-    let context = Context { project, cwd: event.cwd, actor, event_key: event.key.clone(), slash_prefix: typed.prefix, say: &|_| {} };
+    let context = Context {
+        project,
+        cwd: event.cwd,
+        actor,
+        event_key: event.key.clone(),
+        slash_prefix: typed.prefix,
+        say: &|_| {},
+    };
     let call = || command.call(&context, typed.rest);
     // Starting and checking see to a second delivery themselves, and the other verbs for anyone change nothing.
     let acts_each_time = command.verb().is_none() || command.is_a_persons() && !command.is_start();

@@ -31,14 +31,18 @@ pub fn widen(actions: &mut Vec<Action>) {
 
 /// Why the call is refused, if it would do what only a person may.
 pub fn reach_for_a_persons_verb(project: &Project, actions: &[Action]) -> Option<String> {
-    let hides_agent = || actions.iter().filter_map(Action::command).any(|command| hides(command, project.host.marker_variable()));
+    let hides_agent =
+        || actions.iter().filter_map(Action::command).any(|command| hides(command, project.host.marker_variable()));
     actions.iter().find_map(|action| match action {
         Action::Command(command) if command.program == "phasegate" => own_verb(project, command, hides_agent()),
         Action::Prompt(text) => {
             let typed = Typed::from_prompt(text)?;
             let is_foreign = typed.prefix.is_empty() && project.host.is_foreign_command(project.path(), typed.name);
             slash::find(project, typed.name).filter(|command| command.is_a_persons() && !is_foreign).map(|command| {
-                format!("/{} is a person's command, and counts only when a person types it.\nNext: ask the person.", command.name)
+                format!(
+                    "/{} is a person's command, and counts only when a person types it.\nNext: ask the person.",
+                    command.name
+                )
             })
         }
         _ => None,
@@ -68,7 +72,13 @@ fn own_verb(project: &Project, command: &Invocation, hides_agent: bool) -> Optio
 fn hides(command: &Invocation, marker: &str) -> bool {
     let names_it = || command.args.iter().any(|arg| arg.contains(marker));
     match command.program.as_str() {
-        "env" => names_it() || command.args.first().is_some_and(|first| ["-", "-i", "--ignore-environment"].contains(&first.as_str())),
+        "env" => {
+            names_it()
+                || command
+                    .args
+                    .first()
+                    .is_some_and(|first| ["-", "-i", "--ignore-environment"].contains(&first.as_str()))
+        }
         "unset" | "export" | "declare" => names_it(),
         _ => false,
     }
@@ -99,7 +109,10 @@ pub fn ask_about_setup(hook: &mut Hook, call: &Call, actions: &[Action]) {
         _ => None,
     });
     if let Some(what) = what {
-        hook.reply.decide(Stance::Ask, format!("This changes {what}, and with that what the agent is held to. It is the person's to decide."));
+        hook.reply.decide(
+            Stance::Ask,
+            format!("This changes {what}, and with that what the agent is held to. It is the person's to decide."),
+        );
     }
 }
 
@@ -108,6 +121,8 @@ fn rewires(project: &Project, call: &Call, settings: &std::path::Path) -> bool {
     let Effect::File(edit) = &call.effect else { return !now.ours.is_empty() };
     edit.edits(settings, "", false).iter().any(|edit| {
         let next = project.host.wiring(&edit.after);
-        next.ours != now.ours || next.switches_all_off && !now.switches_all_off || next.switches_plugin_off && !now.switches_plugin_off
+        next.ours != now.ours
+            || next.switches_all_off && !now.switches_all_off
+            || next.switches_plugin_off && !now.switches_plugin_off
     })
 }

@@ -14,7 +14,8 @@ pub fn before(hook: &mut Hook, call: &Call, actions: &[Action], refusals: &mut V
     if matches!(call.effect, Effect::None | Effect::Prompt(_) | Effect::Worktree) {
         return Ok(());
     }
-    let (rules, occasion) = (&hook.project.config()?.rule, Occasion { root: hook.project.path(), event: hook.event.raw });
+    let (rules, occasion) =
+        (&hook.project.config()?.rule, Occasion { root: hook.project.path(), event: hook.event.raw });
     let due = || rules.iter().filter(|rule| rule.moment() == Moment::Before);
     let mut review = Review::default();
     if let Effect::Shell(line) = &call.effect {
@@ -23,11 +24,19 @@ pub fn before(hook: &mut Hook, call: &Call, actions: &[Action], refusals: &mut V
         review.edits(due(), &edits, &occasion);
         if review.refuses() {
             // The edit won't land, so this is the only reply that can carry the milder findings.
-            review.edits(rules.iter().filter(|rule| rule.moment() == Moment::After && rule.pattern.is_some()), &edits, &occasion);
+            review.edits(
+                rules.iter().filter(|rule| rule.moment() == Moment::After && rule.pattern.is_some()),
+                &edits,
+                &occasion,
+            );
         }
     }
     let told = report::findings::for_model(&review.findings, false);
-    if review.refuses() { refusals.push(told) } else { hook.reply.for_model.extend((!told.is_empty()).then_some(told)) }
+    if review.refuses() {
+        refusals.push(told)
+    } else {
+        hook.reply.for_model.extend((!told.is_empty()).then_some(told))
+    }
     let recorded = record(hook, review);
     refusals.extend(over_budget(hook, call, actions)?);
     recorded
@@ -37,34 +46,54 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
     if !actions.iter().any(Action::may_write) && !matches!(call.effect, Effect::Shell(_)) {
         return Ok(());
     }
-    let (rules, occasion) = (&hook.project.config()?.rule, Occasion { root: hook.project.path(), event: hook.event.raw });
+    let (rules, occasion) =
+        (&hook.project.config()?.rule, Occasion { root: hook.project.path(), event: hook.event.raw });
     let mut review = Review::default();
     match &call.effect {
         _ if rules.is_empty() => {}
         Effect::Shell(line) => {
             review.shell_line(rules.iter().filter(|rule| rule.moment() == Moment::After), line, actions, &occasion);
-            review.edits(rules.iter().filter(|rule| rule.pattern.is_some() || !rule.files.is_empty()), &stash::edits(hook.project, call, actions), &occasion);
+            review.edits(
+                rules.iter().filter(|rule| rule.pattern.is_some() || !rule.files.is_empty()),
+                &stash::edits(hook.project, call, actions),
+                &occasion,
+            );
         }
         Effect::File(edit) => {
             let is_whole_file = matches!(edit.content, Content::Unstated);
             // Patterns are tried again, since the person can amend an edit, and its start may not have been seen.
-            let due = || rules.iter().filter(|rule| is_whole_file || rule.pattern.is_some() || rule.moment() == Moment::After);
+            let due = || {
+                rules.iter().filter(|rule| is_whole_file || rule.pattern.is_some() || rule.moment() == Moment::After)
+            };
             review.edits(due(), &file_edits(hook, call, actions, due(), true).unwrap_or_default(), &occasion);
-            let was_counted = |id: &str| !is_whole_file && rules.iter().any(|rule| rule.id == id && rule.moment() == Moment::Before);
+            let was_counted =
+                |id: &str| !is_whole_file && rules.iter().any(|rule| rule.id == id && rule.moment() == Moment::Before);
             review.findings.retain(|finding| !(finding.escaped && was_counted(&finding.rule)));
         }
         _ => {}
     }
     let told = report::findings::for_model(&review.findings, true);
-    if review.refuses() { hook.reply.decide(Stance::Block, told) } else { hook.reply.for_model.extend((!told.is_empty()).then_some(told)) }
+    if review.refuses() {
+        hook.reply.decide(Stance::Block, told)
+    } else {
+        hook.reply.for_model.extend((!told.is_empty()).then_some(told))
+    }
     let recorded = record(hook, review);
     score(hook, call, actions)?;
     recorded
 }
 
 /// The file is only read if one of the rules is about it.
-fn file_edits<'a>(hook: &Hook, call: &Call, actions: &[Action], mut rules: impl Iterator<Item = &'a Rule>, landed: bool) -> Option<Vec<Edit>> {
-    let (Effect::File(edit), (path, _)) = (&call.effect, call::written(hook.project, actions).next()?) else { return None };
+fn file_edits<'a>(
+    hook: &Hook,
+    call: &Call,
+    actions: &[Action],
+    mut rules: impl Iterator<Item = &'a Rule>,
+    landed: bool,
+) -> Option<Vec<Edit>> {
+    let (Effect::File(edit), (path, _)) = (&call.effect, call::written(hook.project, actions).next()?) else {
+        return None;
+    };
     rules.any(|rule| rule.applies_to(&path)).then(|| edit.edits(&hook.project.path().join(&path), &path, landed))
 }
 
@@ -73,7 +102,8 @@ fn record(hook: &mut Hook, review: Review) -> Result<()> {
     hook.trace(|| format!("rules that applied: {}", crate::base::text::join(review.timings.keys(), ", ")));
     for of_rule in review.findings.chunk_by(|a, b| a.rule == b.rule) {
         let escapes = of_rule.iter().filter(|finding| finding.escaped).count() as u64;
-        let (rule, severity, blocked) = (of_rule[0].rule.clone(), of_rule[0].severity, of_rule.iter().any(|finding| finding.refuses()));
+        let (rule, severity, blocked) =
+            (of_rule[0].rule.clone(), of_rule[0].severity, of_rule.iter().any(|finding| finding.refuses()));
         hook.record.findings.push(Hit { rule, severity, count: of_rule.len() as u64 - escapes, escapes, blocked });
     }
     hook.record.rules = review.timings;
@@ -90,15 +120,23 @@ fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Optio
         let adds_lines = |path: &str| match &call.effect {
             Effect::File(edit) => {
                 let edits = edit.edits(&hook.project.path().join(path), path, false);
-                edits.is_empty() || edits.iter().any(|edit| (0..edit.after.lines().count()).any(|line| edit.is_added(line)))
+                edits.is_empty()
+                    || edits.iter().any(|edit| (0..edit.after.lines().count()).any(|line| edit.is_added(line)))
             }
             _ => true,
         };
         // git stays open, since committing and reverting are the ways out.
-        let is_blind = actions.iter().any(|action| matches!(action, Action::BlindWrite { what, .. } if !what.starts_with("git ")));
-        let only_git = actions.iter().filter_map(Action::command).map(|command| command.program == "git").reduce(|a, b| a && b);
-        let mut written = call::written(hook.project, actions).filter(|(_, reach)| matches!(reach, Reach::File | Reach::Tree));
-        let only_reverts = only_git == Some(true) && actions.iter().filter_map(Action::command).all(|command| ["git restore", "git checkout", "git mv"].iter().any(|verb| command.matches(verb)));
+        let is_blind =
+            actions.iter().any(|action| matches!(action, Action::BlindWrite { what, .. } if !what.starts_with("git ")));
+        let only_git =
+            actions.iter().filter_map(Action::command).map(|command| command.program == "git").reduce(|a, b| a && b);
+        let mut written =
+            call::written(hook.project, actions).filter(|(_, reach)| matches!(reach, Reach::File | Reach::Tree));
+        let only_reverts = only_git == Some(true)
+            && actions
+                .iter()
+                .filter_map(Action::command)
+                .all(|command| ["git restore", "git checkout", "git mv"].iter().any(|verb| command.matches(verb)));
         is_blind || !only_reverts && written.any(|(path, _)| budget.counts(&path) && adds_lines(&path))
     };
     let mut is_over = budget.is_spent() && costs(&budget);

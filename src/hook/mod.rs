@@ -28,9 +28,9 @@ use crate::project::Project;
 use crate::run::Run;
 use crate::run::log::{self, Decision, Record};
 pub use before::{judge, refusal};
-pub use guard::reach_for_a_persons_verb;
 pub use call::{Call, Content, Effect, FileEdit, Replacement};
 pub use event::{Event, Kind};
+pub use guard::reach_for_a_persons_verb;
 pub use reply::{Reply, Stance};
 
 /// One event on its way to a reply.
@@ -52,7 +52,12 @@ pub fn handle(project: &Project, event: &Event, started: Instant) -> Reply {
     if !was_ours && !matches!(event.kind, Kind::Command { .. }) {
         return Reply::default();
     }
-    let record = Record { event: event.name.to_owned(), session: event.session.to_owned(), key: event.key.clone(), ..Record::default() };
+    let record = Record {
+        event: event.name.to_owned(),
+        session: event.session.to_owned(),
+        key: event.key.clone(),
+        ..Record::default()
+    };
     let trace = platform::is_switched_on("HOOK_DEBUG").then(Vec::new);
     let mut hook = Hook { project, event, reply: Reply::default(), record, could_write: true, trace };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| hook.dispatch())).unwrap_or_else(|panic| {
@@ -124,13 +129,17 @@ impl Hook<'_> {
         self.trace(|| cause.clone());
         self.record.decision = Decision::Error;
         let is_call = matches!(self.event.kind, Kind::Before(_) | Kind::Unreadable { is_call: true, .. });
-        let in_run = || self.project.store.peek().map_or(true, |state| state.is_some_and(|state| state.status.is_active()));
+        let in_run =
+            || self.project.store.peek().map_or(true, |state| state.is_some_and(|state| state.status.is_active()));
         if is_call && self.could_write && in_run() {
             self.reply.decide(Stance::Deny, format!(
                 "{cause}\nUntil that is put right, calls that could write are refused.\nNext: tell the person. They can see to the cause, or end the run with /game-abort or `phasegate abort`."
             ));
         } else if is_call && fails_closed() {
-            self.reply.decide(Stance::Deny, format!("{cause}\nHOOKS_FAIL_CLOSED is set, so the call is refused.\nNext: tell the person."));
+            self.reply.decide(
+                Stance::Deny,
+                format!("{cause}\nHOOKS_FAIL_CLOSED is set, so the call is refused.\nNext: tell the person."),
+            );
         } else if matches!(self.event.kind, Kind::After { .. }) && fails_closed() {
             self.reply.decide(Stance::Block, format!("{cause}\nThe change was not checked.\nNext: tell the person."));
         }
@@ -152,7 +161,8 @@ impl Hook<'_> {
         let Some(trace) = &self.trace else { return Ok(()) };
         let reason = self.reply.verdict.iter().filter_map(|(_, reason)| reason.lines().next());
         let steps: String = trace.iter().map(String::as_str).chain(reason).map(|step| format!("  {step}\n")).collect();
-        let mut file = fs_err::OpenOptions::new().append(true).create(true).open(self.project.store.folder.join("debug.log"))?;
+        let mut file =
+            fs_err::OpenOptions::new().append(true).create(true).open(self.project.store.folder.join("debug.log"))?;
         let entry = format!("{}\n{steps}", serde_json::to_string(&self.record)?);
         Ok(file.write_all(crate::base::text::printable(&entry).as_bytes())?)
     }

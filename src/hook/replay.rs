@@ -15,7 +15,15 @@ pub fn once(project: &Project, key: &str, is_own: bool, work: impl Fn() -> Resul
     // Where nothing can be stored, a command is better carried out twice than never.
     let Ok(_lock) = project.store.lock_named(&format!("{name}.lock"), Duration::from_secs(600)) else { return work() };
     let path = project.store.folder.join(format!("{name}.json"));
-    let standing = || project.store.peek().ok().flatten().map(|state| format!("{} {}", state.run_id, state.internal.revision)).unwrap_or_default();
+    let standing = || {
+        project
+            .store
+            .peek()
+            .ok()
+            .flatten()
+            .map(|state| format!("{} {}", state.run_id, state.internal.revision))
+            .unwrap_or_default()
+    };
     let last = disk::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Repeatable>(&bytes).ok());
     if let Some(last) = last.filter(|last| last.key.as_deref() == Some(key) && last.valid_for == standing()) {
         fs_err::remove_file(&path)?;
@@ -23,7 +31,13 @@ pub fn once(project: &Project, key: &str, is_own: bool, work: impl Fn() -> Resul
     }
     let answer = work()?;
     if answer.done {
-        let kept = Repeatable { key: Some(key.to_owned()), valid_for: standing(), at: chrono::Utc::now(), text: answer.text.clone(), done: true };
+        let kept = Repeatable {
+            key: Some(key.to_owned()),
+            valid_for: standing(),
+            at: chrono::Utc::now(),
+            text: answer.text.clone(),
+            done: true,
+        };
         disk::write(&path, &serde_json::to_vec(&kept)?).ok();
     }
     Ok(answer)

@@ -29,8 +29,10 @@ fn file(project: &Project, call: &Call) -> PathBuf {
 
 /// The files that are known to be written, and that some rule is about.
 fn of_interest(project: &Project, actions: &[Action]) -> Vec<String> {
-    let is_ruled = |path: &str| project.config().is_ok_and(|config| config.rule.iter().any(|rule| rule.applies_to(path)));
-    let written = call::written(project, actions).filter(|(path, reach)| matches!(reach, Reach::File | Reach::Tree) && is_ruled(path));
+    let is_ruled =
+        |path: &str| project.config().is_ok_and(|config| config.rule.iter().any(|rule| rule.applies_to(path)));
+    let written = call::written(project, actions)
+        .filter(|(path, reach)| matches!(reach, Reach::File | Reach::Tree) && is_ruled(path));
     written.map(|(path, _)| path).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
@@ -42,7 +44,11 @@ pub fn keep(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
     let read = |path: &str| disk::read_text(&project.path().join(path));
     let removed = call::written(project, actions).filter(|(_, reach)| *reach == Reach::Removal);
     let stash = Stash {
-        files: paths.into_iter().map(|path| (read(&path).unwrap_or_default(), path)).map(|(text, path)| (path, text)).collect(),
+        files: paths
+            .into_iter()
+            .map(|path| (read(&path).unwrap_or_default(), path))
+            .map(|(text, path)| (path, text))
+            .collect(),
         removed: removed.filter_map(|(path, _)| Some(text::digest(read(&path).ok()?.as_bytes()))).collect(),
     };
     project.store.prepare()?;
@@ -59,7 +65,8 @@ pub fn edits(project: &Project, call: &Call, actions: &[Action]) -> Vec<Edit> {
     });
     let edits = files.into_iter().filter_map(|(path, before)| {
         let after = disk::read_text(&project.path().join(&path)).ok()?;
-        let is_new_text = after != before && !after.contains('\0') && !removed.contains(&text::digest(after.as_bytes()));
+        let is_new_text =
+            after != before && !after.contains('\0') && !removed.contains(&text::digest(after.as_bytes()));
         is_new_text.then(|| Edit::of_file(&path, before, after))
     });
     edits.flatten().collect()

@@ -13,7 +13,10 @@ pub fn handle(hook: &mut Hook, again: bool, waiting: bool) -> Result<()> {
         let gate = run.evaluate()?;
         let manifest = hook.project.config().ok().and_then(|config| config.stop_holds);
         let most = manifest.map_or(run.phase().stop_holds, |count| count.0);
-        if !gate.passed && !run.awaits_approval(&gate) && holds(turn::of(hook, &mut run), hook.event.key.as_ref(), again, most) {
+        if !gate.passed
+            && !run.awaits_approval(&gate)
+            && holds(turn::of(hook, &mut run), hook.event.key.as_ref(), again, most)
+        {
             reason = Some(report::refusal::stop(&run, &gate));
         }
     }

@@ -56,6 +56,8 @@ pub fn changed_code(hook: &Hook, run: &Run) -> Result<bool> {
     Ok(changes.iter().any(|change| {
         let file = hook.project.path().join(&change.path);
         let nearest = file.ancestors().find_map(|path| path.symlink_metadata().ok());
-        nearest.is_some_and(|found| span.contains(&chrono::DateTime::from_timestamp_nanos(platform::stat(&found).changed_ns)))
+        nearest.is_some_and(|found| {
+            span.contains(&chrono::DateTime::from_timestamp_nanos(platform::stat(&found).changed_ns))
+        })
     }))
 }

@@ -44,7 +44,10 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     findings.extend([state(project), host_version(), last_fired(project)]);
     findings.extend(installed_command(&settings).map(|entry| match refuses(&entry) {
         Ok(()) => Finding::Ok("the installed command line refused an early Write in a scratch project".to_owned()),
-        Err(error) => fail(format!("the installed command line did not refuse an early Write: {error:#}"), "see to the failures above, then run `phasegate sync --apply`"),
+        Err(error) => fail(
+            format!("the installed command line did not refuse an early Write: {error:#}"),
+            "see to the failures above, then run `phasegate sync --apply`",
+        ),
     }));
     let line = |finding: &Finding| match finding {
         Finding::Ok(seen) => format!("[ok]   {seen}"),
@@ -58,16 +61,26 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
 fn version_of(program: &Path) -> String {
     let mut command = Command::new(program);
     command.arg("--version");
-    process::run(command, None, Duration::from_secs(20)).map(|finished| text::one_line(&finished.output)).unwrap_or_default()
+    process::run(command, None, Duration::from_secs(20))
+        .map(|finished| text::one_line(&finished.output))
+        .unwrap_or_default()
 }
 
 fn binary() -> Finding {
     let Some(path) = platform::find_on_path("phasegate") else {
-        return fail("phasegate is not on the PATH, so the hooks do nothing", "put the binary's folder, such as ~/.cargo/bin, on the PATH that Claude Code starts with");
+        return fail(
+            "phasegate is not on the PATH, so the hooks do nothing",
+            "put the binary's folder, such as ~/.cargo/bin, on the PATH that Claude Code starts with",
+        );
     };
     match version_of(&path) {
-        version if version.ends_with(env!("CARGO_PKG_VERSION")) => Finding::Ok(format!("{version} is on the PATH, at {}", path.display())),
-        other => Finding::Warn(format!("the hooks run {}, which is another version: {other}", path.display()), "install one version only".to_owned()),
+        version if version.ends_with(env!("CARGO_PKG_VERSION")) => {
+            Finding::Ok(format!("{version} is on the PATH, at {}", path.display()))
+        }
+        other => Finding::Warn(
+            format!("the hooks run {}, which is another version: {other}", path.display()),
+            "install one version only".to_owned(),
+        ),
     }
 }
 
@@ -85,7 +98,9 @@ fn installed(settings: &[(String, Value)]) -> Finding {
     let wired = settings.iter().filter(|(_, value)| wiring::entries(value).any(|entry| entry.is_ours()));
     let files = text::join(wired.map(|(shown, _)| shown), ", ");
     match (files.is_empty(), has_plugin(settings)) {
-        (true, false) => fail("no settings file has phasegate's hooks, and its plugin is not enabled", "run `phasegate init`"),
+        (true, false) => {
+            fail("no settings file has phasegate's hooks, and its plugin is not enabled", "run `phasegate init`")
+        }
         (true, true) => Finding::Ok("the hooks come from the plugin".to_owned()),
         (false, false) => Finding::Ok(format!("the hooks are in {files}")),
         (false, true) => fail(
@@ -97,7 +112,9 @@ fn installed(settings: &[(String, Value)]) -> Finding {
 
 fn switched_off(settings: &[(String, Value)]) -> Finding {
     match by_precedence(settings).find(|(_, value)| value["disableAllHooks"].is_boolean()) {
-        Some((shown, value)) if value["disableAllHooks"] == true => fail(format!("{shown} sets disableAllHooks, which silences every hook"), "remove that key"),
+        Some((shown, value)) if value["disableAllHooks"] == true => {
+            fail(format!("{shown} sets disableAllHooks, which silences every hook"), "remove that key")
+        }
         _ => Finding::Ok("hooks are not switched off".to_owned()),
     }
 }
@@ -106,7 +123,9 @@ fn manifest(project: &Project) -> Finding {
     let is_wired = !project.wiring(&project.path().join(super::SETTINGS)).ours.is_empty();
     match install::drift(project, &Place::Project(project.path().to_owned())) {
         Err(error) => fail(format!("{error:#}"), "mend it, and check with `phasegate validate`"),
-        Ok(plan) if plan.changes.is_empty() => Finding::Ok("the settings and stubs are in sync with phasegate.toml".to_owned()),
+        Ok(plan) if plan.changes.is_empty() => {
+            Finding::Ok("the settings and stubs are in sync with phasegate.toml".to_owned())
+        }
         Ok(_) if !is_wired => Finding::Ok("phasegate.toml loads".to_owned()),
         Ok(plan) => {
             let files = text::some_of(plan.changes.iter().map(|change| project.shown(&change.path)), 5);
@@ -116,7 +135,10 @@ fn manifest(project: &Project) -> Finding {
 }
 
 fn state(project: &Project) -> Finding {
-    let run = project.store.peek().and_then(|state| state.map(|state| Run::of(state, &project.store, |notes| project.tree(notes))).transpose());
+    let run = project
+        .store
+        .peek()
+        .and_then(|state| state.map(|state| Run::of(state, &project.store, |notes| project.tree(notes))).transpose());
     match run {
         Ok(run) => Finding::Ok(run.map_or("there is no run".to_owned(), |run| report::place(&run))),
         Err(error) => fail(format!("{error:#}"), "run `phasegate abort`"),
@@ -125,21 +147,36 @@ fn state(project: &Project) -> Finding {
 
 fn host_version() -> Finding {
     let Some(version) = platform::find_on_path("claude").map(|path| version_of(&path)) else {
-        return Finding::Warn("claude is not on the PATH, so its version is not known".to_owned(), "run this where you start Claude Code".to_owned());
+        return Finding::Warn(
+            "claude is not on the PATH, so its version is not known".to_owned(),
+            "run this where you start Claude Code".to_owned(),
+        );
     };
     let numbers: Vec<u32> = version.split(['.', ' ', '-']).map_while(|part| part.parse().ok()).collect();
     let oldest = text::join(OLDEST_HOST.map(|number| number.to_string()), ".");
     match numbers.as_slice() {
-        [] => Finding::Warn(format!("`claude --version` gave no version: {version}"), format!("make sure that it is {oldest} or later")),
-        numbers if *numbers < OLDEST_HOST[..] => fail(format!("claude is {version}, older than {oldest}"), "run `claude update`"),
+        [] => Finding::Warn(
+            format!("`claude --version` gave no version: {version}"),
+            format!("make sure that it is {oldest} or later"),
+        ),
+        numbers if *numbers < OLDEST_HOST[..] => {
+            fail(format!("claude is {version}, older than {oldest}"), "run `claude update`")
+        }
         _ => Finding::Ok(format!("claude is {version}")),
     }
 }
 
 fn last_fired(project: &Project) -> Finding {
     match log::read(&project.store).last() {
-        Some(record) => Finding::Ok(format!("a hook last fired {} ago: {}", history::between(record.at, chrono::Utc::now()), record.event)),
-        None => Finding::Warn("no hook has fired here yet".to_owned(), "start Claude Code in this folder, trust it, and send a prompt".to_owned()),
+        Some(record) => Finding::Ok(format!(
+            "a hook last fired {} ago: {}",
+            history::between(record.at, chrono::Utc::now()),
+            record.event
+        )),
+        None => Finding::Warn(
+            "no hook has fired here yet".to_owned(),
+            "start Claude Code in this folder, trust it, and send a prompt".to_owned(),
+        ),
     }
 }
 
@@ -154,6 +191,10 @@ fn refuses(entry: &Entry) -> Result<()> {
     stage.person("/game-start ulysses --set test=true")?;
     let args = if entry.hook["args"].is_null() { "" } else { " hook" };
     stage.hook_line = Some(format!("{}{args}", entry.hook["command"].as_str().unwrap_or_default()));
-    ensure!(stage.write("src/early.txt", "")?.said.contains("reconnaissance") && !stage.path().join("src/early.txt").exists(), "it raised no objection");
+    ensure!(
+        stage.write("src/early.txt", "")?.said.contains("reconnaissance")
+            && !stage.path().join("src/early.txt").exists(),
+        "it raised no objection"
+    );
     Ok(())
 }

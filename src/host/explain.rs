@@ -24,12 +24,17 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let findings = report::findings::for_model(&review.findings, false);
     let (verdict, why) = match (hook::reach_for_a_persons_verb(project, &actions), project.open_run()?) {
         (Some(reason), _) => ("refused", reason),
-        (None, Some(mut run)) if run.state.status.is_active() => match hook::judge(project, &mut run, &project.protected(&actions), &actions)? {
-            Verdict::Pass => ("passes", format!("{}.", report::place(&run))),
-            Verdict::Watch => ("watched", format!("It may run, and a forbidden change would be a breach: {}.", report::place(&run))),
-            Verdict::Ask(objection) => ("the person is asked", report::refusal::question(&run, &objection)),
-            Verdict::Refuse(objection) => ("refused", hook::refusal(&mut run, &objection)?),
-        },
+        (None, Some(mut run)) if run.state.status.is_active() => {
+            match hook::judge(project, &mut run, &project.protected(&actions), &actions)? {
+                Verdict::Pass => ("passes", format!("{}.", report::place(&run))),
+                Verdict::Watch => (
+                    "watched",
+                    format!("It may run, and a forbidden change would be a breach: {}.", report::place(&run)),
+                ),
+                Verdict::Ask(objection) => ("the person is asked", report::refusal::question(&run, &objection)),
+                Verdict::Refuse(objection) => ("refused", hook::refusal(&mut run, &objection)?),
+            }
+        }
         (None, _) => ("passes", "No run is being enforced here.".to_owned()),
     };
     let verdict = if review.refuses() { "refused" } else { verdict };

@@ -28,19 +28,29 @@ pub fn hook(mut input: impl Read) -> Option<String> {
     let parsed = match read {
         Err(error) => Err(error.to_string()),
         Ok(_) if is_too_large => Err(format!("it is larger than the limit of {MAX_PAYLOAD_MB} MB")),
-        Ok(_) => serde_json::from_str::<Payload>(&json).map_err(|error| format!("it is not the JSON of an event: {error}")),
+        Ok(_) => {
+            serde_json::from_str::<Payload>(&json).map_err(|error| format!("it is not the JSON of an event: {error}"))
+        }
     };
     let kind = parsed.as_ref().map_err(String::clone).and_then(Payload::kind).transpose()?;
     let mut payload = parsed.unwrap_or_default();
     if payload.hook_event_name.is_empty() {
         // What can't be told apart from a tool call is taken for one.
-        payload.hook_event_name = payload::sniff(&bytes, "hook_event_name").filter(|name| !name.is_empty()).unwrap_or("PreToolUse".to_owned());
+        payload.hook_event_name = payload::sniff(&bytes, "hook_event_name")
+            .filter(|name| !name.is_empty())
+            .unwrap_or("PreToolUse".to_owned());
         payload.cwd = payload::sniff(&bytes, "cwd").map(PathBuf::from);
     }
     let name = payload.hook_event_name.as_str();
     let is_call = matches!(name, "PreToolUse" | "PreSkillShellCommand");
-    let kind = kind.unwrap_or_else(|why| Kind::Unreadable { cause: format!("the hook's payload can't be used: {why}"), is_call });
-    let cwd = payload.cwd.clone().filter(|cwd| cwd.is_absolute()).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let kind = kind
+        .unwrap_or_else(|why| Kind::Unreadable { cause: format!("the hook's payload can't be used: {why}"), is_call });
+    let cwd = payload
+        .cwd
+        .clone()
+        .filter(|cwd| cwd.is_absolute())
+        .or_else(|| std::env::current_dir().ok())
+        .unwrap_or_default();
     let event = Event {
         name,
         session: payload.session_id.as_deref().unwrap_or_default(),
@@ -58,7 +68,11 @@ pub fn hook(mut input: impl Read) -> Option<String> {
 pub fn project(cwd: &Path, started_in: Option<&Path>) -> Project {
     let here = Project::find(cwd, &ClaudeCode);
     let other = started_in.filter(|folder| folder.is_absolute() && *folder != cwd && *folder != here.path());
-    let Some(there) = other.map(|folder| Project::find(folder, &ClaudeCode)).filter(|there| there.path() != here.path()) else { return here };
+    let Some(there) =
+        other.map(|folder| Project::find(folder, &ClaudeCode)).filter(|there| there.path() != here.path())
+    else {
+        return here;
+    };
     let rank = |project: &Project| (project.may_have_live_run(), project.has_manifest() || project.store.exists());
     // Of two live runs, `cd` mustn't pick the laxer. Only a linked worktree has a run of its own.
     let is_bound = there.may_have_live_run() && !here.root.is_linked_worktree();

@@ -53,7 +53,9 @@ impl Host for ClaudeCode {
     }
 
     fn is_foreign_command(&self, root: &Path, name: &str) -> bool {
-        let files = |folder: PathBuf| [folder.with_file_name("skills").join(name).join("SKILL.md"), folder.join(format!("{name}.md"))];
+        let files = |folder: PathBuf| {
+            [folder.with_file_name("skills").join(name).join("SKILL.md"), folder.join(format!("{name}.md"))]
+        };
         let first = self.stub_folders(root).into_iter().flat_map(files).find_map(|file| disk::read_text(&file).ok());
         first.is_some_and(|text| !stubs::is_ours(&text) || !stubs::is_for_people(&text))
     }

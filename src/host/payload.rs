@@ -54,10 +54,13 @@ impl Payload<'_> {
             }
             "UserPromptSubmit" => {
                 let text = self.prompt.clone().unwrap_or_default();
-                let is_typed = !["<task-notification", "<agent-message"].iter().any(|tag| text.trim_start().starts_with(tag));
+                let is_typed =
+                    !["<task-notification", "<agent-message"].iter().any(|tag| text.trim_start().starts_with(tag));
                 Kind::Prompt { text, is_typed }
             }
-            "UserPromptExpansion" if self.command_source.as_deref().is_none_or(|source| OUR_SOURCES.contains(&source)) => {
+            "UserPromptExpansion"
+                if self.command_source.as_deref().is_none_or(|source| OUR_SOURCES.contains(&source)) =>
+            {
                 let prompt = self.prompt.as_deref().unwrap_or_default().trim().trim_start_matches('/');
                 let (name, args) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
                 let or = |given: &Option<String>, typed: &str| given.clone().unwrap_or_else(|| typed.to_owned());
@@ -66,7 +69,10 @@ impl Payload<'_> {
             "SessionStart" | "SubagentStart" => Kind::SessionStart,
             "Stop" => Kind::Stop {
                 again: self.stop_hook_active == Some(true),
-                waiting: [&self.background_tasks, &self.session_crons].into_iter().flatten().any(|list| !list.is_empty()),
+                waiting: [&self.background_tasks, &self.session_crons]
+                    .into_iter()
+                    .flatten()
+                    .any(|list| !list.is_empty()),
             },
             "Interrupt" => Kind::Interrupt,
             "ConfigChange" if let Some(file) = self.file_path.clone() => {
@@ -78,11 +84,14 @@ impl Payload<'_> {
 
     fn call(&self) -> Result<(Call, bool), String> {
         let tool = self.tool_name.clone().ok_or("it has no tool_name")?;
-        let (effect, goes_on) = tools::read(&tool, self.tool_input, self.tool_response).map_err(|why| format!("its tool_input for {tool} {why}"))?;
+        let (effect, goes_on) = tools::read(&tool, self.tool_input, self.tool_response)
+            .map_err(|why| format!("its tool_input for {tool} {why}"))?;
         // A skill's inline command has the id of the Skill call, and a suffix. It gets no event of its own afterwards.
         let id = match self.tool_use_id.as_deref().and_then(|id| id.split(':').next()) {
             Some(id) => id.to_owned(),
-            None => format!("{tool} {}", crate::base::text::digest(self.tool_input.map_or("", RawValue::get).as_bytes())),
+            None => {
+                format!("{tool} {}", crate::base::text::digest(self.tool_input.map_or("", RawValue::get).as_bytes()))
+            }
         };
         Ok((Call { id, tool, effect }, goes_on))
     }
@@ -91,7 +100,8 @@ impl Payload<'_> {
 /// A string field of a payload that doesn't parse, if its start can be made out.
 pub fn sniff(bytes: &[u8], field: &str) -> Option<String> {
     let key = format!("\"{field}\"");
-    let rest = bytes[memchr::memmem::find(bytes, key.as_bytes())? + key.len()..].trim_ascii_start().strip_prefix(b":")?;
+    let rest =
+        bytes[memchr::memmem::find(bytes, key.as_bytes())? + key.len()..].trim_ascii_start().strip_prefix(b":")?;
     serde_json::Deserializer::from_slice(rest).into_iter().next()?.ok()
 }
 

@@ -8,8 +8,15 @@ use crate::hook::{Reply, Stance};
 /// Past 10,000 UTF-16 units the model gets only a preview of a context.
 const MAX_CONTEXT: usize = 9_900;
 
-const TAKE_CONTEXT: [&str; 7] =
-    ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion", "SessionStart", "SubagentStart"];
+const TAKE_CONTEXT: [&str; 7] = [
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "SessionStart",
+    "SubagentStart",
+];
 
 /// `None` when there is nothing to say.
 pub fn write(event: &str, reply: &Reply) -> Option<String> {

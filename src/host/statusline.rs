@@ -44,7 +44,12 @@ fn line(project: &Project) -> Result<String> {
     }
     if let Some(budget) = &project.config()?.budget {
         let tally = Tally::peek(project)?.unwrap_or_default();
-        parts.push(format!("budget {}/{}{}", tally.score().points, budget.threshold(), if tally.paused { " paused" } else { "" }));
+        parts.push(format!(
+            "budget {}/{}{}",
+            tally.score().points,
+            budget.threshold(),
+            if tally.paused { " paused" } else { "" }
+        ));
     }
     Ok(parts.join(" · "))
 }

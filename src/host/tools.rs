@@ -12,10 +12,39 @@ pub const SHELL: &str = "Bash";
 
 /// Tools that change no file themselves. The calls that a subagent or a workflow makes are hooked one by one.
 const HARMLESS: &[&str] = &[
-    "AskUserQuestion", "BashOutput", "CronDelete", "CronList", "EnterPlanMode", "ExitPlanMode", "ExitWorktree", "Glob", "Grep",
-    "KillShell", "LS", "LSP", "ListAgents", "ListMcpResourcesTool", "NotebookRead", "PushNotification", "Read", "ReadMcpResourceTool",
-    "ReportFindings", "SendMessage", "StructuredOutput", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate",
-    "TodoRead", "TodoWrite", "ToolSearch", "WebFetch", "WebSearch", "Workflow",
+    "AskUserQuestion",
+    "BashOutput",
+    "CronDelete",
+    "CronList",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "ExitWorktree",
+    "Glob",
+    "Grep",
+    "KillShell",
+    "LS",
+    "LSP",
+    "ListAgents",
+    "ListMcpResourcesTool",
+    "NotebookRead",
+    "PushNotification",
+    "Read",
+    "ReadMcpResourceTool",
+    "ReportFindings",
+    "SendMessage",
+    "StructuredOutput",
+    "TaskCreate",
+    "TaskGet",
+    "TaskList",
+    "TaskOutput",
+    "TaskStop",
+    "TaskUpdate",
+    "TodoRead",
+    "TodoWrite",
+    "ToolSearch",
+    "WebFetch",
+    "WebSearch",
+    "Workflow",
 ];
 
 #[derive(Default, Deserialize)]
@@ -50,18 +79,27 @@ struct Response {
 
 /// The call's effect, and whether it goes on in the background. An error reads on from "its input".
 pub fn read(tool: &str, input: Option<&RawValue>, response: Option<&RawValue>) -> Result<(Effect, bool), String> {
-    let input = || serde_json::from_str::<Input>(input.map_or("{}", RawValue::get)).map_err(|error| format!("can't be read: {error}"));
-    let response = || response.and_then(|response| serde_json::from_str::<Response>(response.get()).ok()).unwrap_or_default();
+    let input = || {
+        serde_json::from_str::<Input>(input.map_or("{}", RawValue::get))
+            .map_err(|error| format!("can't be read: {error}"))
+    };
+    let response =
+        || response.and_then(|response| serde_json::from_str::<Response>(response.get()).ok()).unwrap_or_default();
     let effect = match tool {
         _ if HARMLESS.contains(&tool) => Effect::None,
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
             let (mut input, response) = (input()?, response());
             let path = input.file_path.take().filter(|path| !path.as_os_str().is_empty()).ok_or("names no file")?;
-            Effect::File(FileEdit { path, content: content(input), original: response.old_source.or(response.original_file) })
+            Effect::File(FileEdit {
+                path,
+                content: content(input),
+                original: response.old_source.or(response.original_file),
+            })
         }
         SHELL | "Monitor" => {
             let input = input()?;
-            let goes_on = tool != SHELL || input.run_in_background == Some(true) || response().background_task_id.is_some();
+            let goes_on =
+                tool != SHELL || input.run_in_background == Some(true) || response().background_task_id.is_some();
             let line = input.command.or((tool != SHELL).then(String::new)).ok_or("has no command")?;
             return Ok((Effect::Shell(line), goes_on));
         }
@@ -72,7 +110,11 @@ pub fn read(tool: &str, input: Option<&RawValue>, response: Option<&RawValue>) -
         "SlashCommand" => Effect::Prompt(input()?.command.unwrap_or_default()),
         "Skill" => {
             let Input { skill, args, .. } = input()?;
-            Effect::Prompt(format!("/{} {}", skill.unwrap_or_default().trim().trim_start_matches('/'), args.unwrap_or_default()))
+            Effect::Prompt(format!(
+                "/{} {}",
+                skill.unwrap_or_default().trim().trim_start_matches('/'),
+                args.unwrap_or_default()
+            ))
         }
         _ => Effect::Unknown,
     };
@@ -81,7 +123,11 @@ pub fn read(tool: &str, input: Option<&RawValue>, response: Option<&RawValue>) -
 
 fn content(input: Input) -> Content {
     let replacement = |input: Input| {
-        Some(Replacement { new: input.new_string?, old: input.old_string.unwrap_or_default(), everywhere: input.replace_all == Some(true) })
+        Some(Replacement {
+            new: input.new_string?,
+            old: input.old_string.unwrap_or_default(),
+            everywhere: input.replace_all == Some(true),
+        })
     };
     match input {
         Input { content: Some(whole), .. } => Content::Whole(whole),
@@ -91,7 +137,9 @@ fn content(input: Input) -> Content {
             _ => Content::Cell { id: cell_id, source },
         },
         Input { new_string: Some(_), .. } => Content::Replacements(replacement(input).into_iter().collect()),
-        Input { edits, .. } if !edits.is_empty() => Content::Replacements(edits.into_iter().filter_map(replacement).collect()),
+        Input { edits, .. } if !edits.is_empty() => {
+            Content::Replacements(edits.into_iter().filter_map(replacement).collect())
+        }
         _ => Content::Unstated,
     }
 }

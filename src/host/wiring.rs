@@ -40,7 +40,8 @@ pub struct Entry {
 
 impl Entry {
     pub fn is_ours(&self) -> bool {
-        let is_phasegate = |program: &str| program.rsplit('/').next() == Some("phasegate") && !program.contains(char::is_whitespace);
+        let is_phasegate =
+            |program: &str| program.rsplit('/').next() == Some("phasegate") && !program.contains(char::is_whitespace);
         match self.hook["command"].as_str() {
             Some(COMMAND | COMMAND_WITH_HINT) => true,
             Some(program) if self.hook["args"] == json!(["hook"]) => is_phasegate(program),
@@ -50,7 +51,9 @@ impl Entry {
 
     fn takes_every_call(&self) -> bool {
         matches!(self.matcher.as_deref(), None | Some("" | "*" | ".*"))
-            && ["if", "async", "asyncRewake", "once"].iter().all(|key| matches!(self.hook[*key], Value::Null | Value::Bool(false)))
+            && ["if", "async", "asyncRewake", "once"]
+                .iter()
+                .all(|key| matches!(self.hook[*key], Value::Null | Value::Bool(false)))
             && self.hook["timeout"].as_f64().is_none_or(|seconds| seconds >= 1.0)
     }
 }
@@ -71,12 +74,18 @@ pub fn ours(fail_closed: bool) -> Vec<Entry> {
 /// Every hook in a settings file.
 pub fn entries(settings: &Value) -> impl Iterator<Item = Entry> {
     let events = settings["hooks"].as_object().into_iter().flatten();
-    events.flat_map(|(event, groups)| groups.as_array().into_iter().flatten().flat_map(move |group| of_group(event, group)))
+    events.flat_map(|(event, groups)| {
+        groups.as_array().into_iter().flatten().flat_map(move |group| of_group(event, group))
+    })
 }
 
 pub fn of_group(event: &str, group: &Value) -> impl Iterator<Item = Entry> {
     let hooks = group["hooks"].as_array().into_iter().flatten();
-    hooks.map(move |hook| Entry { event: event.to_owned(), matcher: group["matcher"].as_str().map(str::to_owned), hook: hook.clone() })
+    hooks.map(move |hook| Entry {
+        event: event.to_owned(),
+        matcher: group["matcher"].as_str().map(str::to_owned),
+        hook: hook.clone(),
+    })
 }
 
 /// Whether the settings switch our plugin on or off, from any marketplace.
@@ -99,12 +108,16 @@ pub fn read(text: &str) -> Wiring {
     Wiring {
         all: bears_on_hooks.then(|| json!([all, switches_all_off, plugin, path]).to_string()),
         ours: if ours.is_empty() && plugin != Some(true) { String::new() } else { json!([ours, plugin]).to_string() },
-        switches_on: plugin == Some(true) || VITAL.iter().all(|event| ours.iter().any(|entry| entry.event == *event && entry.takes_every_call())),
+        switches_on: plugin == Some(true)
+            || VITAL.iter().all(|event| ours.iter().any(|entry| entry.event == *event && entry.takes_every_call())),
         switches_all_off: switches_all_off || hides_binary(path),
         switches_plugin_off: plugin == Some(false),
     }
 }
 
 fn hides_binary(path: &Value) -> bool {
-    path.as_str().is_some_and(|path| !std::env::split_paths(path).any(|folder| folder.join("phasegate").with_extension(std::env::consts::EXE_EXTENSION).exists()))
+    path.as_str().is_some_and(|path| {
+        !std::env::split_paths(path)
+            .any(|folder| folder.join("phasegate").with_extension(std::env::consts::EXE_EXTENSION).exists())
+    })
 }

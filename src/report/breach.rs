@@ -17,7 +17,9 @@ pub fn list(breaches: &[Breach]) -> String {
 
 pub fn remedy(run: &Run) -> String {
     let commit = run.state.breaches.iter().find(|breach| breach.kind == BreachKind::Commit);
-    let reset = commit.and_then(|breach| breach.before.as_ref()).map(|before| format!("; for the commit, `git reset --soft {before:.12}`"));
+    let reset = commit
+        .and_then(|breach| breach.before.as_ref())
+        .map(|before| format!("; for the commit, `git reset --soft {before:.12}`"));
     format!(
         "if the agent made the change, undo it (those paths may be written for that{}). It may be the person's own: if so, leave it, and they can keep it with {}.",
         reset.unwrap_or_default(),
@@ -45,6 +47,9 @@ pub fn tell(run: &mut Run, seen: Seen) {
         ));
     }
     if !seen.undone.is_empty() {
-        run.notices.push(format!("The change to {} is undone.", text::some_of(seen.undone.iter().map(|breach| &breach.path), 10)));
+        run.notices.push(format!(
+            "The change to {} is undone.",
+            text::some_of(seen.undone.iter().map(|breach| &breach.path), 10)
+        ));
     }
 }

@@ -23,8 +23,11 @@ pub fn full(run: &Run, gate: &Gate) -> String {
     lines.push(format!("Writable now: {}", writable(run)));
     let unknown = (phase.unknown == Unknown::Deny).then(|| "scripts and other calls of unknown effect".to_owned());
     let refused: Vec<_> = phase.deny_commands.iter().chain(&phase.deny_tools).chain(&unknown).cloned().collect();
-    let back: Vec<_> = phase.back.iter().map(|index| format!("`phasegate back {} <reason>`", run.game.phases[*index].name)).collect();
-    for (label, items) in [("Refused", &refused), ("Only while the gate holds", &phase.gated_commands), ("To retreat", &back)] {
+    let back: Vec<_> =
+        phase.back.iter().map(|index| format!("`phasegate back {} <reason>`", run.game.phases[*index].name)).collect();
+    for (label, items) in
+        [("Refused", &refused), ("Only while the gate holds", &phase.gated_commands), ("To retreat", &back)]
+    {
         lines.extend((!items.is_empty()).then(|| format!("{label}: {}", items.join(", "))));
     }
     lines.extend(status::limits(run));

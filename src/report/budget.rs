@@ -15,7 +15,10 @@ pub fn score(budget: &Budget) -> String {
 pub fn warning(budget: &Budget, level: u32) -> String {
     match level {
         100.. => spent(budget),
-        _ => format!("The change budget has passed {level}%. {}. Bring the work to a point where a person can review it.", score(budget)),
+        _ => format!(
+            "The change budget has passed {level}%. {}. Bring the work to a point where a person can review it.",
+            score(budget)
+        ),
     }
 }
 
@@ -40,14 +43,30 @@ pub fn view(budget: &Budget) -> String {
                 let mut folders: Vec<_> = path.split('/').collect();
                 let name = folders.pop().unwrap_or_default();
                 let shared = folders.iter().zip(&above).take_while(|(a, b)| a == b).count();
-                lines.extend(folders.iter().enumerate().skip(shared).map(|(depth, folder)| format!("{}{folder}/", "  ".repeat(depth + 1))));
+                lines.extend(
+                    folders
+                        .iter()
+                        .enumerate()
+                        .skip(shared)
+                        .map(|(depth, folder)| format!("{}{folder}/", "  ".repeat(depth + 1))),
+                );
                 lines.push(format!("{}{name}  {}", "  ".repeat(folders.len() + 1), counts(file)));
                 above = folders;
             }
-            View::Bars => lines.push(format!("  {path:width$}  {}{} {}", bar("█", file.added, largest), bar("░", file.removed, largest), counts(file))),
+            View::Bars => lines.push(format!(
+                "  {path:width$}  {}{} {}",
+                bar("█", file.added, largest),
+                bar("░", file.removed, largest),
+                counts(file)
+            )),
             View::Stat => {
                 let scale = largest.max(BAR_WIDTH);
-                lines.push(format!("  {path:width$} | {:>5} {}{}", file.added + file.removed, bar("+", file.added, scale), bar("-", file.removed, scale)));
+                lines.push(format!(
+                    "  {path:width$} | {:>5} {}{}",
+                    file.added + file.removed,
+                    bar("+", file.added, scale),
+                    bar("-", file.removed, scale)
+                ));
             }
         }
     }

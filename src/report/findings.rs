@@ -26,7 +26,9 @@ fn fix(finding: &Finding) -> String {
 pub fn for_model(findings: &[Finding], landed: bool) -> String {
     let mut told: Vec<_> = findings.iter().filter(|finding| is_told(finding)).collect();
     told.sort_by_key(|finding| !finding.refuses());
-    told.dedup_by(|a, b| a.severity != Severity::Diagnostic && (&a.rule, &a.file, &a.cell, a.line) == (&b.rule, &b.file, &b.cell, b.line));
+    told.dedup_by(|a, b| {
+        a.severity != Severity::Diagnostic && (&a.rule, &a.file, &a.cell, a.line) == (&b.rule, &b.file, &b.cell, b.line)
+    });
     let one = |finding: &&Finding| {
         let mark = match finding.severity {
             Severity::Diagnostic => return finding.diagnostic().to_string(),
@@ -48,7 +50,10 @@ pub fn for_model(findings: &[Finding], landed: bool) -> String {
         lines.push(format!("and {} more, of {}", told.len() - MAX_SHOWN, text::some_of(rest, 50)));
     }
     if let Some(finding) = told.iter().find(|finding| finding.refuses() && finding.severity != Severity::Strict) {
-        lines.push(format!("For a real exception, put a comment `allow: {} <reason>` on the line or the one above.", finding.rule));
+        lines.push(format!(
+            "For a real exception, put a comment `allow: {} <reason>` on the line or the one above.",
+            finding.rule
+        ));
     }
     lines.join("\n")
 }

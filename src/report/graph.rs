@@ -31,5 +31,8 @@ pub fn mermaid(game: &Game, current: Option<usize>) -> String {
 /// Mermaid reads `#35;` as the character with that number.
 fn label(words: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || " -_.,/'".contains(c);
-    text::one_line(words).chars().map(|c| if plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) }).collect()
+    text::one_line(words)
+        .chars()
+        .map(|c| if plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
+        .collect()
 }

@@ -64,6 +64,7 @@ pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
     let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| text::join(row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")), "  ");
+    let line =
+        |row: &Vec<String>| text::join(row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")), "  ");
     text::join(rows.iter().map(|row| line(row).trim_end().to_owned()), "\n")
 }

@@ -67,12 +67,17 @@ pub fn next_step(run: &Run, gate: &Gate) -> String {
         criterion.takes_approval() || criterion.runs_command() && outcome.state != Standing::Unmet
     });
     match run.state.status {
-        Status::Finished | Status::Aborted => format!("nothing is enforced. A person can start another run: {}.", slash(run, "start")),
+        Status::Finished | Status::Aborted => {
+            format!("nothing is enforced. A person can start another run: {}.", slash(run, "start"))
+        }
         Status::Paused => format!("nothing is enforced until a person types {}.", slash(run, "resume")),
         Status::Escalated => choices(run),
         _ if !run.state.breaches.is_empty() => breach::remedy(run),
         _ if run.awaits_approval(gate) => {
-            format!("stop, and ask the person to review the work and type {}. The agent can't approve.", slash(run, "approve"))
+            format!(
+                "stop, and ask the person to review the work and type {}. The agent can't approve.",
+                slash(run, "approve")
+            )
         }
         _ if gate.passed => match phase.next.as_slice() {
             [] => format!("carry on. This phase stands until a person types {}.", slash(run, "finish")),

@@ -6,7 +6,9 @@ use crate::project::Project;
 
 pub fn full(project: &Project, action: &Action) -> String {
     match action {
-        Action::Command(command) => format!("runs {} {}", command.program, text::clip(&command.args.join(" "), 200)).trim_end().to_owned(),
+        Action::Command(command) => {
+            format!("runs {} {}", command.program, text::clip(&command.args.join(" "), 200)).trim_end().to_owned()
+        }
         Action::BlindWrite { what, .. } => format!("writes, target unknown: {what}"),
         Action::Unknown { what } => format!("unknown effect: {what}"),
         Action::Prompt(prompt) => format!("prompts an agent: {}", text::clip(prompt, 200)),

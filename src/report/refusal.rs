@@ -26,15 +26,26 @@ pub fn call(run: &Run, gate: &Gate, objection: &Objection) -> String {
             );
         }
         Objection::NotWritable { path } => (format!("Write to {path}"), String::new()),
-        Objection::BlindWrite { what, instead } => (format!("`{what}` changes files that it doesn't name, so it"), format!("{instead}\n")),
-        Objection::Unknown { what } => {
-            (format!("The effect of `{what}` can't be told beforehand, so it"), "Reading and searching still pass.\n".to_owned())
+        Objection::BlindWrite { what, instead } => {
+            (format!("`{what}` changes files that it doesn't name, so it"), format!("{instead}\n"))
         }
+        Objection::Unknown { what } => (
+            format!("The effect of `{what}` can't be told beforehand, so it"),
+            "Reading and searching still pass.\n".to_owned(),
+        ),
         Objection::DeniedCommand { pattern } | Objection::Gated { pattern } => (format!("`{pattern}`"), String::new()),
         Objection::DeniedTool { name } => (format!("The tool {name}"), String::new()),
     };
-    let why = if run.state.status == Status::Escalated { format!("{}\n", super::escalation(run)) } else { missing(run, gate) };
-    format!("{what} is not allowed yet: {place}.\n{advice}{why}Writable now: {}\nNext: {}", writable(run), next_step(run, gate))
+    let why = if run.state.status == Status::Escalated {
+        format!("{}\n", super::escalation(run))
+    } else {
+        missing(run, gate)
+    };
+    format!(
+        "{what} is not allowed yet: {place}.\n{advice}{why}Writable now: {}\nNext: {}",
+        writable(run),
+        next_step(run, gate)
+    )
 }
 
 pub fn question(run: &Run, objection: &Objection) -> String {
@@ -53,5 +64,7 @@ pub fn stop(run: &Run, gate: &Gate) -> String {
 
 /// For a verb that rewrites protected files.
 pub fn setup(verb: &str) -> String {
-    format!("`phasegate {verb}` changes protected files, so the agent can't run it during a run.\nNext: the person can run it in another terminal.")
+    format!(
+        "`phasegate {verb}` changes protected files, so the agent can't run it during a run.\nNext: the person can run it in another terminal."
+    )
 }

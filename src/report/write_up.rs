@@ -32,30 +32,46 @@ struct Section {
 
 impl WriteUp {
     pub fn new(state: &State, entries: &[Entry]) -> Self {
-        let mut facts = vec![("Goal", state.goal.clone()), ("Run", state.run_id.clone()), ("Started", time(state.started_at))];
+        let mut facts =
+            vec![("Goal", state.goal.clone()), ("Run", state.run_id.clone()), ("Started", time(state.started_at))];
         facts.extend(state.ended_at.map(|end| ("Took", between(state.started_at, end))));
         facts.retain(|(_, value)| !value.is_empty());
         let (mut timeline, mut gates, mut entered) = (Vec::new(), Vec::new(), state.started_at);
         let mut stay = |phase: &str, until, left: String, criteria: &[Outcome]| {
             timeline.push(vec![phase.to_owned(), time(entered), between(entered, until), left]);
             entered = until;
-            let row = |outcome: &Outcome| vec![outcome.description.clone(), outcome.state.word().to_owned(), outcome.detail.clone()];
+            let row = |outcome: &Outcome| {
+                vec![outcome.description.clone(), outcome.state.word().to_owned(), outcome.detail.clone()]
+            };
             let title = format!("Gate {}: {phase}", timeline.len());
-            gates.push(Section { title, columns: &["Criterion", "State", "Evidence"], rows: criteria.iter().map(row).collect() });
+            gates.push(Section {
+                title,
+                columns: &["Criterion", "State", "Evidence"],
+                rows: criteria.iter().map(row).collect(),
+            });
         };
         for entry in entries.iter().filter(|entry| entry.to.is_some()) {
             stay(&entry.phase, entry.at, describe(entry), &entry.criteria);
         }
         if state.status != Status::Finished {
             let criteria = state.gates.get(&state.phase_name).map_or(&[][..], |gate| &gate.criteria);
-            stay(&state.phase_name, state.ended_at.unwrap_or_else(chrono::Utc::now), state.status.word().to_owned(), criteria);
+            stay(
+                &state.phase_name,
+                state.ended_at.unwrap_or_else(chrono::Utc::now),
+                state.status.word().to_owned(),
+                criteria,
+            );
         }
         let events = |title: &str, kinds: &[Event]| {
             let chosen = entries.iter().filter(|entry| kinds.contains(&entry.event));
             let rows = chosen.map(|entry| vec![time(entry.at), entry.phase.clone(), describe(entry)]).collect();
             Section { title: title.to_owned(), columns: &["When", "Phase", "What"], rows }
         };
-        let mut sections = vec![Section { title: "Timeline".to_owned(), columns: &["Phase", "Entered", "Took", "Outcome"], rows: timeline }];
+        let mut sections = vec![Section {
+            title: "Timeline".to_owned(),
+            columns: &["Phase", "Entered", "Took", "Outcome"],
+            rows: timeline,
+        }];
         sections.extend(gates);
         sections.extend([
             events("Approvals", &[Event::Approval]),
@@ -109,7 +125,8 @@ impl WriteUp {
 /// Text that stays text in a line or a cell: no tag, link, emphasis or column break.
 fn markdown_text(words: &str) -> String {
     let words: Vec<_> = text::one_line(words).chars().collect();
-    let inside_word = |at: usize| at > 0 && words[at - 1].is_alphanumeric() && words.get(at + 1).is_some_and(|c| c.is_alphanumeric());
+    let inside_word =
+        |at: usize| at > 0 && words[at - 1].is_alphanumeric() && words.get(at + 1).is_some_and(|c| c.is_alphanumeric());
     let spell = |(at, c): (usize, &char)| match c {
         '_' if inside_word(at) => c.to_string(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{c}"),

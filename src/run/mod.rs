@@ -19,7 +19,7 @@ use crate::tree::Tree;
 use journal::Entry;
 pub use journal::{Actor, Event};
 pub use lifecycle::Input;
-pub use state::{Breach, BreachKind, Repeatable, Session, State, Status, Turn, Visit, Watch, WatchKind};
+pub use state::{Breach, BreachKind, Repeatable, State, Status, Turn, Visit, Watch, WatchKind};
 pub use store::Store;
 
 /// The state under its lock. Changes are made in memory and stored at once by [`Run::save`].

@@ -46,16 +46,33 @@ fn choose(run: &Run, args: &Args) -> Result<Vec<Wanted>> {
         given => given,
     };
     if let Some(gate) = gate {
-        ensure!(run.game.phase_named(gate)? + 1 == run.state.phase, "`{gate}` is not the current gate: {}", report::place(run));
+        ensure!(
+            run.game.phase_named(gate)? + 1 == run.state.phase,
+            "`{gate}` is not the current gate: {}",
+            report::place(run)
+        );
     }
-    ensure!(!wanted.is_empty(), "the gate of {} needs no approval. To pass it as it is, use {} <reason>.", run.state.phase_name, report::slash(run, "skip"));
+    ensure!(
+        !wanted.is_empty(),
+        "the gate of {} needs no approval. To pass it as it is, use {} <reason>.",
+        run.state.phase_name,
+        report::slash(run, "skip")
+    );
     match role {
-        Some(typed) if is_role(typed) => wanted.retain(|(_, role)| role.as_ref().is_some_and(|role| text::same_name(role, typed))),
+        Some(typed) if is_role(typed) => {
+            wanted.retain(|(_, role)| role.as_ref().is_some_and(|role| text::same_name(role, typed)))
+        }
         Some(typed) => {
             wanted.retain(|(_, role)| role.is_none());
-            ensure!(!wanted.is_empty(), "this gate wants no approval by `{typed}`; {}", text::choices(typed, roles.iter().map(String::as_str)));
+            ensure!(
+                !wanted.is_empty(),
+                "this gate wants no approval by `{typed}`; {}",
+                text::choices(typed, roles.iter().map(String::as_str))
+            );
         }
-        None if roles.len() > 1 && wanted.iter().any(|(_, role)| role.is_none()) => wanted.retain(|(_, role)| role.is_none()),
+        None if roles.len() > 1 && wanted.iter().any(|(_, role)| role.is_none()) => {
+            wanted.retain(|(_, role)| role.is_none())
+        }
         None if roles.len() > 1 => bail!(
             "this gate names several roles ({}). Say whose approval this is: {} {} {}",
             roles.join(", "),

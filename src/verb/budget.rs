@@ -35,7 +35,7 @@ pub fn view(context: &Context, args: &Args) -> Result<Answer> {
 }
 
 pub fn reset(context: &Context, _: &Args) -> Result<Answer> {
-    let attempt = || change(context, "Baseline reset.", Budget::reset);
+    let attempt = || change(context, "Baseline reset.", |budget| budget.reset());
     // This is the way out of a budget whose own files are broken.
     attempt().or_else(|error| match context.project.config()?.budget.is_some() {
         true => Budget::set_aside(context.project).map_err(|_| error).and_then(|()| attempt()),

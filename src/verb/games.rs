@@ -26,8 +26,12 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         return Answer::json(&library.0.iter().map(entry).collect::<Vec<_>>());
     }
     let row = |game: &GameFile| match game.def() {
-        Some(def) => vec![game.name.clone(), format!("/{}", def.start_command()), origin(game), text::one_line(&def.description)],
-        None => vec![game.name.clone(), String::new(), origin(game), "can't be loaded: see `phasegate validate`".to_owned()],
+        Some(def) => {
+            vec![game.name.clone(), format!("/{}", def.start_command()), origin(game), text::one_line(&def.description)]
+        }
+        None => {
+            vec![game.name.clone(), String::new(), origin(game), "can't be loaded: see `phasegate validate`".to_owned()]
+        }
     };
     let header = history::header(&["game", "command", "from", "description"]);
     Ok(Answer::done(history::table([header].into_iter().chain(library.0.iter().map(row)))))

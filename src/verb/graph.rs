@@ -12,7 +12,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         return Ok(Answer::data(graph::mermaid(&run.game, Some(run.state.phase - 1))));
     }
     let library = Library::of_project(context.project.path());
-    let (source, def) = library.find(typed.context("no game is being played; name one, as in `phasegate graph tdd`")?)?.get()?;
+    let (source, def) =
+        library.find(typed.context("no game is being played; name one, as in `phasegate graph tdd`")?)?.get()?;
     let vars = game::choose(def, &Default::default(), &[])?;
     let game = game::outline(def, &vars).map_err(|faults| source.error(&faults))?;
     Ok(Answer::data(graph::mermaid(&game, None)))

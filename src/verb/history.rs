@@ -35,7 +35,10 @@ pub fn report(context: &Context, args: &Args) -> Result<Answer> {
 fn chosen(context: &Context, args: &Args) -> Result<(State, Vec<Entry>)> {
     let store = &context.project.store;
     let state = match args.word("run") {
-        None => store.peek()?.map_or_else(|| store.all_runs().map(|mut runs| runs.pop()), |state| Ok(Some(state)))?.ok_or_else(|| context.project.no_run())?,
+        None => store
+            .peek()?
+            .map_or_else(|| store.all_runs().map(|mut runs| runs.pop()), |state| Ok(Some(state)))?
+            .ok_or_else(|| context.project.no_run())?,
         Some(typed) => {
             let mut runs = store.all_runs()?;
             runs.retain(|run| run.run_id.starts_with(typed));

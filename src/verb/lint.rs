@@ -27,12 +27,15 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         }
     }
     failures.dedup();
-    let fails = |finding: &Finding| if args.has("allow-warnings") { finding.refuses() } else { findings::is_told(finding) };
+    let fails =
+        |finding: &Finding| if args.has("allow-warnings") { finding.refuses() } else { findings::is_told(finding) };
     let is_clean = !found.iter().any(fails);
     let mut lines: Vec<_> = found.iter().map(findings::for_terminal).collect();
     ensure!(failures.is_empty(), [failures, lines].concat().join("\n"));
     if args.has("json") {
-        return Ok(Answer::json(&serde_json::json!({ "findings": found, "files": read, "fixed": fixed }))?.done_if(is_clean));
+        return Ok(
+            Answer::json(&serde_json::json!({ "findings": found, "files": read, "fixed": fixed }))?.done_if(is_clean)
+        );
     }
     let fixes = if args.has("fix") { format!(", after {}", text::count(fixed, "fix")) } else { String::new() };
     lines.push(format!("{} in {}{fixes}.", text::count(found.len(), "finding"), text::count(read, "file")));
@@ -50,7 +53,9 @@ fn files(context: &Context, typed: &[String]) -> Result<BTreeSet<String>> {
     for typed in typed {
         let path = action::resolve(context.cwd, Path::new(typed));
         ensure!(path.exists(), "{typed} does not exist");
-        let Some(relative) = action::relative(root, &path) else { anyhow::bail!("{typed} lies outside {}", root.display()) };
+        let Some(relative) = action::relative(root, &path) else {
+            anyhow::bail!("{typed} lies outside {}", root.display())
+        };
         files.extend(if path.is_dir() { below(&relative) } else { BTreeSet::from([relative]) });
     }
     Ok(files)

@@ -46,14 +46,19 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
 /// The game under its new name, with its comments, and its scenarios.
 fn copy(from: &GameFile, name: &str) -> Result<(String, Option<String>)> {
     let (Source { text, name: file }, def) = from.get()?;
-    let as_toml = if file.to_lowercase().ends_with(".json") { toml::to_string(&GameDef { schema: None, ..def.clone() })? } else { text.clone() };
+    let as_toml = if file.to_lowercase().ends_with(".json") {
+        toml::to_string(&GameDef { schema: None, ..def.clone() })?
+    } else {
+        text.clone()
+    };
     let mut document: toml_edit::DocumentMut = as_toml.parse()?;
     document["name"] = toml_edit::value(name);
     if name != def.name {
         document.remove("command");
     }
     let renamed = |scenarios: Source| {
-        let rename = |text: String, suffix| text.replace(&format!("/{}-{suffix}", def.name), &format!("/{name}-{suffix}"));
+        let rename =
+            |text: String, suffix| text.replace(&format!("/{}-{suffix}", def.name), &format!("/{name}-{suffix}"));
         def.shortcuts.iter().map(|shortcut| shortcut.suffix()).fold(scenarios.text, rename)
     };
     Ok((document.to_string(), from.scenarios()?.map(renamed)))

@@ -57,7 +57,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
 
 /// The vars that a run of this game would have here.
 pub fn vars(project: &Project, def: &GameDef, given: &[(String, String)]) -> Result<Vars> {
-    let mut manifest: Vars = project.config()?.vars.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect();
+    let mut manifest: Vars =
+        project.config()?.vars.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect();
     if manifest.get("test").is_none_or(|test| test.trim().is_empty()) {
         manifest.extend(game::detect_test_command(project.path()).map(|test| ("test".to_owned(), test.to_owned())));
     }
@@ -81,7 +82,8 @@ fn move_notes_aside(project: &Project, def: &GameDef, earlier: Option<&State>, r
         return Ok(None);
     };
     let author = earlier.filter(|state| state.internal.definition.notes_folder() == Some(notes));
-    let of_author = author.map(|state| project.store.archive(&state.run_id).join("notes")).filter(|kept| !kept.exists());
+    let of_author =
+        author.map(|state| project.store.archive(&state.run_id).join("notes")).filter(|kept| !kept.exists());
     let kept = of_author.unwrap_or_else(|| project.store.archive(run_id).join("earlier-notes"));
     fs_err::create_dir_all(kept.parent().unwrap_or(&kept))?;
     fs_err::rename(project.path().join(notes), &kept).context("the earlier notes can't be moved aside")?;

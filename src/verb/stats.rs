@@ -18,5 +18,7 @@ fn moment(typed: &str) -> Result<DateTime<Utc>> {
     let day = || Some(typed.parse::<NaiveDate>().ok()?.and_hms_opt(0, 0, 0)?.and_utc());
     let ago = || Some(Utc::now() - scalar::duration(typed)?);
     let moment = typed.parse().ok().or_else(day).or_else(ago);
-    moment.with_context(|| format!("`{typed}` is neither a span such as 7d, of at most a year, nor a date such as 2026-01-31"))
+    moment.with_context(|| {
+        format!("`{typed}` is neither a span such as 7d, of at most a year, nor a date such as 2026-01-31")
+    })
 }

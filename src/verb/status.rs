@@ -9,7 +9,9 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let Some(mut run) = context.project.open_run()? else {
         let answer = match args.has("json") {
             true => Answer::json(&serde_json::json!({ "version": 1, "game": null, "status": null }))?,
-            false => Answer::done("There is no run here. A person can start one: /game-start <game>, or `phasegate start <game>`."),
+            false => Answer::done(
+                "There is no run here. A person can start one: /game-start <game>, or `phasegate start <game>`.",
+            ),
         };
         return Ok(answer.done_if(!must_be_finished));
     };

@@ -27,18 +27,21 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         }
     }
     let is_sound = results.iter().all(|(_, result)| result.is_ok());
-    let lines = results.into_iter().map(|(name, result)| result.map_or_else(|error| error.0, |()| format!("[ok] {name}")));
+    let lines =
+        results.into_iter().map(|(name, result)| result.map_or_else(|error| error.0, |()| format!("[ok] {name}")));
     Ok(Answer::done(text::join(lines, "\n")).done_if(is_sound))
 }
 
 fn check_game(project: &Project, file: &GameFile) -> Result<(), LoadError> {
     let (source, def) = file.get()?;
-    let mut faults = match super::start::vars(project, def, &[]).or_else(|_| game::choose(def, &Default::default(), &[])) {
-        Ok(vars) => game::lint(def, &vars),
-        Err(error) => vec![Fault::new("vars", error.to_string())],
-    };
+    let mut faults =
+        match super::start::vars(project, def, &[]).or_else(|_| game::choose(def, &Default::default(), &[])) {
+            Ok(vars) => game::lint(def, &vars),
+            Err(error) => vec![Fault::new("vars", error.to_string())],
+        };
     if matches!(file.origin, Origin::Project(_)) && slash::of_verb(def.start_command()).is_some() {
-        let fault = Fault::new(if def.command.is_some() { "command" } else { "name" }, "phasegate has a command of this name");
+        let fault =
+            Fault::new(if def.command.is_some() { "command" } else { "name" }, "phasegate has a command of this name");
         faults.push(fault.help("set `command` to another"));
     }
     if faults.is_empty() { Ok(()) } else { Err(source.error(&faults)) }
@@ -65,7 +68,9 @@ fn check_manifest(project: &Project, library: &Library) -> Result<(), LoadError>
     let every_game_loads = library.0.iter().all(|file| file.def().is_some());
     for name in config.vars.keys().filter(|name| every_game_loads && !declared.contains(&name.as_str())) {
         let fault = Fault::new(format!("vars/{name}"), format!("no game has a var `{name}`"));
-        faults.extend(text::nearest(name, declared.iter().copied()).map(|near| fault.help(format!("did you mean `{near}`?"))));
+        faults.extend(
+            text::nearest(name, declared.iter().copied()).map(|near| fault.help(format!("did you mean `{near}`?"))),
+        );
     }
     if faults.is_empty() { Ok(()) } else { Err(source.error(&faults)) }
 }

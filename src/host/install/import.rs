@@ -28,11 +28,14 @@ struct Imported {
 /// The `[[hook]]` tables to append to the manifest, for the hooks that it doesn't have yet.
 pub fn hooks(project: &Project, file: &Path, config: &Config, remarks: &mut Vec<String>) -> Result<String> {
     let shown = project.shown(file);
-    let manifest: SkillManifest = Source::read(file, &shown)?.with_context(|| format!("{shown} does not exist"))?.parse()?;
+    let manifest: SkillManifest =
+        Source::read(file, &shown)?.with_context(|| format!("{shown} does not exist"))?.parse()?;
     let settings = SettingsFile::read(&project.path().join(SETTINGS), SETTINGS)?.value;
     let mut hook = Vec::new();
     for (event, matchers) in &manifest.hooks {
-        let matchers = matchers.as_object().with_context(|| format!("{shown}: hooks.{event} must map matchers to lists of scripts"))?;
+        let matchers = matchers
+            .as_object()
+            .with_context(|| format!("{shown}: hooks.{event} must map matchers to lists of scripts"))?;
         for (matcher, entries) in matchers {
             let at = format!("{shown}: hooks.{event}.\"{matcher}\"");
             for entry in entries.as_array().with_context(|| format!("{at} must be a list of scripts"))? {
@@ -45,8 +48,12 @@ pub fn hooks(project: &Project, file: &Path, config: &Config, remarks: &mut Vec<
                 remarks.extend((!project.path().join(&path).exists()).then(|| format!("{path} does not exist.")));
                 let matcher = Some(matcher.clone()).filter(|matcher| !matcher.is_empty());
                 // A hook that the settings already have keeps its spelling, or it would run twice.
-                let same_place = |entry: &wiring::Entry| entry.event == *event && entry.matcher.clone().filter(|matcher| !matcher.is_empty()) == matcher;
-                let mut spelled = wiring::entries(&settings).filter(same_place).filter_map(|entry| entry.hook["command"].as_str().map(str::to_owned));
+                let same_place = |entry: &wiring::Entry| {
+                    entry.event == *event && entry.matcher.clone().filter(|matcher| !matcher.is_empty()) == matcher
+                };
+                let mut spelled = wiring::entries(&settings)
+                    .filter(same_place)
+                    .filter_map(|entry| entry.hook["command"].as_str().map(str::to_owned));
                 let command = match spelled.find(|command| command.trim_end_matches(['"', '\'']).ends_with(&path)) {
                     Some(command) => command,
                     None if options.contains_key("args") => format!("${{CLAUDE_PROJECT_DIR}}/{path}"),

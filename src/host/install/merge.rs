@@ -28,7 +28,11 @@ pub fn hooks(settings: &mut Value, wanted: &[Entry], stale: &[Entry]) {
         emptied.extend(groups.is_empty().then(|| event.clone()));
     }
     for Entry { event, matcher, hook } in missing {
-        push(&mut settings["hooks"][event], matcher.map_or_else(|| json!({ "hooks": [hook] }), |matcher| json!({ "matcher": matcher, "hooks": [hook] })));
+        push(
+            &mut settings["hooks"][event],
+            matcher
+                .map_or_else(|| json!({ "hooks": [hook] }), |matcher| json!({ "matcher": matcher, "hooks": [hook] })),
+        );
     }
     for event in emptied {
         drop_if_empty(settings, "hooks", &event);
@@ -37,7 +41,8 @@ pub fn hooks(settings: &mut Value, wanted: &[Entry], stale: &[Entry]) {
 
 pub fn permissions(settings: &mut Value, wanted: bool) {
     for rule in PERMISSIONS {
-        let position = settings["permissions"]["allow"].as_array().and_then(|rules| rules.iter().position(|one| one == rule));
+        let position =
+            settings["permissions"]["allow"].as_array().and_then(|rules| rules.iter().position(|one| one == rule));
         match position {
             None if wanted => push(&mut settings["permissions"]["allow"], rule.into()),
             Some(position) if !wanted => {

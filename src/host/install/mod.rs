@@ -21,7 +21,9 @@ const TEMPLATE: &str = include_str!("phasegate.toml");
 
 fn place(context: &Context, args: &Args) -> Result<Place> {
     Ok(match () {
-        () if args.has("user") => Place::User(user_folder().context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?),
+        () if args.has("user") => {
+            Place::User(user_folder().context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?)
+        }
         () if args.has("plugin") => Place::Plugin(context.project.path().to_owned()),
         () => Place::Project(context.project.path().to_owned()),
     })
@@ -35,15 +37,18 @@ pub fn init(context: &Context, args: &Args) -> Result<Answer> {
         ensure!(!args.has("from"), "--from imports into a project's phasegate.toml, so it can't go with --user");
         plan.install(&place, &Library::bundled(), &Config::default(), args.has("statusline"))?;
     } else {
-        let mut manifest = Config::source(project.path())?.unwrap_or(Source { name: MANIFEST.to_owned(), text: TEMPLATE.to_owned() });
+        let mut manifest =
+            Config::source(project.path())?.unwrap_or(Source { name: MANIFEST.to_owned(), text: TEMPLATE.to_owned() });
         if let Some(file) = args.word("from") {
-            let imported = import::hooks(project, &context.cwd.join(file), &Config::parse(&manifest)?, &mut plan.remarks)?;
+            let imported =
+                import::hooks(project, &context.cwd.join(file), &Config::parse(&manifest)?, &mut plan.remarks)?;
             manifest.text += &imported;
         }
         let config = Config::parse(&manifest)?;
         plan.set(project.path().join(MANIFEST), Some(manifest.text), "")?;
         plan.install(&place, &Library::of_project(project.path()), &config, args.has("statusline"))?;
-        let test = config.vars.get("test").map(|test| test.0.as_str()).or_else(|| game::detect_test_command(project.path()));
+        let test =
+            config.vars.get("test").map(|test| test.0.as_str()).or_else(|| game::detect_test_command(project.path()));
         plan.remarks.push(match test {
             Some(test) => format!("The test command is `{test}`. To change it, set `test` under [vars] in {MANIFEST}."),
             None => format!("No test command was found. Set `test` under [vars] in {MANIFEST}."),
@@ -53,7 +58,9 @@ pub fn init(context: &Context, args: &Args) -> Result<Answer> {
         plan.remarks.push("phasegate is not on the PATH, so the hooks will do nothing until it is.".to_owned());
     }
     let said = apply(project, &place, plan, "Everything was in place already.")?;
-    Ok(Answer::done(format!("{said}\nNext: start Claude Code and type /ulysses-protocol <what is wrong>. `phasegate games` lists the other games.")))
+    Ok(Answer::done(format!(
+        "{said}\nNext: start Claude Code and type /ulysses-protocol <what is wrong>. `phasegate games` lists the other games."
+    )))
 }
 
 pub fn uninstall(context: &Context, args: &Args) -> Result<Answer> {
@@ -69,13 +76,20 @@ pub fn uninstall(context: &Context, args: &Args) -> Result<Answer> {
 pub fn sync(context: &Context, args: &Args) -> Result<Answer> {
     ensure!(!(args.has("apply") && args.has("check")), "give either --apply or --check");
     let (project, place) = (context.project, place(context, args)?);
-    ensure!(project.has_manifest() || args.has("plugin"), "there is no {MANIFEST} in {}; run `phasegate init`", project.path().display());
+    ensure!(
+        project.has_manifest() || args.has("plugin"),
+        "there is no {MANIFEST} in {}; run `phasegate init`",
+        project.path().display()
+    );
     if args.has("apply") {
         context.keep_agent_out_of_run("sync --apply")?;
         return apply(project, &place, wanted(project, &place)?, "Everything is in sync.").map(Answer::done);
     }
     let plan = drift(project, &place)?;
-    let remedy = format!("Run `phasegate sync --apply{}` to bring them in line.", if args.has("plugin") { " --plugin" } else { "" });
+    let remedy = format!(
+        "Run `phasegate sync --apply{}` to bring them in line.",
+        if args.has("plugin") { " --plugin" } else { "" }
+    );
     Ok(match plan.diff() {
         diff if diff.is_empty() => Answer::done("Everything is in sync."),
         diff => Answer::done(format!("{diff}These files have drifted from {MANIFEST}. {remedy}")).done_if(false),
@@ -99,7 +113,9 @@ pub fn drift<'a>(project: &'a Project, place: &Place) -> Result<Plan<'a>> {
 
 fn apply(project: &Project, place: &Place, plan: Plan, if_nothing: &str) -> Result<String> {
     let said = plan.apply(if_nothing)?;
-    if let (Place::Project(_), Some(git)) = (place, project.root.git.as_ref().filter(|git| !git.ignores(LOCAL_SETTINGS))) {
+    if let (Place::Project(_), Some(git)) =
+        (place, project.root.git.as_ref().filter(|git| !git.ignores(LOCAL_SETTINGS)))
+    {
         let (exclude, line) = (git.common_folder().join("info/exclude"), format!("**/{LOCAL_SETTINGS}\n"));
         let old = disk::optional(disk::read(&exclude))?.unwrap_or_default();
         if memchr::memmem::find(&old, line.as_bytes()).is_none() {

@@ -86,19 +86,30 @@ impl<'a> Plan<'a> {
             other => other.settings(),
         };
         let read = |path: &PathBuf| Some((self.project.shown(path), SettingsFile::read(path, "").ok()?.value));
-        let Some((shown, settings)) = files.iter().filter_map(read).find(|(_, settings)| !settings["statusLine"].is_null()) else { return true };
+        let Some((shown, settings)) =
+            files.iter().filter_map(read).find(|(_, settings)| !settings["statusLine"].is_null())
+        else {
+            return true;
+        };
         if !merge::has_our_status_line(&settings) {
             self.remarks.push(format!("{shown} has a status line already, which was kept. Its script can pipe its input to `phasegate statusline`."));
         }
         false
     }
 
-    fn settings(&mut self, place: &Place, ours: &[Entry], carried: &[CarriedHook], status_line: Option<bool>) -> Result<()> {
+    fn settings(
+        &mut self,
+        place: &Place,
+        ours: &[Entry],
+        carried: &[CarriedHook],
+        status_line: Option<bool>,
+    ) -> Result<()> {
         for (path, is_first) in place.settings().into_iter().zip([true, false]) {
             let shown = self.project.shown(&path);
             let file = SettingsFile::read(&path, &shown)?;
             let mut next = file.value.clone();
-            let (carried, stale) = if is_first { self.carried(&path, &file.value, carried)? } else { Default::default() };
+            let (carried, stale) =
+                if is_first { self.carried(&path, &file.value, carried)? } else { Default::default() };
             merge::hooks(&mut next, &[ours, &carried].concat(), &stale);
             if !matches!(place, Place::Plugin(_)) {
                 merge::permissions(&mut next, !ours.is_empty());
@@ -109,17 +120,29 @@ impl<'a> Plan<'a> {
             if next != file.value {
                 // A link is the user's own, so the file that it leads to is emptied and not removed.
                 let text = file.with(&next, &shown)?.or_else(|| path.is_symlink().then(|| "{}\n".to_owned()));
-                self.set(path, text, if matches!(place, Place::Plugin(_)) { "hooks" } else { "hooks and permission rules" })?;
+                self.set(
+                    path,
+                    text,
+                    if matches!(place, Place::Plugin(_)) { "hooks" } else { "hooks and permission rules" },
+                )?;
             }
         }
         Ok(())
     }
 
     /// The carried hooks that are wanted, and those that we once added and are no longer.
-    fn carried(&mut self, settings_path: &Path, settings: &Value, manifest: &[CarriedHook]) -> Result<(Vec<Entry>, Vec<Entry>)> {
+    fn carried(
+        &mut self,
+        settings_path: &Path,
+        settings: &Value,
+        manifest: &[CarriedHook],
+    ) -> Result<(Vec<Entry>, Vec<Entry>)> {
         let path = settings_path.with_file_name(CARRIED);
-        let listed = disk::optional(disk::read_text(&path))?.map(|text| serde_json::from_str::<Vec<Entry>>(&text)).transpose();
-        let mut listed = listed.with_context(|| format!("{} can't be read; restore or remove it", self.project.shown(&path)))?.unwrap_or_default();
+        let listed =
+            disk::optional(disk::read_text(&path))?.map(|text| serde_json::from_str::<Vec<Entry>>(&text)).transpose();
+        let mut listed = listed
+            .with_context(|| format!("{} can't be read; restore or remove it", self.project.shown(&path)))?
+            .unwrap_or_default();
         let mut wanted = Vec::new();
         for CarriedHook { event, matcher, options } in manifest {
             let hook = [("type".to_owned(), "command".into())].into_iter().chain(options.clone()).collect();
@@ -128,20 +151,29 @@ impl<'a> Plan<'a> {
         }
         let present: Vec<_> = wiring::entries(settings).collect();
         let added: Vec<_> = wanted.iter().filter(|entry| listed.contains(entry) || !present.contains(entry)).collect();
-        self.set(path, (!added.is_empty()).then(|| serde_json::to_string_pretty(&added).map(|json| json + "\n")).transpose()?, "")?;
+        self.set(
+            path,
+            (!added.is_empty()).then(|| serde_json::to_string_pretty(&added).map(|json| json + "\n")).transpose()?,
+            "",
+        )?;
         listed.retain(|entry| !wanted.contains(entry));
         Ok((wanted, listed))
     }
 
     fn stubs(&mut self, folder: &Path, commands: &[slash::Command]) -> Result<()> {
-        let mut unwanted: Vec<_> = disk::list(folder).into_iter().filter(|path| self.project.host.is_stub(path)).collect();
+        let mut unwanted: Vec<_> =
+            disk::list(folder).into_iter().filter(|path| self.project.host.is_stub(path)).collect();
         for command in commands {
             let path = folder.join(format!("{}.md", command.name));
             if unwanted.contains(&path) || path.symlink_metadata().is_err() {
                 unwanted.retain(|other| *other != path);
                 self.set(path, Some(stubs::write(command)), STUB)?;
             } else {
-                self.remarks.push(format!("{} is your own, so /{} stays yours.", self.project.shown(&path), command.name));
+                self.remarks.push(format!(
+                    "{} is your own, so /{} stays yours.",
+                    self.project.shown(&path),
+                    command.name
+                ));
             }
         }
         unwanted.into_iter().try_for_each(|path| self.set(path, None, STUB))
@@ -151,8 +183,14 @@ impl<'a> Plan<'a> {
         let one = |Change { path, before, after, .. }: &Change| {
             let input = InternedInput::new(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
             let (diff, printer) = (Diff::compute(Algorithm::Histogram, &input), BasicLineDiffPrinter(&input.interner));
-            let name = |text: &Option<String>| text.as_ref().map_or("/dev/null".to_owned(), |_| self.project.shown(path));
-            format!("--- {}\n+++ {}\n{}", name(before), name(after), diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input))
+            let name =
+                |text: &Option<String>| text.as_ref().map_or("/dev/null".to_owned(), |_| self.project.shown(path));
+            format!(
+                "--- {}\n+++ {}\n{}",
+                name(before),
+                name(after),
+                diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input)
+            )
         };
         self.changes.iter().map(one).collect()
     }
@@ -161,7 +199,9 @@ impl<'a> Plan<'a> {
     pub fn apply(self, if_nothing: &str) -> Result<String> {
         for Change { path, after, .. } in &self.changes {
             match after {
-                Some(text) => disk::rewrite(path, disk::saved_like(&disk::read(path).unwrap_or_default(), text).as_bytes())?,
+                Some(text) => {
+                    disk::rewrite(path, disk::saved_like(&disk::read(path).unwrap_or_default(), text).as_bytes())?
+                }
                 None => {
                     fs_err::remove_file(path)?;
                     // Only an empty folder goes.
@@ -179,11 +219,19 @@ impl<'a> Plan<'a> {
             match (first.holds, alike.len()) {
                 ("", _) => format!("{} {shown}", verb(first)),
                 (holds, 1) => format!("{} {shown} ({holds})", verb(first)),
-                (_, count) => format!("{} {} in {}/", verb(first), text::count(count, STUB), shown.rsplit_once('/').unwrap_or_default().0),
+                (_, count) => format!(
+                    "{} {} in {}/",
+                    verb(first),
+                    text::count(count, STUB),
+                    shown.rsplit_once('/').unwrap_or_default().0
+                ),
             }
         };
         let done = self.changes.chunk_by(|a, b| a.holds == STUB && b.holds == STUB && verb(a) == verb(b)).map(said);
-        Ok(text::join(done.chain(self.changes.is_empty().then(|| if_nothing.to_owned())).chain(self.remarks.clone()), "\n"))
+        Ok(text::join(
+            done.chain(self.changes.is_empty().then(|| if_nothing.to_owned())).chain(self.remarks.clone()),
+            "\n",
+        ))
     }
 }
 

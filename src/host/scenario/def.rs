@@ -123,7 +123,8 @@ impl fmt::Display for Deed {
 impl Step {
     fn deed(&self) -> Option<Deed> {
         let write = self.write.clone().map(|path| Deed::Write(path, self.content.clone().unwrap_or_default()));
-        let others = [self.run.clone().map(Deed::Run), self.tool.clone().map(Deed::Tool), self.person.clone().map(Deed::Person)];
+        let others =
+            [self.run.clone().map(Deed::Run), self.tool.clone().map(Deed::Tool), self.person.clone().map(Deed::Person)];
         let mut deeds = [write, self.stop.then_some(Deed::Stop)].into_iter().chain(others).flatten();
         deeds.next().filter(|_| deeds.next().is_none())
     }
@@ -136,11 +137,13 @@ impl Scenarios {
 
     fn script(&self, index: usize) -> Result<Script, Fault> {
         let mut chain = vec![index];
-        while let Some((last, name)) = chain.last().and_then(|last| Some((*last, self.scenario[*last].after.as_ref()?))) {
+        while let Some((last, name)) = chain.last().and_then(|last| Some((*last, self.scenario[*last].after.as_ref()?)))
+        {
             let fault = |message: String| Fault::new(format!("scenario/{last}/after"), message);
             let names = self.scenario.iter().map(|scenario| scenario.name.as_str());
             let earlier = names.clone().position(|other| other == name);
-            let earlier = earlier.ok_or_else(|| fault(format!("there is no scenario `{name}`")).help(text::choices(name, names)))?;
+            let earlier = earlier
+                .ok_or_else(|| fault(format!("there is no scenario `{name}`")).help(text::choices(name, names)))?;
             if chain.contains(&earlier) {
                 return Err(fault("these scenarios come after each other in a circle".to_owned()));
             }
@@ -154,14 +157,23 @@ impl Scenarios {
             script.vars.extend(plain(&scenario.vars));
             script.files.extend(scenario.files.clone());
             for (position, step) in scenario.steps.iter().enumerate() {
-                let fault = || Fault::new(format!("scenario/{index}/steps/{position}"), "a step needs exactly one of `write`, `run`, `tool`, `person` and `stop`");
+                let fault = || {
+                    Fault::new(
+                        format!("scenario/{index}/steps/{position}"),
+                        "a step needs exactly one of `write`, `run`, `tool`, `person` and `stop`",
+                    )
+                };
                 script.steps.push((step.deed().ok_or_else(fault)?, step.clone()));
             }
         }
         let written = script.steps.iter().filter_map(|(_, step)| step.write.as_ref());
-        let is_inside = |path: &&String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let is_inside = |path: &&String| {
+            Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        };
         match script.files.keys().chain(written).find(|path| !is_inside(path)) {
-            Some(path) => Err(Fault::new(format!("scenario/{index}/name"), format!("`{path}` lies outside the scratch project"))),
+            Some(path) => {
+                Err(Fault::new(format!("scenario/{index}/name"), format!("`{path}` lies outside the scratch project")))
+            }
             None => Ok(script),
         }
     }

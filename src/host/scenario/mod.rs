@@ -17,7 +17,9 @@ pub use stage::Stage;
 
 pub fn test(context: &Context, args: &Args) -> Result<Answer> {
     let library = Library::of_project(context.project.path());
-    let games = args.word("game").map_or_else(|| Ok(library.0.iter().collect()), |name| library.find(name).map(|game| vec![game]))?;
+    let games = args
+        .word("game")
+        .map_or_else(|| Ok(library.0.iter().collect()), |name| library.find(name).map(|game| vec![game]))?;
     let (mut played, mut failed) = (0, 0);
     for game in games {
         let Some(scripts) = scripts(game)? else {
@@ -30,7 +32,9 @@ pub fn test(context: &Context, args: &Args) -> Result<Answer> {
             (played, failed) = (played + 1, failed + usize::from(result.is_err()));
             (context.say)(&match result {
                 Ok(()) => format!("[ok]   {}: {}", game.name, script.name),
-                Err(error) => format!("[fail] {}: {}\n{}", game.name, script.name, text::indent(&format!("{error:#}"), 7)),
+                Err(error) => {
+                    format!("[fail] {}: {}\n{}", game.name, script.name, text::indent(&format!("{error:#}"), 7))
+                }
             });
         }
     }
@@ -41,8 +45,12 @@ pub fn test(context: &Context, args: &Args) -> Result<Answer> {
 pub fn demo(context: &Context, args: &Args) -> Result<Answer> {
     let library = if args.has("game") { Library::of_project(context.project.path()) } else { Library::bundled() };
     let game = library.find(args.word("game").unwrap_or("ulysses"))?;
-    let script = scripts(game)?.and_then(|scripts| scripts.into_iter().next()).with_context(|| format!("{} has no scenarios", game.name))?;
-    (context.say)("A scripted agent works on a scratch project. Each step goes through `phasegate hook`, as under Claude Code.");
+    let script = scripts(game)?
+        .and_then(|scripts| scripts.into_iter().next())
+        .with_context(|| format!("{} has no scenarios", game.name))?;
+    (context.say)(
+        "A scripted agent works on a scratch project. Each step goes through `phasegate hook`, as under Claude Code.",
+    );
     play(game, &script, &|deed, outcome| {
         (context.say)(&format!("\n> {deed}{}", outcome.verdict.mark()));
         if !outcome.shown.trim().is_empty() {
@@ -64,7 +72,10 @@ fn play(game: &GameFile, script: &Script, show: &dyn Fn(&Deed, &Outcome)) -> Res
     if let Origin::Project(path) = &game.origin {
         // A game may name files that are kept beside it, such as a schema.
         for file in disk::list(path.parent().unwrap_or(path)).into_iter().filter(|file| file.is_file()) {
-            files.insert(format!("{GAMES_FOLDER}/{}", file.file_name().unwrap_or_default().display()), disk::read_text(&file)?);
+            files.insert(
+                format!("{GAMES_FOLDER}/{}", file.file_name().unwrap_or_default().display()),
+                disk::read_text(&file)?,
+            );
         }
     }
     let mut stage = Stage::new(files.iter().map(|(path, content)| (path.as_str(), content.as_str())))?;
@@ -88,10 +99,17 @@ fn expect(step: &Step, outcome: &Outcome, stage: &Stage) -> Result<()> {
     };
     let faults = [
         differs("the verdict", Some(step.verdict.word().to_owned()), outcome.verdict.word().to_owned()),
-        differs("exit", step.exit.map(|code| code.to_string()), outcome.exit.map_or("none".to_owned(), |code| code.to_string())),
+        differs(
+            "exit",
+            step.exit.map(|code| code.to_string()),
+            outcome.exit.map_or("none".to_owned(), |code| code.to_string()),
+        ),
         differs("the phase", step.phase.clone(), state.phase_name),
         differs("the status", step.status.map(|status| status.word().to_owned()), state.status.word().to_owned()),
-        step.says.as_ref().filter(|words| !outcome.said.contains(*words)).map(|words| format!("expected to be told \"{words}\"")),
+        step.says
+            .as_ref()
+            .filter(|words| !outcome.said.contains(*words))
+            .map(|words| format!("expected to be told \"{words}\"")),
     ];
     let faults = text::join(faults.into_iter().flatten(), "; ");
     ensure!(faults.is_empty(), "{faults}\n{}", text::indent(outcome.said.trim(), 2));

@@ -45,7 +45,13 @@ impl Stage {
         let mut commit = platform::shell("git init -q && git add -A && git commit -qm 'Begin'");
         prepare(&mut commit, folder.path());
         process::run(commit, None, PATIENCE)?;
-        Ok(Self { project: Project::find(folder.path(), &ClaudeCode), _folder: folder, hook_line: None, events: 0, stop_was_held: false })
+        Ok(Self {
+            project: Project::find(folder.path(), &ClaudeCode),
+            _folder: folder,
+            hook_line: None,
+            events: 0,
+            stop_was_held: false,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -71,7 +77,8 @@ impl Stage {
             Deed::Person(prompt) => self.person(prompt),
             Deed::Stop => {
                 let mut outcome = Outcome::default();
-                self.stop_was_held = self.send("Stop", json!({ "stop_hook_active": self.stop_was_held }), &mut outcome)?.is_some();
+                self.stop_was_held =
+                    self.send("Stop", json!({ "stop_hook_active": self.stop_was_held }), &mut outcome)?.is_some();
                 Ok(Outcome { verdict: if self.stop_was_held { Verdict::Refuse } else { Verdict::Pass }, ..outcome })
             }
         }
@@ -79,14 +86,18 @@ impl Stage {
 
     pub fn write(&mut self, path: &str, content: &str) -> Result<Outcome> {
         let file = self.path().join(path);
-        self.call("Write", json!({ "file_path": file, "content": content }), |_| Ok(disk::write(&file, content.as_bytes())?))
+        self.call("Write", json!({ "file_path": file, "content": content }), |_| {
+            Ok(disk::write(&file, content.as_bytes())?)
+        })
     }
 
     fn run(&mut self, line: &str) -> Result<Outcome> {
         let mut shell = platform::shell(line);
         prepare(&mut shell, self.path());
         let ours = std::env::current_exe()?.parent().map(PathBuf::from);
-        let path = std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())))?;
+        let path = std::env::join_paths(
+            ours.into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())),
+        )?;
         shell.env("PATH", path).env("CLAUDECODE", "1");
         self.call("Bash", json!({ "command": line }), |outcome| {
             let finished = process::run(shell, None, PATIENCE)?;
@@ -99,21 +110,30 @@ impl Stage {
     pub fn person(&mut self, prompt: &str) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         self.stop_was_held = false;
-        if self.send("UserPromptSubmit", json!({ "prompt": prompt }), &mut outcome)?.is_none() && prompt.starts_with('/') {
+        if self.send("UserPromptSubmit", json!({ "prompt": prompt }), &mut outcome)?.is_none()
+            && prompt.starts_with('/')
+        {
             self.send("UserPromptExpansion", json!({ "prompt": prompt }), &mut outcome)?;
         }
         Ok(outcome)
     }
 
     fn call(&mut self, tool: &str, input: Value, work: impl FnOnce(&mut Outcome) -> Result<()>) -> Result<Outcome> {
-        let (mut outcome, fields) = (Outcome::default(), json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("call-{}", self.events) }));
+        let (mut outcome, fields) = (
+            Outcome::default(),
+            json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("call-{}", self.events) }),
+        );
         let breaches = |stage: &Self| stage.state().map(|state| state.map(|state| state.breaches).unwrap_or_default());
         let known = breaches(self)?;
         if let Some(verdict) = self.send("PreToolUse", fields.clone(), &mut outcome)? {
             return Ok(Outcome { verdict, ..outcome });
         }
         work(&mut outcome)?;
-        self.send(if outcome.exit.is_none_or(|code| code == 0) { "PostToolUse" } else { "PostToolUseFailure" }, fields, &mut outcome)?;
+        self.send(
+            if outcome.exit.is_none_or(|code| code == 0) { "PostToolUse" } else { "PostToolUseFailure" },
+            fields,
+            &mut outcome,
+        )?;
         let is_breach = breaches(self)?.iter().any(|breach| !known.contains(breach));
         Ok(Outcome { verdict: if is_breach { Verdict::Breach } else { Verdict::Pass }, ..outcome })
     }
@@ -121,7 +141,9 @@ impl Stage {
     /// Sends one event to a hook process, and gives its objection.
     fn send(&mut self, event: &str, mut payload: Value, outcome: &mut Outcome) -> Result<Option<Verdict>> {
         self.events += 1;
-        for (key, value) in [("hook_event_name", json!(event)), ("session_id", json!("scenario")), ("cwd", json!(self.path()))] {
+        for (key, value) in
+            [("hook_event_name", json!(event)), ("session_id", json!("scenario")), ("cwd", json!(self.path()))]
+        {
             payload[key] = value;
         }
         let mut hook = match &self.hook_line {
@@ -137,7 +159,12 @@ impl Stage {
         let reply: Value = serde_json::from_str(if output.trim().is_empty() { "{}" } else { &output })
             .with_context(|| format!("the hook answered {}", text::clip(output.trim(), 300)))?;
         let specific = &reply["hookSpecificOutput"];
-        let words = [(&reply["systemMessage"], true), (&reply["reason"], true), (&specific["permissionDecisionReason"], true), (&specific["additionalContext"], false)];
+        let words = [
+            (&reply["systemMessage"], true),
+            (&reply["reason"], true),
+            (&specific["permissionDecisionReason"], true),
+            (&specific["additionalContext"], false),
+        ];
         words.into_iter().for_each(|(words, is_shown)| outcome.tell(words.as_str().unwrap_or_default(), is_shown));
         Ok(match specific["permissionDecision"].as_str().or(reply["decision"].as_str()) {
             Some("ask") => Some(Verdict::Ask),
@@ -148,7 +175,11 @@ impl Stage {
 
 impl Outcome {
     fn tell(&mut self, words: &str, is_shown: bool) {
-        for text in [Some(&mut self.said), is_shown.then_some(&mut self.shown)].into_iter().flatten().filter(|_| !words.is_empty()) {
+        for text in [Some(&mut self.said), is_shown.then_some(&mut self.shown)]
+            .into_iter()
+            .flatten()
+            .filter(|_| !words.is_empty())
+        {
             text.extend([words.trim_end(), "\n"]);
         }
     }
@@ -163,6 +194,8 @@ fn prepare(command: &mut Command, folder: &Path) {
     command.current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
     command.env("CLAUDE_CONFIG_DIR", folder.join(".git/no-user-settings"));
     for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "phasegate").env(format!("GIT_{role}_EMAIL"), "phasegate@example.invalid");
+        command
+            .env(format!("GIT_{role}_NAME"), "phasegate")
+            .env(format!("GIT_{role}_EMAIL"), "phasegate@example.invalid");
     }
 }

@@ -26,19 +26,21 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let mut run = context.run()?;
     let valid_for = |run: &Run| format!("{} {}", run.standing(), args.text("to"));
     let is_ours = |last: &Repeatable| last.at > asked_at || last.key.is_some() && last.key == context.event_key;
-    let answer = match run.state.internal.last_check.clone().filter(|last| is_ours(last) && last.valid_for == valid_for(&run)) {
-        Some(last) => {
-            run.state.internal.last_check = Some(Repeatable { key: None, ..last.clone() });
-            Answer::done(last.text).done_if(last.done)
-        }
-        None => {
-            let answer;
-            (run, answer) = check(context, args, run)?;
-            let (key, text) = (context.event_key.clone(), answer.text.clone());
-            run.state.internal.last_check = Some(Repeatable { key, valid_for: valid_for(&run), at: Utc::now(), text, done: answer.done });
-            answer
-        }
-    };
+    let answer =
+        match run.state.internal.last_check.clone().filter(|last| is_ours(last) && last.valid_for == valid_for(&run)) {
+            Some(last) => {
+                run.state.internal.last_check = Some(Repeatable { key: None, ..last.clone() });
+                Answer::done(last.text).done_if(last.done)
+            }
+            None => {
+                let answer;
+                (run, answer) = check(context, args, run)?;
+                let (key, text) = (context.event_key.clone(), answer.text.clone());
+                run.state.internal.last_check =
+                    Some(Repeatable { key, valid_for: valid_for(&run), at: Utc::now(), text, done: answer.done });
+                answer
+            }
+        };
     run.save()?;
     if args.has("json") { Ok(Answer::json(&run.state.public()?)?.done_if(answer.done)) } else { Ok(answer) }
 }
@@ -59,7 +61,9 @@ fn check(context: &Context, args: &Args, mut run: Run) -> Result<(Run, Answer)> 
     let (mut run, remarks) = trials::run(context, run, args.has("fresh"))?;
     let answer = match remarks {
         Some(remarks) => conclude(context, &mut run, to, &remarks)?,
-        None => Answer::with_status(&mut run, "The run changed while this check ran, so it doesn't count.")?.done_if(false),
+        None => {
+            Answer::with_status(&mut run, "The run changed while this check ran, so it doesn't count.")?.done_if(false)
+        }
     };
     Ok((run, answer))
 }
@@ -72,7 +76,11 @@ fn conclude(context: &Context, run: &mut Run, to: Option<Next>, remarks: &[Strin
     entry.attempt = is_attempt.then_some(true);
     attempt::escalate_at_limit(run)?;
     let headline = match to.filter(|_| gate.passed) {
-        Some(to) => [advance::open(run, to)?].into_iter().chain(report::status::criteria(&gate)).chain([String::new()]).collect(),
+        Some(to) => [advance::open(run, to)?]
+            .into_iter()
+            .chain(report::status::criteria(&gate))
+            .chain([String::new()])
+            .collect(),
         None => remarks.iter().map(|remark| format!("{remark}\n")).collect::<Vec<_>>(),
     };
     Ok(Answer::with_status(run, &headline.join("\n"))?.done_if(gate.passed))

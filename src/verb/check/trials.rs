@@ -52,7 +52,8 @@ pub fn run(context: &Context, mut run: Run, fresh: bool) -> Result<(Run, Option<
     let mut remarks = Vec::new();
     let restless = note_leftovers(&mut run, &tried, &written);
     for Tried { id, command, before, trial, .. } in &tried {
-        let evidence = Evidence { passed: trial.passed, snapshot: run.tree.shelf.put(before)?, result: trial.result.clone() };
+        let evidence =
+            Evidence { passed: trial.passed, snapshot: run.tree.shelf.put(before)?, result: trial.result.clone() };
         run.visit().evidence.insert(id.clone(), evidence);
         let name: String = id.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).take(100).collect();
         let kept = project.store.folder.join("output").join(format!("{}.{name}.log", run.state.phase));
@@ -110,7 +111,8 @@ fn note_leftovers(run: &mut Run, tried: &[Tried], written: &BTreeSet<String>) ->
         if changes.is_empty() {
             continue;
         }
-        let reports = if let Expect::Report { path, .. } = &one.command.expect { Some(Globs::new([path])) } else { None };
+        let reports =
+            if let Expect::Report { path, .. } = &one.command.expect { Some(Globs::new([path])) } else { None };
         let paths = one.before.files().map(|(path, _)| path).chain(written.iter().map(String::as_str));
         let old_folders: HashSet<_> = paths.flat_map(folders).collect();
         for Change { path, before, .. } in &changes {
@@ -145,6 +147,11 @@ fn failure(command: &Command, trial: &Trial, kept: &str) -> String {
     let tail = trial.finished.tail();
     match tail.trim() {
         "" => format!("{} {}, and printed nothing.", command.shown(), trial.result),
-        _ => format!("{} {}. The end of its output (the rest is in {kept}):\n{}", command.shown(), trial.result, text::indent(&tail, 2)),
+        _ => format!(
+            "{} {}. The end of its output (the rest is in {kept}):\n{}",
+            command.shown(),
+            trial.result,
+            text::indent(&tail, 2)
+        ),
     }
 }

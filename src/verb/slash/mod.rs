@@ -44,18 +44,23 @@ pub fn all(library: &Library, config: &Config) -> Vec<Command> {
 }
 
 pub fn of_verb(name: &str) -> Option<Command> {
-    VERBS.iter().find_map(|verb| Some(Command::of_verb(verb.slash.filter(|slash| slash.eq_ignore_ascii_case(name))?, verb)))
+    VERBS
+        .iter()
+        .find_map(|verb| Some(Command::of_verb(verb.slash.filter(|slash| slash.eq_ignore_ascii_case(name))?, verb)))
 }
 
 /// A broken manifest or game mustn't take `abort` with it, so the table is tried first.
 pub fn find(project: &Project, name: &str) -> Option<Command> {
     of_verb(name).or_else(|| {
         let (library, no_config) = (Library::of_project(project.path()), Config::default());
-        let named = |commands: Vec<Command>| commands.into_iter().find(|command| command.name.to_lowercase() == name.to_lowercase());
+        let named = |commands: Vec<Command>| {
+            commands.into_iter().find(|command| command.name.to_lowercase() == name.to_lowercase())
+        };
         // A game that doesn't load still answers, with its error, and a run keeps the commands that it began with.
         let of_broken = || {
             let broken = library.0.iter().filter(|file| file.def().is_none());
-            let mut commands: Vec<_> = broken.map(|file| Command::starting(&file.name, &file.name, String::new(), String::new())).collect();
+            let mut commands: Vec<_> =
+                broken.map(|file| Command::starting(&file.name, &file.name, String::new(), String::new())).collect();
             if !commands.is_empty() {
                 commands.extend(Library::bundled().defs().flat_map(of_game));
             }
@@ -74,7 +79,10 @@ fn of_game(def: &GameDef) -> Vec<Command> {
         let general = of_verb(&format!("game-{}", shortcut.suffix()))?;
         Some(Command { name: format!("{}-{}", def.name, shortcut.suffix()), ..general })
     });
-    [Command::starting(def.start_command(), &def.name, about, format!("[goal]{hint}"))].into_iter().chain(shortcuts).collect()
+    [Command::starting(def.start_command(), &def.name, about, format!("[goal]{hint}"))]
+        .into_iter()
+        .chain(shortcuts)
+        .collect()
 }
 
 impl Command {
@@ -114,12 +122,18 @@ impl Command {
     pub fn call(&self, context: &Context, typed: &str) -> Result<Answer> {
         let (game, rest) = match &self.target {
             Target::Own(command) => return own::run(context.project, command, typed),
-            Target::Verb(verb) if !self.is_start() => return verb.call(context, &reader::read(verb.params, None, typed)?),
+            Target::Verb(verb) if !self.is_start() => {
+                return verb.call(context, &reader::read(verb.params, None, typed)?);
+            }
             Target::Verb(_) => typed.trim().split_once(char::is_whitespace).unwrap_or((typed.trim(), "")),
             Target::Start(game) => (game.as_str(), typed),
         };
         let library = Library::of_project(context.project.path());
-        anyhow::ensure!(!game.is_empty(), "say which game: {}", text::join(library.0.iter().map(|file| &file.name), ", "));
+        anyhow::ensure!(
+            !game.is_empty(),
+            "say which game: {}",
+            text::join(library.0.iter().map(|file| &file.name), ", ")
+        );
         let mut args = reader::read(&START.params[1..], Some(library.find(game)?.get()?.1), rest)?;
         args.add("game", game);
         START.call(context, &args)

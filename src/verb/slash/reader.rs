@@ -45,16 +45,25 @@ fn tokens(line: &str) -> Vec<Token> {
     while let Some(start) = line[at..].find(|c: char| !c.is_whitespace()).map(|offset| at + offset) {
         let end = line[start..].find(char::is_whitespace).map_or(line.len(), |length| start + length);
         let mut quoted = |open: usize| {
-            let (opener, closer) = QUOTES.into_iter().find(|(opener, _)| line[open..].starts_with(*opener) && !unclosed.contains(opener))?;
+            let (opener, closer) = QUOTES
+                .into_iter()
+                .find(|(opener, _)| line[open..].starts_with(*opener) && !unclosed.contains(opener))?;
             let inside = open + opener.len_utf8();
-            let ends_word = |close: &usize| line[close + closer.len_utf8()..].chars().next().is_none_or(char::is_whitespace);
+            let ends_word =
+                |close: &usize| line[close + closer.len_utf8()..].chars().next().is_none_or(char::is_whitespace);
             let close = line[inside..].match_indices(closer).map(|(offset, _)| inside + offset).find(ends_word);
             unclosed.extend(close.is_none().then_some(opener));
-            close.map(|close| Token { span: start..close + closer.len_utf8(), value: [&line[start..open], &line[inside..close]].concat() })
+            close.map(|close| Token {
+                span: start..close + closer.len_utf8(),
+                value: [&line[start..open], &line[inside..close]].concat(),
+            })
         };
         let after_equals = line[start..end].find('=').map(|offset| start + offset + 1);
         let token = quoted(start).or_else(|| quoted(after_equals?));
-        at = tokens.push_mut(token.unwrap_or_else(|| Token { span: start..end, value: line[start..end].to_owned() })).span.end;
+        at = tokens
+            .push_mut(token.unwrap_or_else(|| Token { span: start..end, value: line[start..end].to_owned() }))
+            .span
+            .end;
     }
     tokens
 }
@@ -80,7 +89,9 @@ pub fn read(params: &[Param], game: Option<&GameDef>, line: &str) -> Result<Args
     let mut taken = vec![false; tokens.len()];
     flags.iter().for_each(|flag| taken[flag.tokens.clone()].fill(true));
     let (first, last) = (taken.iter().position(|taken| !taken), taken.iter().rposition(|taken| !taken));
-    for flag in flags.extract_if(.., |flag| flag.is_loose && first < Some(flag.tokens.start) && last > Some(flag.tokens.start)) {
+    for flag in
+        flags.extract_if(.., |flag| flag.is_loose && first < Some(flag.tokens.start) && last > Some(flag.tokens.start))
+    {
         taken[flag.tokens].fill(false);
     }
     if let Some(dashes) = end_of_flags.filter(|dashes| taken[..*dashes].iter().all(|taken| *taken)) {
@@ -91,7 +102,12 @@ pub fn read(params: &[Param], game: Option<&GameDef>, line: &str) -> Result<Args
     flags.into_iter().for_each(|flag| args.add(flag.param, flag.value));
     let mut free = tokens.iter().enumerate().filter(|(index, _)| !taken[*index]).peekable();
     for param in params.iter().filter(|param| param.is_positional()) {
-        anyhow::ensure!(free.peek().is_some() || !param.required, "{} is missing: {}", param.hint(), param.help.to_lowercase());
+        anyhow::ensure!(
+            free.peek().is_some() || !param.required,
+            "{} is missing: {}",
+            param.hint(),
+            param.help.to_lowercase()
+        );
         let rest: Vec<_> = free.by_ref().take(if param.kind == Kind::Word { 1 } else { usize::MAX }).collect();
         match (param.kind, rest.as_slice()) {
             (_, []) => {}
@@ -117,21 +133,27 @@ fn flags(params: &[Param], game: Option<&GameDef>, line: &str, tokens: &[Token])
     while let Some(token) = tokens.get(index) {
         let start = index;
         index += 1;
-        let Some(flag) = token.value.strip_prefix("--").filter(|_| line[token.span.clone()].starts_with("--")) else { continue };
+        let Some(flag) = token.value.strip_prefix("--").filter(|_| line[token.span.clone()].starts_with("--")) else {
+            continue;
+        };
         let (name, attached) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let param = named().find(|param| text::same_name(param.name, name));
         let var = vars.iter().find(|var| text::same_name(var, name));
-        let is_loose = var.is_some_and(|var| game.and_then(|game| game.vars.get(*var)).is_none_or(|var| var.one_of.is_empty()));
+        let is_loose =
+            var.is_some_and(|var| game.and_then(|game| game.vars.get(*var)).is_none_or(|var| var.one_of.is_empty()));
         let mut value = || {
             index += usize::from(attached.is_none());
-            attached.or(tokens.get(start + 1).map(|next| next.value.as_str())).with_context(|| format!("--{name} needs a value"))
+            attached
+                .or(tokens.get(start + 1).map(|next| next.value.as_str()))
+                .with_context(|| format!("--{name} needs a value"))
         };
         let (param, value) = match (param, var) {
             (Some(param), _) if param.kind == Kind::Flag => (param.name, String::new()),
             (Some(param), _) => (param.name, value()?.to_owned()),
             (None, Some(var)) => ("set", format!("{var}={}", value()?)),
             (None, None) => {
-                let is_slip = names().any(|known| known.len() > 4 && strsim::damerau_levenshtein(known, &text::clip(name, 50)) == 1);
+                let is_slip = names()
+                    .any(|known| known.len() > 4 && strsim::damerau_levenshtein(known, &text::clip(name, 50)) == 1);
                 if takes_prose && !is_slip {
                     continue;
                 }
@@ -169,7 +191,11 @@ mod tests {
             ("cargo --test cart hangs with --verbose", "cargo --test cart hangs with --verbose", &[]),
             ("-- --stakes is ignored", "--stakes is ignored", &[]),
         ] {
-            assert_eq!(start(line).expect(line), (goal.to_owned(), set.iter().map(ToString::to_string).collect()), "{line}");
+            assert_eq!(
+                start(line).expect(line),
+                (goal.to_owned(), set.iter().map(ToString::to_string).collect()),
+                "{line}"
+            );
         }
     }
 
