@@ -54,6 +54,11 @@ impl Action {
         if let Self::Write { path, .. } = self { Some(path) } else { None }
     }
 
+    /// The path that it writes, or the folder that it is known to write in.
+    pub fn reaches(&self) -> Option<&Path> {
+        if let Self::BlindWrite { within, .. } = self { within.as_deref() } else { self.written() }
+    }
+
     pub fn command(&self) -> Option<&Invocation> {
         if let Self::Command(command) = self { Some(command) } else { None }
     }

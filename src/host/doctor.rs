@@ -181,7 +181,7 @@ fn last_fired(project: &Project) -> Finding {
 }
 
 fn installed_command(settings: &[(String, Value)]) -> Option<Entry> {
-    let of_plugin = has_plugin(settings).then(|| wiring::ours(false)).unwrap_or_default();
+    let of_plugin = if has_plugin(settings) { wiring::ours(false) } else { Vec::new() };
     let mut all = settings.iter().flat_map(|(_, value)| wiring::entries(value)).chain(of_plugin);
     all.find(|entry| entry.event == "PreToolUse" && entry.is_ours())
 }

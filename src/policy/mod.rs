@@ -87,6 +87,9 @@ impl Situation<'_> {
                 Action::Write { path, reach } => {
                     self.write(path, *reach, program.is_some_and(|command| command.matches("git config")))
                 }
+                Action::BlindWrite { within: Some(folder), .. } if self.protected.is_hit(folder, Reach::File) => {
+                    self.write(folder, Reach::Tree, false)
+                }
                 Action::BlindWrite { what, instead, within } if self.reaches_forbidden(within.as_deref()) => {
                     Verdict::Refuse(Objection::BlindWrite { what: what.clone(), instead: instead.clone() })
                 }

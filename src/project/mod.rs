@@ -97,7 +97,7 @@ impl Project {
 
     /// The paths that no phase may write, as far as these actions could reach them.
     pub fn protected(&self, actions: &[Action]) -> Protected {
-        let written: Vec<_> = actions.iter().filter_map(Action::written).collect();
+        let written: Vec<_> = actions.iter().filter_map(Action::reaches).collect();
         if written.is_empty() {
             return Protected::default();
         }

@@ -159,7 +159,7 @@ impl Run {
             return Ok(());
         }
         self.state.internal.sequence += 1;
-        self.stored = self.state.to_stored()?;
+        self.stored = self.state.seal_for_storing()?;
         // Bookkeeping can be lost to a power cut; a transition must not be.
         self.store.write(&self.stored, self.journal.iter().any(|entry| entry.event != Event::Check))?;
         self.tree.shelf.tidy(self.state.snapshots());

@@ -281,7 +281,7 @@ impl State {
         Ok(serde_json::to_vec_pretty(self)? == stored.trim_ascii_end())
     }
 
-    pub(super) fn to_stored(&mut self) -> Result<Vec<u8>> {
+    pub(super) fn seal_for_storing(&mut self) -> Result<Vec<u8>> {
         self.internal.seal = seal(&serde_json::to_vec_pretty(self)?);
         Ok([serde_json::to_vec_pretty(self)?, b"\n".to_vec()].concat())
     }
