@@ -1,0 +1,86 @@
+use crate::sandbox::{Sandbox, has, in_repository};
+
+#[test]
+fn every_bundled_game_is_valid_and_plays_its_scenarios() {
+    let project = Sandbox::empty();
+    project.cli("validate").ok();
+    let said = project.cli("test").exits(0, " 0 failed").out;
+    ["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test"].iter().for_each(|game| has(&said, &format!("[ok]   {game}:")));
+}
+
+#[test]
+fn a_new_game_works_as_it_is() {
+    let project = Sandbox::new();
+    for (name, from) in [("review", ""), ("hotfix", "--from ulysses")] {
+        project.cli(&format!("new {name} {from}")).ok();
+        assert!(project.read(&format!(".claude/games/{name}.toml")).starts_with("#:schema ./game.schema.json\n"));
+        project.sh(&format!("phasegate validate {name} && phasegate test {name}")).ok();
+    }
+    project.cli("new review").exits(2, "already");
+    project.cli("new ../out").exits(2, "can't be a game's name");
+    project.cli("games").exits(0, ".claude/games/hotfix.toml");
+    project.slash("/review tidy up").tells(".review/plan.md");
+}
+
+#[test]
+fn a_failing_scenario_names_its_step() {
+    let project = Sandbox::new();
+    project.sh("phasegate new own && sed -i.x 's/write = \\[\\]//' .claude/games/own.toml").ok();
+    project.cli("test own").exits(1, "step 1, the agent writes app.txt: expected the verdict refuse, and got pass");
+}
+
+#[test]
+fn a_game_may_be_json_and_shadows_a_bundled_one() {
+    let project = Sandbox::new();
+    project.put(".claude/games/Verify.JSON", "\u{feff}{\"name\": \"verify\",\r\n\"phase\": [{\"name\": \"mine\", \"write\": []}]}").cli("start verify").ok();
+    assert_eq!(project.phase(), "mine");
+}
+
+#[test]
+fn validate_points_at_the_line() {
+    let project = Sandbox::new();
+    let criterion = "[[phase.criteria]]\ntype = 'file_contains'\n";
+    for (rest, line, saying) in [
+        ("wirte = []", 4, "write"),
+        ("write = ['src/[']", 4, "glob"),
+        ("next = ['edn']", 4, "end"),
+        ("next = ['end']\n[[phase]]\nname = 'lost'", 6, "lost"),
+        ("[[phase.criteria]]\ntype = 'file_exist'", 5, "file_exists"),
+        (&format!("{criterion}path = 'a'\npattern = '('"), 7, "regex"),
+        (&format!("{criterion}path = '{{{{tset}}}}'\npattern = 'a'"), 6, "test"),
+        (&format!("write = ['docs/**']\n{criterion}path = 'plan.md'\npattern = 'a'"), 7, "write"),
+    ] {
+        project.put(".claude/games/own.toml", &format!("name = 'own'\n[[phase]]\nname = 'one'\n{rest}"));
+        has(&project.cli("validate own").exits(1, &format!("own.toml:{line}:")).out, saying);
+        project.cli("start own").exits(2, &format!("own.toml:{line}:"));
+    }
+}
+
+#[test]
+fn a_deadlock_is_explained() {
+    let project = Sandbox::new();
+    project.put("own.toml", "name = 'own'\n[[phase]]\nname = 'plan'\nwrite = []\n[[phase.criteria]]\ntype = 'file_exists'\npath = 'plan.md'\n");
+    insta::assert_snapshot!(project.cli("validate own.toml").exits(1, "").out, @"");
+}
+
+#[test]
+fn a_graph_marks_the_current_phase() {
+    Sandbox::implementing("").cli("graph").exits(0, "class p2 current");
+}
+
+#[test]
+fn the_diagrams_in_the_docs_come_from_graph() {
+    let (project, page) = (Sandbox::empty(), fs_err::read_to_string(in_repository("docs/games.md")).expect("the page"));
+    for game in ["ulysses", "tdd", "feature", "refactor", "sandbox-test"] {
+        has(&page, &project.cli(&format!("graph {game}")).ok().out);
+    }
+}
+
+#[test]
+fn the_bundled_games_fit_the_schema() {
+    let schema = serde_json::from_str(include_str!("../../state-schema/game.schema.json")).expect("JSON");
+    for game in ["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test", "template/game"] {
+        let text = fs_err::read_to_string(in_repository(&format!("games/{game}.toml"))).expect("a game");
+        jsonschema::validate(&schema, &toml::from_str(&text).expect("TOML")).expect(game);
+    }
+}

@@ -1,0 +1,149 @@
+use crate::sandbox::{Ran, Sandbox, has, lacks};
+
+/// A standing phase with one command, which counts its runs in a file beside the project.
+fn gate(command: &str, keys: &str) -> Sandbox {
+    Sandbox::playing_phase(&format!("next = []\n[[phase.criteria]]\ntype = 'command_success'\ncommand = '''echo >> ../runs; {command}'''\n{keys}"))
+}
+
+fn runs(project: &Sandbox) -> usize {
+    if project.exists("../runs") { project.read("../runs").len() } else { 0 }
+}
+
+fn wait_for_a_run(project: &Sandbox) {
+    project.sh("until [ -e ../runs ]; do sleep 0.02; done").ok();
+}
+
+#[test]
+fn a_pass_is_reused_until_the_code_changes() {
+    let project = gate("true", "");
+    assert_eq!((project.standings(), runs(&project)), (vec!["not_run".to_owned()], 0));
+    project.cli("check").ok();
+    project.put("notes/a.md", "a note").cli("check").ok();
+    assert_eq!(runs(&project), 1);
+    project.cli("check --fresh").ok();
+    assert_eq!(runs(&project), 2);
+    project.sh("cp -p src/lib.rs ../kept && echo new > src/lib.rs && touch -r ../kept src/lib.rs").ok();
+    assert_eq!(project.standings(), ["stale"]);
+    assert_eq!(project.put("src/lib.rs", "old\n").standings(), ["met"]);
+}
+
+#[test]
+fn a_failure_is_never_reused() {
+    let project = gate("false", "");
+    project.cli("check").exits(1, "exit 1");
+    project.cli("check --json").exits(1, "\"passed\": false");
+    assert_eq!(runs(&project), 2);
+}
+
+#[test]
+fn inputs_narrow_what_a_pass_is_bound_to() {
+    let project = gate("true", "inputs = ['src/**']");
+    project.cli("check").ok();
+    assert_eq!(project.put("README.md", "new").standings(), ["met"]);
+    assert_eq!(project.put("src/new.rs", "new").standings(), ["stale"]);
+}
+
+#[test]
+fn what_a_command_leaves_does_not_stale_it() {
+    let project = gate("mkdir -p out; echo $$ > out/$$.txt; echo $$ > result.txt", "");
+    project.cli("check").ok();
+    project.agent_cli("check --fresh").ok();
+    project.write("result.txt", "now it is code");
+    assert_eq!(project.standings(), ["stale"]);
+}
+
+#[test]
+fn a_command_that_edits_the_code_proves_nothing() {
+    let project = gate("echo more >> src/lib.rs", "");
+    (0..3).for_each(|_| drop(project.cli("check").exits(1, "[stale]")));
+}
+
+#[test]
+fn no_command_runs_while_something_cheaper_is_missing() {
+    let project = gate("true", "[[phase.criteria]]\ntype = 'file_exists'\npath = 'notes/a.md'");
+    project.cli("check").exits(1, "[not run]");
+    assert_eq!(runs(&project), 0);
+}
+
+#[test]
+fn a_command_that_hangs_is_ended_with_its_children() {
+    let project = gate("sleep 300 & echo $! > ../child; wait", "timeout = '1s'");
+    project.cli("check").exits(1, "timed out");
+    project.sh("! ps -o stat= -p $(cat ../child) | grep -v Z").ok();
+}
+
+#[test]
+fn a_flood_of_output_is_cut_to_its_end() {
+    let project = gate("cat; yes | head -c 50000000; echo the last line; exit 1", "id = 'flood'");
+    let said = project.cli("check").exits(1, "the last line").out;
+    has(&said, ".game-state/output/1.flood.log");
+    assert!(said.len() < 10_000 && project.read(".game-state/output/1.flood.log").len() < 10_000_000);
+}
+
+#[test]
+fn a_missing_program_is_named() {
+    gate("no-such-runner", "").cli("check").exits(1, "no-such-runner");
+}
+
+#[test]
+fn repeat_needs_every_run_to_pass() {
+    gate("test $(wc -l < ../runs) -ne 3", "repeat = 5").cli("check").exits(1, "run 3 of 5");
+}
+
+#[test]
+fn a_long_check_holds_up_no_hook_and_is_shared() {
+    let project = gate("until [ -e ../go ]; do sleep 0.02; done; false", "");
+    let first = project.spawn("phasegate check", b"");
+    wait_for_a_run(&project);
+    let second = project.spawn("exec phasegate check", b"");
+    project.judge("ls").passes();
+    project.cli("status").exits(0, "[not run]");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    project.put("../go", "");
+    assert_eq!(Ran::of(first).exits(1, "").out, Ran::of(second).exits(1, "").out);
+    assert_eq!(runs(&project), 1);
+}
+
+#[test]
+fn an_edit_during_a_check_stales_its_result() {
+    for path in ["src/lib.rs", "src/new.rs"] {
+        let project = gate("until [ -e ../go ]; do sleep 0.02; done", "");
+        let check = project.spawn("phasegate check", b"");
+        wait_for_a_run(&project);
+        project.write(path, "untested").passes();
+        project.put("../go", "");
+        Ran::of(check).exits(1, "[stale]");
+    }
+}
+
+#[test]
+fn an_abort_during_a_check_stands() {
+    let project = gate("until [ -e ../go ]; do sleep 0.02; done", "");
+    let check = project.spawn("phasegate check", b"");
+    wait_for_a_run(&project);
+    project.cli("abort").ok();
+    project.put("../go", "");
+    Ran::of(check).exits(1, "doesn't count");
+    assert_eq!(project.status()["status"], "aborted");
+}
+
+#[test]
+fn with_several_ways_on_only_to_moves() {
+    let project = Sandbox::playing_phase("next = ['one', 'end']\n[[phase.criteria]]\ntype = 'files_changed'");
+    lacks(&project.put("a", "1").cli("check").exits(0, "--to end").out, "opened");
+    project.cli("check --to two").exits(2, "doesn't lead to `two`");
+    project.cli("check --to one").exits(0, "opened");
+    project.cli("check --to end").exits(1, "no code has changed");
+    project.put("a", "2").slash("/game-gate-check --to end").blocks("finished");
+}
+
+#[test]
+fn a_gated_command_needs_the_gate_to_hold_now() {
+    let project = Sandbox::playing("verify");
+    project.judge("git -C . commit -m x").denies("Tests pass");
+    project.put("src/lib.rs", "fixed").agent_cli("check").ok();
+    project.judge("echo x > src/lib.rs && git commit -am x").denies("in the same line");
+    project.bash("git add -A && git commit -qm fixed").passes();
+    project.judge("git push").passes();
+    project.put("src/lib.rs", "fixed again").judge("git push").denies("src/lib.rs changed");
+}

@@ -1,0 +1,21 @@
+//! Tests through the built binary, on real files, git and processes.
+#![cfg(unix)]
+
+mod authoring;
+mod budget;
+mod check;
+mod commands;
+mod criteria;
+mod durability;
+mod install;
+mod payloads;
+mod protection;
+mod released;
+mod reports;
+mod rules;
+mod sandbox;
+mod shell;
+mod stop;
+mod ulysses;
+mod verbs;
+mod watch;
