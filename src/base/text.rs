@@ -32,7 +32,7 @@ pub fn indent(text: &str, by: usize) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",
-        _ if noun.ends_with("ch") => "es",
+        _ if noun.ends_with("ch") || noun.ends_with('x') => "es",
         _ => "s",
     };
     format!("{number} {noun}{ending}")

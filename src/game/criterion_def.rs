@@ -134,9 +134,12 @@ impl JsonSchema for Condition {
 }
 
 impl CriterionDef {
-    pub fn applies(&self, vars: &Vars) -> bool {
+    pub fn applies(&self, game: &super::GameDef, vars: &Vars) -> bool {
         self.when.iter().flatten().all(|(name, condition)| match condition {
-            Condition::Set(wanted) => vars.get(name).is_some_and(|value| value != "false") == *wanted,
+            Condition::Set(wanted) => {
+                let is_off = |value: &str| value == "false" && game.vars.get(name).is_some_and(|var| var.is_switch());
+                vars.get(name).is_some_and(|value| !is_off(value)) == *wanted
+            }
             Condition::OneOf(values) => {
                 vars.get(name).is_some_and(|value| values.iter().any(|v| v.eq_ignore_ascii_case(value)))
             }

@@ -121,6 +121,14 @@ pub struct LimitsDef {
     pub time: Option<Scalar>,
 }
 
+impl VarDef {
+    /// Whether `false` turns it off. For any other var that is a value, and may be a command.
+    pub fn is_switch(&self) -> bool {
+        let default = self.default.iter().map(|default| &default.0);
+        default.chain(self.one_of.iter()).any(|value| value == "true" || value == "false")
+    }
+}
+
 impl GameDef {
     pub fn start_command(&self) -> &str {
         self.command.as_deref().unwrap_or(&self.name)

@@ -39,7 +39,7 @@ pub fn outline(def: &GameDef, vars: &Vars) -> Result<Game, Vec<Fault>> {
 pub const STAND_IN: &str = "100001";
 
 pub struct Resolver<'a> {
-    def: &'a GameDef,
+    pub def: &'a GameDef,
     pub vars: &'a Vars,
     names: Vec<&'a str>,
     phase_numbers: HashMap<&'a str, usize>,
@@ -105,7 +105,8 @@ impl<'a> Resolver<'a> {
     fn phase_number(&mut self, at: String, name: &str) -> Option<usize> {
         let found = self.phase_numbers.get(name).copied();
         if found.is_none() && self.faults.len() < 100 {
-            let names = self.def.phase.iter().map(|phase| phase.name.as_str());
+            let names =
+                self.def.phase.iter().map(|phase| phase.name.as_str()).chain(at.contains("/next/").then_some("end"));
             self.faults.push(Fault::new(at, format!("there is no phase `{name}`")).help(text::choices(name, names)));
         }
         found

@@ -19,7 +19,7 @@ impl Resolver<'_> {
     pub fn criteria(&mut self, at: &str, defs: &[CriterionDef], taken: &mut HashMap<String, u32>) -> Vec<Criterion> {
         let mut criteria = Vec::new();
         for (index, def) in defs.iter().enumerate() {
-            if !self.linting && !def.applies(self.vars) {
+            if !self.linting && !def.applies(self.def, self.vars) {
                 continue;
             }
             let check = self.check(&format!("{at}criteria/{index}/"), def, taken);

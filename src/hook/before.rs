@@ -14,7 +14,14 @@ use crate::{project, report, tree, watch};
 pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
     let project = hook.project;
     hook.record.tool = Some(call.tool.clone());
-    let mut actions = call.actions(project, hook.event.cwd)?;
+    let mut actions = match call.actions(project, hook.event.cwd) {
+        Ok(actions) => actions,
+        Err(limit) if project.may_have_live_run() => {
+            hook.reply.decide(Stance::Deny, report::refusal::unread(&limit));
+            return Ok(());
+        }
+        Err(limit) => return Err(limit.into()),
+    };
     guard::widen(&mut actions);
     hook.record.target = target(hook, &actions);
     hook.could_write =

@@ -3,8 +3,9 @@
 use anyhow::{Result, ensure};
 
 use super::{Call, Content, Effect, Hook, Stance, call, stash};
-use crate::action::{Action, Reach};
+use crate::action::{self, Action, Reach};
 use crate::budget::Budget;
+use crate::project::Project;
 use crate::report;
 use crate::rules::{Edit, Moment, Occasion, Review, Rule};
 use crate::run::log::Hit;
@@ -116,30 +117,7 @@ fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Optio
         return Ok(None);
     }
     let Some(mut budget) = Budget::open(hook.project)? else { return Ok(None) };
-    let costs = |budget: &Budget| {
-        let adds_lines = |path: &str| match &call.effect {
-            Effect::File(edit) => {
-                let edits = edit.edits(&hook.project.path().join(path), path, false);
-                edits.is_empty()
-                    || edits.iter().any(|edit| (0..edit.after.lines().count()).any(|line| edit.is_added(line)))
-            }
-            _ => true,
-        };
-        // git stays open, since committing and reverting are the ways out.
-        let is_blind =
-            actions.iter().any(|action| matches!(action, Action::BlindWrite { what, .. } if !what.starts_with("git ")));
-        let only_git =
-            actions.iter().filter_map(Action::command).map(|command| command.program == "git").reduce(|a, b| a && b);
-        let mut written =
-            call::written(hook.project, actions).filter(|(_, reach)| matches!(reach, Reach::File | Reach::Tree));
-        let only_reverts = only_git == Some(true)
-            && actions
-                .iter()
-                .filter_map(Action::command)
-                .all(|command| ["git restore", "git checkout", "git mv"].iter().any(|verb| command.matches(verb)));
-        is_blind || !only_reverts && written.any(|(path, _)| budget.counts(&path) && adds_lines(&path))
-    };
-    let mut is_over = budget.is_spent() && costs(&budget);
+    let mut is_over = budget.is_spent() && costs(hook.project, &budget, call, actions);
     if is_over {
         // The person may have committed or reverted since the last look.
         budget.update()?;
@@ -147,6 +125,30 @@ fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Optio
     }
     budget.save()?;
     Ok(is_over.then(|| report::budget::spent(&budget)))
+}
+
+/// Whether the call could add to the score. Deleting stays open, and so does git: reverting is a way out.
+fn costs(project: &Project, budget: &Budget, call: &Call, actions: &[Action]) -> bool {
+    let adds_lines = |path: &str| {
+        let Effect::File(edit) = &call.effect else { return true };
+        let edits = edit.edits(&project.path().join(path), path, false);
+        edits.is_empty() || edits.iter().any(|edit| (0..edit.after.lines().count()).any(|line| edit.is_added(line)))
+    };
+    let mut reverts = false;
+    actions.iter().any(|action| match action {
+        Action::Command(command) => {
+            let verbs = ["restore", "checkout", "switch", "reset", "stash", "clean", "mv", "pull", "revert"];
+            reverts = command.program == "git" && verbs.iter().any(|verb| command.matches(&format!("git {verb}")));
+            false
+        }
+        Action::BlindWrite { within, .. } => {
+            !reverts && within.as_ref().is_none_or(|folder| folder.starts_with(project.path()))
+        }
+        Action::Write { path, reach: Reach::File | Reach::Tree } if !reverts => {
+            action::relative(project.path(), path).is_some_and(|path| budget.counts(&path) && adds_lines(&path))
+        }
+        _ => false,
+    })
 }
 
 fn score(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
+use serde_with::{As, DefaultOnError};
 
 use super::tools;
 use crate::hook::{Call, Kind};
@@ -13,6 +14,8 @@ use crate::hook::{Call, Kind};
 /// The sources of a slash command that only a person's typing reaches.
 const OUR_SOURCES: [&str; 4] = ["projectSettings", "userSettings", "localSettings", "plugin"];
 
+/// A field that has another type than we expect, as it may in an event that we don't know, counts as missing.
+#[serde_with::apply(Option<String> => #[serde(with = "As::<DefaultOnError>")], Option<PathBuf> => #[serde(with = "As::<DefaultOnError>")], Option<bool> => #[serde(with = "As::<DefaultOnError>")], Option<Vec> => #[serde(with = "As::<DefaultOnError>")])]
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Payload<'a> {

@@ -4,6 +4,7 @@ use super::{missing, next_step, place, slash, writable};
 use crate::gate::Gate;
 use crate::policy::Objection;
 use crate::run::{Run, Status};
+use crate::shell::TooComplex;
 
 /// `gate` is only read for an objection that depends on the phase.
 pub fn call(run: &Run, gate: &Gate, objection: &Objection) -> String {
@@ -66,5 +67,11 @@ pub fn stop(run: &Run, gate: &Gate) -> String {
 pub fn setup(verb: &str) -> String {
     format!(
         "`phasegate {verb}` changes protected files, so the agent can't run it during a run.\nNext: the person can run it in another terminal."
+    )
+}
+
+pub fn unread(limit: &TooComplex) -> String {
+    format!(
+        "This call is past a limit, and so can't be judged: {limit}.\nNext: split it into simpler calls, or write files with the edit tools."
     )
 }

@@ -24,7 +24,8 @@ pub struct Reader<'a> {
 }
 
 pub struct Frame {
-    pub function: String,
+    /// The address of its body.
+    pub function: usize,
     /// What its `local` variables hide.
     pub hidden: Vec<(String, Option<Variable>)>,
 }

@@ -180,12 +180,13 @@ impl Reader<'_> {
     /// `None` if the line defines no such function.
     pub fn call_function(&mut self, name: &str, arguments: &[Value]) -> Option<Outcome> {
         let bodies = self.scope.functions.clone();
-        let mut bodies = bodies.iter().filter(|(defined, _)| **defined == *name).peekable();
-        bodies.peek()?;
-        if self.frames.iter().any(|frame| frame.function == name) {
+        let bodies = bodies.iter().filter(|(defined, _)| **defined == *name);
+        // By its body and not its name, which a function may give to another while it runs.
+        let function = bodies.clone().next_back().map(|(_, body)| std::rc::Rc::as_ptr(body).addr())?;
+        if self.frames.iter().any(|frame| frame.function == function) {
             return Some(self.unknown(&format!("the recursive function {name}")));
         }
-        self.frames.push(Frame { function: name.to_owned(), hidden: Vec::new() });
+        self.frames.push(Frame { function, hidden: Vec::new() });
         let (outer, jumped) = (self.scope.arguments.clone(), self.jumped.take());
         let mut outcome = Outcome::EITHER;
         for (_, body) in bodies {

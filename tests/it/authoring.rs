@@ -5,7 +5,9 @@ fn every_bundled_game_is_valid_and_plays_its_scenarios() {
     let project = Sandbox::empty();
     project.cli("validate").ok();
     let said = project.cli("test").exits(0, " 0 failed").out;
-    ["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test"].iter().for_each(|game| has(&said, &format!("[ok]   {game}:")));
+    ["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test"]
+        .iter()
+        .for_each(|game| has(&said, &format!("[ok]   {game}:")));
 }
 
 #[test]
@@ -32,7 +34,13 @@ fn a_failing_scenario_names_its_step() {
 #[test]
 fn a_game_may_be_json_and_shadows_a_bundled_one() {
     let project = Sandbox::new();
-    project.put(".claude/games/Verify.JSON", "\u{feff}{\"name\": \"verify\",\r\n\"phase\": [{\"name\": \"mine\", \"write\": []}]}").cli("start verify").ok();
+    project
+        .put(
+            ".claude/games/Verify.JSON",
+            "\u{feff}{\"name\": \"verify\",\r\n\"phase\": [{\"name\": \"mine\", \"write\": []}]}",
+        )
+        .cli("start verify")
+        .ok();
     assert_eq!(project.phase(), "mine");
 }
 
@@ -60,7 +68,15 @@ fn validate_points_at_the_line() {
 fn a_deadlock_is_explained() {
     let project = Sandbox::new();
     project.put("own.toml", "name = 'own'\n[[phase]]\nname = 'plan'\nwrite = []\n[[phase.criteria]]\ntype = 'file_exists'\npath = 'plan.md'\n");
-    insta::assert_snapshot!(project.cli("validate own.toml").exits(1, "").out, @"");
+    insta::assert_snapshot!(project.cli("validate own.toml").exits(1, "").out, @r#"
+    own.toml, line 7, column 8: deadlock: the gate of `plan` can never open: it needs plan.md, which the phase can't write
+     --> own.toml:7:8
+      |
+    7 | path = 'plan.md'
+      |        ^^^^^^^^^
+      |
+      = help: add "plan.md" to the phase's `write`
+    "#);
 }
 
 #[test]

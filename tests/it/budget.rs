@@ -71,7 +71,28 @@ fn a_person_steers_it() {
     project.slash("/bumper-config 0").blocks("above 0");
     project.slash("/bumper-config 50").blocks("21/50");
     has(&project.read("phasegate.toml"), "threshold = 50 # points");
-    insta::assert_snapshot!(["", " bars", "", " stat"].map(|mode| project.prompt(&format!("/bumper-view{mode}")).reason().to_owned()).join("\n\n"), @"");
+    insta::assert_snapshot!(["", " bars", "", " stat"].map(|mode| project.prompt(&format!("/bumper-view{mode}")).reason().to_owned()).join("\n\n"), @r"
+    Score: 21/50
+      b  +1 -0 (new)
+      src/
+        a.rs  +20 -0 (new)
+    2 files: 21 lines in new files, 0 in existing ones at 1.3 each, 0 points for scatter
+
+    Score: 21/50
+      b         ██ +1 -0 (new)
+      src/a.rs  ██████████████████████████████ +20 -0 (new)
+    2 files: 21 lines in new files, 0 in existing ones at 1.3 each, 0 points for scatter
+
+    Score: 21/50
+      b         ██ +1 -0 (new)
+      src/a.rs  ██████████████████████████████ +20 -0 (new)
+    2 files: 21 lines in new files, 0 in existing ones at 1.3 each, 0 points for scatter
+
+    Score: 21/50
+      b        |     1 +
+      src/a.rs |    20 ++++++++++++++++++++
+    2 files: 21 lines in new files, 0 in existing ones at 1.3 each, 0 points for scatter
+    ");
 }
 
 #[test]

@@ -2,7 +2,9 @@ use crate::sandbox::{Ran, Sandbox, has, lacks};
 
 /// A standing phase with one command, which counts its runs in a file beside the project.
 fn gate(command: &str, keys: &str) -> Sandbox {
-    Sandbox::playing_phase(&format!("next = []\n[[phase.criteria]]\ntype = 'command_success'\ncommand = '''echo >> ../runs; {command}'''\n{keys}"))
+    Sandbox::playing_phase(&format!(
+        "next = []\n[[phase.criteria]]\ntype = 'command_success'\ncommand = '''echo >> ../runs; {command}'''\n{keys}"
+    ))
 }
 
 fn runs(project: &Sandbox) -> usize {

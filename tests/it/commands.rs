@@ -5,8 +5,13 @@ use crate::sandbox::{Sandbox, has};
 #[test]
 fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
     let project = Sandbox::playing("ulysses");
-    for prompt in ["/ulysses-gate-check", " /game-gate-status\n", "/phasegate:ulysses-gate-check foo", "/Ulysses-Gate-Status"] {
-        assert_eq!(project.prompt(prompt).blocks("[reconnaissance]").0["hookSpecificOutput"]["suppressOriginalPrompt"], true);
+    for prompt in
+        ["/ulysses-gate-check", " /game-gate-status\n", "/phasegate:ulysses-gate-check foo", "/Ulysses-Gate-Status"]
+    {
+        assert_eq!(
+            project.prompt(prompt).blocks("[reconnaissance]").0["hookSpecificOutput"]["suppressOriginalPrompt"],
+            true
+        );
     }
     for prompt in ["what does /ulysses-gate-check do?", "/ulysses-gate-checks", "/other:ulysses-gate-check", "/"] {
         project.prompt(prompt).passes().tells("reconnaissance");
@@ -18,7 +23,10 @@ fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
 fn a_run_started_through_the_plugin_names_the_plugins_commands() {
     let project = Sandbox::new();
     project.slash("/phasegate:game-start ulysses --stakes LOW it's broken").tells("/phasegate:ulysses-gate-check");
-    assert_eq!((&project.status()["goal"], &project.status()["vars"]["stakes"]), (&"it's broken".into(), &"low".into()));
+    assert_eq!(
+        (&project.status()["goal"], &project.status()["vars"]["stakes"]),
+        (&"it's broken".into(), &"low".into())
+    );
 }
 
 #[test]
@@ -31,7 +39,9 @@ fn the_users_own_command_of_the_same_name_stays_theirs() {
 
 #[test]
 fn an_own_command_is_answered_and_its_arguments_stay_text() {
-    let project = Sandbox::with_manifest("[[command]]\nname = 'say'\ndescription = 'Say: \"it\"'\nrun = 'printf \"<%s>\" \"$@\"'\n[[command]]\nname = 'bad'\nrun = 'echo no; exit 3'");
+    let project = Sandbox::with_manifest(
+        "[[command]]\nname = 'say'\ndescription = 'Say: \"it\"'\nrun = 'printf \"<%s>\" \"$@\"'\n[[command]]\nname = 'bad'\nrun = 'echo no; exit 3'",
+    );
     project.prompt("/say it's 'two words' $(touch owned); *").blocks("<it's><two words><$(touch><owned);><*>");
     project.prompt("/bad").blocks("no\n/bad failed with exit 3");
     assert!(!project.exists("owned"));

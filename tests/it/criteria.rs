@@ -18,30 +18,46 @@ fn file_exists() {
 
 #[test]
 fn file_contains() {
-    judged("type = 'file_contains'\npath = 'notes/x'\npattern = '^- .+$'\nmin_occurrences = '2'", &[("- a\n", 1, ""), ("- a\r\n- b\r\n", 0, "")]);
+    judged(
+        "type = 'file_contains'\npath = 'notes/x'\npattern = '^- .+$'\nmin_occurrences = '2'",
+        &[("- a\n", 1, ""), ("- a\r\n- b\r\n", 0, "")],
+    );
 }
 
 #[test]
 fn file_line_count() {
-    judged("type = 'file_line_count'\npath = 'notes/x'\nmin_lines = 2\nmax_lines = 3", &[("a\n", 1, ""), ("a\nb", 0, ""), ("a\nb\nc\nd\n", 1, "")]);
+    judged(
+        "type = 'file_line_count'\npath = 'notes/x'\nmin_lines = 2\nmax_lines = 3",
+        &[("a\n", 1, ""), ("a\nb", 0, ""), ("a\nb\nc\nd\n", 1, "")],
+    );
 }
 
 #[test]
 fn json_valid() {
-    let cases = [("{", 1, "line 1"), ("{}", 1, "name"), ("\u{feff}{\"name\": 1}", 0, ""), (&"[".repeat(100_000), 1, "")];
+    let cases =
+        [("{", 1, "line 1"), ("{}", 1, "name"), ("\u{feff}{\"name\": 1}", 0, ""), (&"[".repeat(100_000), 1, "")];
     judged("type = 'json_valid'\npath = 'notes/x'\nschema = { required = ['name'] }", &cases);
 }
 
 #[test]
 fn command_fails_only_for_a_real_failure() {
-    let cases = [("echo FAIL; exit 1", 0, ""), ("exit 1", 1, "doesn't match"), ("echo FAIL", 1, "has to fail"), ("echo FAIL; nosuch", 1, ""), ("echo FAIL; kill -9 $$", 1, "")];
+    let cases = [
+        ("echo FAIL; exit 1", 0, ""),
+        ("exit 1", 1, "doesn't match"),
+        ("echo FAIL", 1, "has to fail"),
+        ("echo FAIL; nosuch", 1, ""),
+        ("echo FAIL; kill -9 $$", 1, ""),
+    ];
     judged("type = 'command_fails'\ncommand = 'sh notes/x'\npattern = 'FAIL'", &cases);
 }
 
 #[test]
 fn metric_threshold() {
     let cases = [("total 79.9%", 1, "79.9"), ("total 80%", 0, ""), ("nothing", 1, "printed nothing that matches")];
-    judged("type = 'metric_threshold'\ncommand = 'cat notes/x'\npattern = 'total ([0-9.]+)'\nthreshold = '>= 80'", &cases);
+    judged(
+        "type = 'metric_threshold'\ncommand = 'cat notes/x'\npattern = 'total ([0-9.]+)'\nthreshold = '>= 80'",
+        &cases,
+    );
 }
 
 #[test]
@@ -54,7 +70,10 @@ fn test_report() {
         (&(report("<testcase name=\"flaky\"><failure/></testcase>") + "; exit 1"), 0, ""),
         (&(report("<testcase name=\"other\"><error/></testcase>") + "; exit 1"), 1, "other"),
     ];
-    judged("type = 'test_report'\ncommand = 'sh notes/x'\npath = 'junit.xml'\nmin_tests = 2\nknown_failures = ['flaky']", &cases);
+    judged(
+        "type = 'test_report'\ncommand = 'sh notes/x'\npath = 'junit.xml'\nmin_tests = 2\nknown_failures = ['flaky']",
+        &cases,
+    );
 }
 
 #[test]
@@ -77,6 +96,17 @@ fn a_file_past_the_limit_is_refused_unread() {
     let project = Sandbox::playing_phase("[[phase.criteria]]\ntype = 'file_contains'\npath = 'big'\npattern = 'x'");
     fs_err::File::create(project.root.join("big")).and_then(|file| file.set_len(4 << 30)).expect("a sparse file");
     project.sh("ulimit -v 1000000; phasegate status").exits(0, "limit of 32 MB");
+}
+
+#[test]
+fn false_turns_a_switch_off_and_is_a_value_for_any_other_var() {
+    let criterion = |var: &str| format!("[[phase.criteria]]\ntype = 'manual_approval'\nwhen = {{ {var} = true }}\n");
+    let project =
+        Sandbox::playing_phase(&format!("{}{}[vars]\nstrict.default = false", criterion("strict"), criterion("lint")));
+    for (setting, applying) in [("lint=", 0), ("lint=false", 1), ("strict=true", 2)] {
+        project.cli(&format!("set {setting}")).ok();
+        assert_eq!(project.standings().len(), applying);
+    }
 }
 
 #[test]

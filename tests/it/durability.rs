@@ -11,10 +11,15 @@ const SECOND: &str = ".git/phasegate/state.json";
 fn a_hundred_hooks_at_once_lose_no_update() {
     let project = Sandbox::playing("ulysses");
     let call = |n| json!({ "session_id": format!("s{n}"), "tool_name": "Bash", "tool_input": { "command": "make" } });
-    let hooks: Vec<_> = (0..100).map(|n| project.spawn("exec phasegate hook", project.payload("PreToolUse", call(n)).to_string().as_bytes())).collect();
+    let hooks: Vec<_> = (0..100)
+        .map(|n| project.spawn("exec phasegate hook", project.payload("PreToolUse", call(n)).to_string().as_bytes()))
+        .collect();
     hooks.into_iter().for_each(|hook| drop(Reply::of(hook).passes()));
     let count = |key: &str| project.json(STATE)["internal"][key].as_array().map(Vec::len);
-    assert_eq!((count("sessions"), count("watches"), project.read(".game-state/log.jsonl").lines().count()), (Some(100), Some(100), 100));
+    assert_eq!(
+        (count("sessions"), count("watches"), project.read(".game-state/log.jsonl").lines().count()),
+        (Some(100), Some(100), 100)
+    );
 }
 
 #[test]
@@ -36,7 +41,11 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
 
 #[test]
 fn the_second_copy_puts_the_first_right() {
-    for (damage, saying) in [("rm -r .game-state", "was removed"), ("sed -i.x 's/\"playing\"/\"finished\"/' .game-state/state.json", "was edited"), ("echo '{' > .game-state/state.json", "cut short")] {
+    for (damage, saying) in [
+        ("rm -r .game-state", "was removed"),
+        ("sed -i.x 's/\"playing\"/\"finished\"/' .game-state/state.json", "was edited"),
+        ("echo '{' > .game-state/state.json", "cut short"),
+    ] {
         let project = Sandbox::playing("ulysses");
         project.sh(damage).ok();
         has(project.write("src/lib.rs", "").denies("reconnaissance").notice(), saying);
@@ -77,7 +86,8 @@ fn a_newer_state_is_refused_and_not_repaired() {
 #[test]
 fn a_disk_that_takes_nothing_gives_a_clear_refusal_and_a_way_out() {
     let project = Sandbox::playing("ulysses");
-    let (before, full) = (project.read(STATE), |line: &str| format!("trap '' XFSZ; ulimit -f 0; exec phasegate {line}"));
+    let (before, full) =
+        (project.read(STATE), |line: &str| format!("trap '' XFSZ; ulimit -f 0; exec phasegate {line}"));
     let call = project.payload("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "make" } }));
     has(Reply::of(project.spawn(&full("hook"), call.to_string().as_bytes())).denies(".game-state").reason(), "abort");
     project.sh(&full("skip why")).exits(2, ".game-state");
@@ -89,8 +99,8 @@ fn a_disk_that_takes_nothing_gives_a_clear_refusal_and_a_way_out() {
 #[test]
 fn a_state_folder_that_cannot_be_used_gives_a_clear_refusal() {
     let project = Sandbox::playing("ulysses");
-    // Permissions don't bind root, so the lock's place is taken as well.
-    project.sh("rm .game-state/lock && mkdir .game-state/lock && chmod a-w .game-state").ok();
+    // Permissions don't bind root, so the log's place is taken as well.
+    project.sh("mkdir .game-state/log.jsonl && chmod a-w .game-state").ok();
     project.write(".ulysses-protocol/risks.md", "x").denies(".game-state");
     project.judge("ls").passes();
     project.sh("chmod u+w .game-state && phasegate abort").ok();
@@ -99,18 +109,23 @@ fn a_state_folder_that_cannot_be_used_gives_a_clear_refusal() {
 #[test]
 fn an_event_delivered_twice_gets_its_verdict_twice_and_its_effects_once() {
     let project = Sandbox::new();
-    let twice = |payload| [project.send(&payload), project.send(&payload)];
-    twice(project.expansion("/ulysses-protocol --stakes low")).map(Reply::passes);
-    twice(project.expansion("/game-skip known")).map(Reply::passes);
+    let twice = |payload, expect: fn(Reply) -> Reply| (0..2).for_each(|_| drop(expect(project.send(&payload))));
+    twice(project.expansion("/ulysses-protocol --stakes low"), Reply::passes);
+    twice(project.expansion("/game-skip known"), Reply::passes);
     assert_eq!((project.phase(), project.journal("start")), ("planning".to_owned(), 1));
-    twice(project.payload("PreToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": "a" } }))).map(|reply| reply.denies("planning"));
+    twice(
+        project.payload("PreToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": "a" } })),
+        |reply| reply.denies("planning"),
+    );
     assert_eq!(project.read(".game-state/log.jsonl").matches("\"deny\"").count(), 1);
     project.notes(&PLANNING).notes(&["findings.md", "validation.md"]).write("src/lib.rs", "fixed");
-    twice(project.payload("Stop", json!({}))).map(|reply| reply.blocks("Tests pass"));
-    twice(project.payload("Stop", json!({ "stop_hook_active": true }))).map(Reply::passes);
-    twice(project.payload("UserPromptSubmit", json!({ "prompt": "/ulysses-gate-check" }))).map(|reply| reply.blocks("phase 4 of 4"));
+    twice(project.payload("Stop", json!({})), |reply| reply.blocks("Tests pass"));
+    twice(project.payload("Stop", json!({ "stop_hook_active": true })), Reply::passes);
+    twice(project.payload("UserPromptSubmit", json!({ "prompt": "/ulysses-gate-check" })), |reply| {
+        reply.blocks("phase 4 of 4")
+    });
     assert_eq!(project.status()["status"], "playing");
-    twice(project.expansion("/game-abort")).map(|reply| reply.blocks("Nothing is enforced"));
+    twice(project.expansion("/game-abort"), |reply| reply.blocks("Nothing is enforced"));
 }
 
 #[cfg(debug_assertions)]
@@ -137,5 +152,8 @@ fn the_log_rotates() {
     let project = Sandbox::playing("verify");
     project.put(".game-state/log.jsonl", &"{}\n".repeat(3 << 20)).judge("ls");
     project.judge("ls");
-    assert_eq!((project.read(".game-state/log.jsonl").lines().count(), project.exists(".game-state/log.1.jsonl")), (1, true));
+    assert_eq!(
+        (project.read(".game-state/log.jsonl").lines().count(), project.exists(".game-state/log.1.jsonl")),
+        (1, true)
+    );
 }

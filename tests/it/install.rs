@@ -13,7 +13,14 @@ fn installed(project: &Sandbox, event: &str) -> serde_json::Value {
 fn init_says_what_it_did_and_is_idempotent() {
     let project = Sandbox::empty();
     project.put("Cargo.toml", "").sh("git init -q").ok();
-    insta::assert_snapshot!(project.cli("init").ok().out, @"");
+    insta::assert_snapshot!(project.cli("init").ok().out, @r"
+    Wrote phasegate.toml
+    Wrote .claude/settings.json (hooks and permission rules)
+    Wrote .claude/settings.local.json (hooks and permission rules)
+    Wrote 25 slash commands in .claude/commands/
+    The test command is `cargo test`. To change it, set `test` under [vars] in phasegate.toml.
+    Next: start Claude Code and type /ulysses-protocol <what is wrong>. `phasegate games` lists the other games.
+    ");
     project.cli("init").exits(0, "in place already");
     project.cli("sync --check").ok();
     project.cli("validate").exits(0, "[ok] phasegate.toml");
@@ -28,10 +35,16 @@ fn the_users_settings_and_their_order_survive() {
         let project = Sandbox::new();
         project.put(SETTINGS, &original).put(".claude/commands/mine.md", "mine").cli("init").ok();
         let text = project.read(SETTINGS);
-        assert!(text.find("zeta") < text.find("say 'phasegate") && text.find("PreToolUse") < text.find("alpha"), "{text}");
+        assert!(
+            text.find("zeta") < text.find("say 'phasegate") && text.find("PreToolUse") < text.find("alpha"),
+            "{text}"
+        );
         project.cli("uninstall").ok();
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        assert_eq!((squeezed(&project.read(SETTINGS)), project.read(SETTINGS).contains('\r')), (squeezed(&original), original.contains('\r')));
+        assert_eq!(
+            (squeezed(&project.read(SETTINGS)), project.read(SETTINGS).contains('\r')),
+            (squeezed(&original), original.contains('\r'))
+        );
         assert_eq!(project.sh("find .claude -type f | sort").out, ".claude/commands/mine.md\n.claude/settings.json\n");
         project.cli("uninstall").exits(0, "Nothing");
     }
@@ -39,11 +52,18 @@ fn the_users_settings_and_their_order_survive() {
 
 #[test]
 fn settings_that_will_not_parse_are_left_untouched() {
-    for (text, saying) in [("{\n  \"a\": 1,\n}", "line 3 column 1"), ("[]", "not an object"), ("{\"hooks\": {\"Stop\": 1}}", "hooks.Stop")] {
+    for (text, saying) in [
+        ("{\n  \"a\": 1,\n}", "line 3 column 1"),
+        ("[]", "not an object"),
+        ("{\"hooks\": {\"Stop\": 1}}", "hooks.Stop"),
+    ] {
         let project = Sandbox::empty();
         project.put(".claude/settings.local.json", text).cli("init").exits(2, saying);
         project.cli("uninstall").exits(2, saying);
-        assert_eq!((project.read(".claude/settings.local.json"), project.sh("find . -type f").out.lines().count()), (text.to_owned(), 1));
+        assert_eq!(
+            (project.read(".claude/settings.local.json"), project.sh("find . -type f").out.lines().count()),
+            (text.to_owned(), 1)
+        );
     }
 }
 
@@ -61,7 +81,13 @@ fn the_user_wide_install_leaves_the_project_alone() {
 fn a_teammate_without_the_binary_gets_one_hint() {
     let project = Sandbox::new();
     project.cli("init").ok();
-    let without = |event: &str| Reply::of(project.spawn(&format!("PATH=/nowhere; {}", installed(&project, event)["command"].as_str().expect("a line")), b""));
+    let without =
+        |event: &str| {
+            Reply::of(project.spawn(
+                &format!("PATH=/nowhere; {}", installed(&project, event)["command"].as_str().expect("a line")),
+                b"",
+            ))
+        };
     has(without("SessionStart").notice(), "not on the PATH");
     without("PreToolUse").is_silent();
     project.put("phasegate.toml", "fail_closed = true").cli("sync --apply").ok();
@@ -74,11 +100,17 @@ fn sync_follows_the_manifest_both_ways() {
     let project = Sandbox::new();
     project.put(SETTINGS, USERS).cli("init").ok();
     let plain = project.json(SETTINGS);
-    project.put("phasegate.toml", "[budget]\n[[hook]]\nevent = 'PostToolUse'\nmatcher = 'Edit'\ncommand = 'check.sh'\ntimeout = 5");
+    project.put(
+        "phasegate.toml",
+        "[budget]\n[[hook]]\nevent = 'PostToolUse'\nmatcher = 'Edit'\ncommand = 'check.sh'\ntimeout = 5",
+    );
     has(&project.cli("sync --check").exits(1, "+++ .claude/commands/bumper-reset.md").out, "check.sh");
     assert_eq!(project.json(SETTINGS), plain);
     project.cli("sync --apply").ok();
-    assert_eq!(project.json(SETTINGS)["hooks"]["PostToolUse"][1], json!({ "matcher": "Edit", "hooks": [{ "type": "command", "command": "check.sh", "timeout": 5 }] }));
+    assert_eq!(
+        project.json(SETTINGS)["hooks"]["PostToolUse"][1],
+        json!({ "matcher": "Edit", "hooks": [{ "type": "command", "command": "check.sh", "timeout": 5 }] })
+    );
     project.sh("rm .claude/settings.local.json && phasegate sync --check").ok();
     project.put("phasegate.toml", "").cli("sync --apply").exits(0, "Removed 5 slash commands");
     assert_eq!(project.json(SETTINGS), plain);
@@ -87,13 +119,16 @@ fn sync_follows_the_manifest_both_ways() {
 #[test]
 fn a_skill_manifest_is_imported_once() {
     let project = Sandbox::new();
-    let manifest = json!({ "hooks": { "PostToolUse": { "Edit|Write": ["my check.sh", { "script": "slow.sh", "timeout": 9 }] } } });
+    let manifest =
+        json!({ "hooks": { "PostToolUse": { "Edit|Write": ["my check.sh", { "script": "slow.sh", "timeout": 9 }] } } });
     project.script(".claude/hooks/my check.sh", "echo ran").put("skill-manifest.json", &manifest.to_string());
     has(&project.cli("init --from skill-manifest.json").exits(0, "Imported 2 hooks").out, "slow.sh does not exist");
     project.cli("init --from skill-manifest.json").exits(0, "Imported 0 hooks");
     let groups = project.json(SETTINGS)["hooks"]["PostToolUse"].clone();
     assert_eq!((&groups[2]["matcher"], &groups[2]["hooks"][0]["timeout"]), (&json!("Edit|Write"), &json!(9)));
-    project.sh(&format!("CLAUDE_PROJECT_DIR=$PWD; cd src; {}", groups[1]["hooks"][0]["command"].as_str().expect("a line"))).exits(0, "ran");
+    project
+        .sh(&format!("CLAUDE_PROJECT_DIR=$PWD; cd src; {}", groups[1]["hooks"][0]["command"].as_str().expect("a line")))
+        .exits(0, "ran");
 }
 
 #[test]
@@ -101,8 +136,12 @@ fn the_plugin_in_this_repository_has_not_drifted() {
     let project = Sandbox::empty();
     let copied = ["commands", "hooks"].map(|folder| format!("'{}'", in_repository(folder).display())).join(" ");
     project.sh(&format!("cp -R {copied} . && phasegate sync --check --plugin")).ok();
-    project.put("commands/game-skip.md", &project.read("commands/game-abort.md")).cli("sync --check --plugin").exits(1, "game-skip.md");
-    let plugin: serde_json::Value = serde_json::from_str(include_str!("../../.claude-plugin/plugin.json")).expect("JSON");
+    project
+        .put("commands/game-skip.md", &project.read("commands/game-abort.md"))
+        .cli("sync --check --plugin")
+        .exits(1, "game-skip.md");
+    let plugin: serde_json::Value =
+        serde_json::from_str(include_str!("../../.claude-plugin/plugin.json")).expect("JSON");
     assert_eq!(plugin["version"], env!("CARGO_PKG_VERSION"));
 }
 
@@ -129,7 +168,12 @@ fn doctor_proves_a_refusal_and_gives_each_failure_its_remedy() {
     has(&doctor().exits(0, "refused an early Write").out, "a hook last fired");
     project.sh("rm .claude/commands/game-skip.md").ok();
     project.script("../bin/claude", "echo 2.0.1").script("../bin/phasegate", "true");
-    project.put("../home/.claude/settings.json", r#"{"disableAllHooks": true, "enabledPlugins": {"phasegate@phasegate": true}}"#);
+    project.put(
+        "../home/.claude/settings.json",
+        r#"{"disableAllHooks": true, "enabledPlugins": {"phasegate@phasegate": true}}"#,
+    );
     let said = project.sh(&format!("PATH=\"$PWD/../bin:$PATH\" '{}' doctor", crate::sandbox::BINARY)).exits(1, "").out;
-    ["drift", "disableAllHooks", "double install", "claude update", "another version", "did not refuse"].iter().for_each(|part| has(&said, part));
+    ["drift", "disableAllHooks", "double install", "claude update", "another version", "did not refuse"]
+        .iter()
+        .for_each(|part| has(&said, part));
 }

@@ -4,9 +4,13 @@ use crate::sandbox::{Reply, Sandbox, has, in_repository};
 
 /// The payloads that were captured from Claude Code, moved to this project.
 fn captured(project: &Sandbox) -> Vec<(String, String)> {
-    let files = fs_err::read_dir(in_repository("tests/payloads")).expect("the payloads").map(|entry| entry.expect("a file").path());
+    let files = fs_err::read_dir(in_repository("tests/payloads"))
+        .expect("the payloads")
+        .map(|entry| entry.expect("a file").path());
     let read = |path: std::path::PathBuf| {
-        let text = fs_err::read_to_string(&path).expect("text").replace("/home/dev/project", &project.root.display().to_string());
+        let text = fs_err::read_to_string(&path)
+            .expect("text")
+            .replace("/home/dev/project", &project.root.display().to_string());
         (path.file_stem().expect("a name").display().to_string(), text)
     };
     let mut payloads: Vec<_> = files.map(read).filter(|(name, _)| name != "statusLine").collect();
@@ -23,7 +27,21 @@ fn every_captured_payload_is_understood() {
         assert!(!reply.notice().contains("could not"), "{name}: {reply:?}");
         objections.extend(reply.decision().map(|decision| format!("{decision} {name}")));
     }
-    insta::assert_snapshot!(objections.join("\n"), @"");
+    insta::assert_snapshot!(objections.join("\n"), @r"
+    block PreSkillShellCommand
+    deny PreToolUse.CronCreate
+    deny PreToolUse.Edit
+    deny PreToolUse.EnterWorktree
+    deny PreToolUse.Monitor
+    deny PreToolUse.NotebookEdit
+    deny PreToolUse.ScheduleWakeup
+    deny PreToolUse.Write
+    deny PreToolUse.Write.after-cd
+    deny PreToolUse.Write.subagent
+    deny PreToolUse.Write.worktree
+    block Stop
+    block UserPromptSubmit.slash
+    ");
 }
 
 #[test]
@@ -63,7 +81,10 @@ fn a_payload_is_read_up_to_its_limit_in_bounded_memory() {
     let project = Sandbox::playing("ulysses");
     let capped = |megabytes: usize| {
         let start = r#"{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": ".ulysses-protocol/a", "content": ""#;
-        Reply::of(project.spawn("ulimit -v 500000; exec phasegate hook", format!("{start}{}\"}}}}", "x".repeat(megabytes << 20)).as_bytes()))
+        Reply::of(project.spawn(
+            "ulimit -v 500000; exec phasegate hook",
+            format!("{start}{}\"}}}}", "x".repeat(megabytes << 20)).as_bytes(),
+        ))
     };
     capped(33).passes();
     capped(200).denies("limit of 64 MB");

@@ -14,11 +14,26 @@ fn protected_paths_hold_through_every_tool_and_link() {
     project.cli("init").ok();
     project.sh("ln -s .game-state door && ln -s phasegate.toml alias").ok();
     let user_settings = project.outside("home/.claude/settings.json");
-    for path in [".game-state/state.json", "door/state.json", "alias", ".claude/games/x.toml", ".claude/settings.json", ".claude/commands/game-approve.md", ".git/hooks/pre-commit", &user_settings] {
+    for path in [
+        ".game-state/state.json",
+        "door/state.json",
+        "alias",
+        ".claude/games/x.toml",
+        ".claude/settings.json",
+        ".claude/commands/game-approve.md",
+        ".git/hooks/pre-commit",
+        &user_settings,
+    ] {
         project.write(path, "").denies("protected");
         project.judge(&format!("echo x | tee '{path}'")).denies("protected");
     }
-    for line in ["rm -rf .claude", "mv .game-state /tmp/x", "rm -rf \"$PWD\"", "git clean -fdx", "find .game-state -name '*.json' -delete"] {
+    for line in [
+        "rm -rf .claude",
+        "mv .game-state /tmp/x",
+        "rm -rf \"$PWD\"",
+        "git clean -fdx",
+        "find .game-state -name '*.json' -delete",
+    ] {
         project.judge(line).denies("protected");
     }
     project.write(".claude/commands/mine.md", "mine").passes();
@@ -39,7 +54,13 @@ fn worktrees_are_refused_and_have_runs_of_their_own() {
 #[test]
 fn a_persons_verbs_are_out_of_reach() {
     let project = awaiting_approval();
-    for line in ["phasegate approve", "env -u CLAUDECODE ~/.cargo/bin/phasegate skip x", "bash -c 'phasegate abort'", "claude -p '/ulysses-approve'", "claude -p /phasegate:game-abort"] {
+    for line in [
+        "phasegate approve",
+        "env -u CLAUDECODE ~/.cargo/bin/phasegate skip x",
+        "bash -c 'phasegate abort'",
+        "claude -p '/ulysses-approve'",
+        "claude -p /phasegate:game-abort",
+    ] {
         project.judge(line).denies("person's command");
     }
     project.judge("echo '{}' | phasegate hook").denies("host alone");
@@ -59,16 +80,23 @@ fn a_persons_verbs_are_out_of_reach() {
 #[test]
 fn a_script_that_hides_its_environment_is_still_the_agent() {
     let project = awaiting_approval();
-    let below_agent = |line: &str| format!("AI_AGENT=claude-code_agent CLAUDE_CODE_SESSION_ID=one sh -c 'env -i \"PATH=$PATH\" {line}; exit $?'");
+    let below_agent = |line: &str| {
+        format!("AI_AGENT=claude-code_agent CLAUDE_CODE_SESSION_ID=one sh -c 'env -i \"PATH=$PATH\" {line}; exit $?'")
+    };
     Ran::of(project.spawn(&below_agent("phasegate approve"), b"")).exits(2, "person's command");
-    Reply::of(project.spawn(&below_agent("phasegate hook"), project.expansion("/ulysses-approve").to_string().as_bytes())).blocks("person's command");
+    Reply::of(
+        project.spawn(&below_agent("phasegate hook"), project.expansion("/ulysses-approve").to_string().as_bytes()),
+    )
+    .blocks("person's command");
 }
 
 #[test]
 fn settings_that_would_switch_the_hooks_off_are_blocked() {
     let project = Sandbox::new();
     project.sh("phasegate init && phasegate start verify").ok();
-    let change = |file: &str, text: &str| project.put(file, text).event("ConfigChange", json!({ "file_path": project.root.join(file) }));
+    let change = |file: &str, text: &str| {
+        project.put(file, text).event("ConfigChange", json!({ "file_path": project.root.join(file) }))
+    };
     let mut settings = project.json(".claude/settings.json");
     settings["model"] = json!("another");
     change(".claude/settings.json", &settings.to_string()).is_silent();
@@ -87,7 +115,9 @@ fn with_no_run_the_person_is_asked_about_the_setup() {
     project.write("phasegate.toml", "").asks("phasegate.toml");
     project.judge("sed -i d phasegate.toml").asks("phasegate.toml");
     project.write(".claude/settings.json", "{}").asks("hooks in .claude/settings.json");
-    let edit = |old: &str, new: &str| project.before("Edit", json!({ "file_path": ".claude/settings.json", "old_string": old, "new_string": new }));
+    let edit = |old: &str, new: &str| {
+        project.before("Edit", json!({ "file_path": ".claude/settings.json", "old_string": old, "new_string": new }))
+    };
     edit("\"hooks\": {", "\"disableAllHooks\": true, \"hooks\": {").asks("hooks");
     edit("\"hooks\": {", "\"model\": \"another\", \"hooks\": {").is_silent();
     project.write("src/lib.rs", "").is_silent();

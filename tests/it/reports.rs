@@ -4,7 +4,8 @@ use crate::sandbox::{Ran, Sandbox, has, lacks};
 
 #[test]
 fn stats_come_from_the_log() {
-    let project = Sandbox::with_manifest("[[rule]]\nid = 'often'\npattern = 'x'\n[[rule]]\nid = 'never'\npattern = 'y'");
+    let project =
+        Sandbox::with_manifest("[[rule]]\nid = 'often'\npattern = 'x'\n[[rule]]\nid = 'never'\npattern = 'y'");
     let record = |n: u64| {
         let findings = [json!({ "rule": "often", "severity": "block", "count": 1, "escapes": 0, "blocked": true })];
         let record = json!({ "at": "2020-01-02T00:00:00Z", "event": "PreToolUse", "session": format!("s{}", n % 5), "micros": n * 1000, "rules": { "often": n }, "findings": findings });
@@ -13,7 +14,10 @@ fn stats_come_from_the_log() {
     project.put(".game-state/log.jsonl", &((1..=100).map(record).collect::<String>() + "{\"cut sho"));
     let stats: Value = serde_json::from_str(&project.cli("stats --json").ok().out).expect("JSON");
     assert_eq!(stats["events"]["PreToolUse"], json!({ "count": 100, "p50_ms": 50.0, "p95_ms": 95.0 }));
-    assert_eq!((&stats["prune"], &stats["soften"], &stats["preliminary"]), (&json!(["never"]), &json!(["often"]), &json!(false)));
+    assert_eq!(
+        (&stats["prune"], &stats["soften"], &stats["preliminary"]),
+        (&json!(["never"]), &json!(["often"]), &json!(false))
+    );
     assert_eq!((&stats["rules"]["often"]["p95_ms"], &stats["severities"]["block"]), (&json!(0.095), &json!(100)));
     project.write("a", "z");
     has(project.prompt("/game-stats --since 1d").blocks("preliminary").reason(), "prune often");

@@ -3,12 +3,16 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, has, lacks};
 
 fn rule(id: &str, severity: &str, more: &str) -> String {
-    format!("[[rule]]\nid = '{id}'\nfiles = ['*.ts', '*.ipynb']\npattern = '\\b{id}\\b'\nseverity = '{severity}'\nmessage = 'No {id}.'\n{more}\n")
+    format!(
+        "[[rule]]\nid = '{id}'\nfiles = ['*.ts', '*.ipynb']\npattern = '\\b{id}\\b'\nseverity = '{severity}'\nmessage = 'No {id}.'\n{more}\n"
+    )
 }
 
 fn all_severities() -> Sandbox {
     let rules = [("eval", "strict"), ("any", "block"), ("log", "warn"), ("var", "nudge"), ("todo", "info")];
-    Sandbox::with_manifest(&(rules.map(|(id, severity)| rule(id, severity, "")).concat() + &rule("bad", "diagnostic", "fix = 'good'")))
+    Sandbox::with_manifest(
+        &(rules.map(|(id, severity)| rule(id, severity, "")).concat() + &rule("bad", "diagnostic", "fix = 'good'")),
+    )
 }
 
 #[test]
@@ -34,11 +38,15 @@ fn all_findings_come_in_one_reply() {
 fn only_added_lines_are_judged() {
     let project = all_severities();
     project.put("a.ts", "any\r\nfine\r\n").write("a.ts", "new\nany\nfine\n").is_silent();
-    let edit = |old: &str, new: &str| project.before("Edit", json!({ "file_path": "a.ts", "old_string": old, "new_string": new }));
+    let edit = |old: &str, new: &str| {
+        project.before("Edit", json!({ "file_path": "a.ts", "old_string": old, "new_string": new }))
+    };
     edit("any\nfine", "any\nfiner").is_silent();
     edit("fine", "fine as any").denies("a.ts:3");
     project.put("n.ipynb", &json!({ "cells": [{ "id": "c1", "source": ["any\n"] }] }).to_string());
-    let cell = |source: &str| project.before("NotebookEdit", json!({ "notebook_path": "n.ipynb", "cell_id": "c1", "new_source": source }));
+    let cell = |source: &str| {
+        project.before("NotebookEdit", json!({ "notebook_path": "n.ipynb", "cell_id": "c1", "new_source": source }))
+    };
     cell("any\nfine").is_silent();
     cell("any\neval").denies("n.ipynb:2 (cell c1)");
 }
@@ -54,10 +62,20 @@ fn what_a_shell_line_wrote_must_be_fixed() {
 #[test]
 fn an_escape_needs_a_reason_and_covers_one_line() {
     let project = all_severities();
-    for text in ["any // allow: any the library's types are wrong", "# allow: any legacy\nany", "<!-- allow: any legacy -->\nany"] {
+    for text in [
+        "any // allow: any the library's types are wrong",
+        "# allow: any legacy\nany",
+        "<!-- allow: any legacy -->\nany",
+    ] {
         project.put("a.ts", "").write("a.ts", text).is_silent();
     }
-    for text in ["x = any /* allow: any */", "any // allow: log other rule", "// allow: any once\nany\nany", "any // allow: any once\nany", "eval // allow: eval please"] {
+    for text in [
+        "x = any /* allow: any */",
+        "any // allow: log other rule",
+        "// allow: any once\nany\nany",
+        "any // allow: any once\nany",
+        "eval // allow: eval please",
+    ] {
         project.put("a.ts", "").write("a.ts", text).denies("a.ts:");
     }
     project.cli("stats --json").exits(0, "\"escapes\": 5");
@@ -68,7 +86,10 @@ fn a_diagnostic_is_lsp() {
     let reply = all_severities().write("a.ts", "ok\n'😀é' bad").passes();
     let diagnostic: Value = serde_json::from_str(reply.context().lines().last().expect("a line")).expect("JSON");
     let range = json!({ "start": { "line": 1, "character": 6 }, "end": { "line": 1, "character": 9 } });
-    assert_eq!((&diagnostic["range"], &diagnostic["data"]["fix"]), (&range, &json!({ "range": range, "newText": "good" })));
+    assert_eq!(
+        (&diagnostic["range"], &diagnostic["data"]["fix"]),
+        (&range, &json!({ "range": range, "newText": "good" }))
+    );
     Sandbox::with_manifest(&rule("bad", "diagnostic", "blocking = true")).write("a.ts", "bad").denies("\"severity\":1");
 }
 
@@ -84,7 +105,14 @@ fn a_script_gets_the_event_and_reports_by_failing() {
     let project = Sandbox::with_manifest("[[rule]]\nid = 'own'\nfiles = ['*.ts']\nscript = 'check.sh'\ntimeout = '2s'");
     project.script("check.sh", "! grep -o 'secret-[0-9]'").write("a.ts", "secret-7").denies("secret-7");
     project.write("a.ts", "fine").is_silent();
-    has(project.script("check.sh", "sleep 60").before("Write", json!({ "file_path": "a.ts", "content": "" })).passes().notice(), "timed out");
+    has(
+        project
+            .script("check.sh", "sleep 60")
+            .before("Write", json!({ "file_path": "a.ts", "content": "" }))
+            .passes()
+            .notice(),
+        "timed out",
+    );
     project.sh("rm check.sh").ok();
     project.cli("validate").exits(1, "check.sh");
     project.env("HOOKS_FAIL_CLOSED", "1").write("a.ts", "x").denies("rule `own` could not be applied");
@@ -113,12 +141,16 @@ fn lint_runs_the_same_rules_and_fixes() {
 #[test]
 fn validate_checks_a_rules_examples() {
     Sandbox::with_manifest(&rule("any", "block", "matches = ['as any']\nignores = ['anything']")).cli("validate").ok();
-    Sandbox::with_manifest(&rule("any", "block", "matches = ['anything']")).cli("validate").exits(1, "phasegate.toml:8");
+    Sandbox::with_manifest(&rule("any", "block", "matches = ['anything']"))
+        .cli("validate")
+        .exits(1, "phasegate.toml:8");
 }
 
 #[test]
 fn hook_debug_traces_each_decision() {
     let project = all_severities().env("HOOK_DEBUG", "1");
     project.write("a.ts", "any").denies("");
-    ["writes a.ts", "rules that applied: any", "\"decision\":\"deny\""].iter().for_each(|part| has(&project.read(".game-state/debug.log"), part));
+    ["writes a.ts", "rules that applied: any", "\"decision\":\"deny\""]
+        .iter()
+        .for_each(|part| has(&project.read(".game-state/debug.log"), part));
 }

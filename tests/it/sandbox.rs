@@ -78,7 +78,8 @@ impl Sandbox {
     /// Plays a game whose first phase, `one`, has these keys and tables.
     pub fn playing_phase(phase: &str) -> Self {
         let sandbox = Self::new();
-        sandbox.put(".claude/games/own.toml", &format!("name = 'own'\nnotes = 'notes'\n[[phase]]\nname = 'one'\n{phase}"));
+        sandbox
+            .put(".claude/games/own.toml", &format!("name = 'own'\nnotes = 'notes'\n[[phase]]\nname = 'one'\n{phase}"));
         sandbox.cli("start own").ok();
         sandbox
     }
@@ -126,14 +127,19 @@ impl Sandbox {
     }
 
     pub fn spawn(&self, line: &str, stdin: &[u8]) -> Child {
-        let path = format!("{}:{}", Path::new(BINARY).parent().expect("a folder").display(), std::env::var("PATH").expect("a PATH"));
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().expect("a folder").display(),
+            std::env::var("PATH").expect("a PATH")
+        );
         let mut command = Command::new("/bin/sh");
         command.args(["-c", line]).current_dir(&self.root).env_clear().env("PATH", path).env("HOME", &self.home);
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
         command.env("GIT_CONFIG_NOSYSTEM", "1").envs(self.env.iter().cloned());
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("a shell");
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("a shell");
         child.stdin.take().expect("a pipe").write_all(stdin).expect("all of the input is read");
         child
     }
@@ -162,13 +168,19 @@ impl Sandbox {
     /// The states of the current gate's criteria.
     pub fn standings(&self) -> Vec<String> {
         let status = self.status();
-        let criteria = status["gates"][status["phase_name"].as_str().expect("a phase")]["criteria"].as_array().expect("criteria");
+        let criteria =
+            status["gates"][status["phase_name"].as_str().expect("a phase")]["criteria"].as_array().expect("criteria");
         criteria.iter().map(|criterion| criterion["state"].as_str().expect("a state").to_owned()).collect()
     }
 
     pub fn breaches(&self) -> Vec<String> {
         let status = self.status();
-        status["breaches"].as_array().expect("a list").iter().map(|breach| breach["path"].as_str().expect("a path").to_owned()).collect()
+        status["breaches"]
+            .as_array()
+            .expect("a list")
+            .iter()
+            .map(|breach| breach["path"].as_str().expect("a path").to_owned())
+            .collect()
     }
 
     pub fn journal(&self, event: &str) -> usize {
@@ -211,7 +223,8 @@ impl Sandbox {
             return before;
         }
         payload["tool_response"] = work();
-        payload["hook_event_name"] = json!(if payload["tool_response"].is_null() { "PostToolUseFailure" } else { "PostToolUse" });
+        payload["hook_event_name"] =
+            json!(if payload["tool_response"].is_null() { "PostToolUseFailure" } else { "PostToolUse" });
         self.send(&payload)
     }
 
@@ -245,12 +258,17 @@ impl Sandbox {
 
     pub fn expansion(&self, text: &str) -> Value {
         let (name, args) = text[1..].split_once(' ').unwrap_or((&text[1..], ""));
-        self.payload("UserPromptExpansion", json!({ "prompt": text, "command_name": name, "command_args": args, "command_source": "projectSettings" }))
+        self.payload(
+            "UserPromptExpansion",
+            json!({ "prompt": text, "command_name": name, "command_args": args, "command_source": "projectSettings" }),
+        )
     }
 
     /// A person types a slash command.
     pub fn slash(&self, text: &str) -> Reply {
-        Some(self.prompt(text)).filter(|reply| reply.decision().is_some()).unwrap_or_else(|| self.send(&self.expansion(text)))
+        Some(self.prompt(text))
+            .filter(|reply| reply.decision().is_some())
+            .unwrap_or_else(|| self.send(&self.expansion(text)))
     }
 
     pub fn stop(&self, again: bool) -> Reply {
@@ -284,9 +302,17 @@ impl Reply {
     pub fn of(child: Child) -> Self {
         let ran = Ran::of(child).ok();
         assert_eq!(ran.err, "");
-        let reply: Value = if ran.out.is_empty() { json!({}) } else { serde_json::from_str(&ran.out).expect("one JSON value") };
+        let reply: Value =
+            if ran.out.is_empty() { json!({}) } else { serde_json::from_str(&ran.out).expect("one JSON value") };
         let specific = reply["hookSpecificOutput"].as_object();
-        assert!(reply.as_object().expect("an object").values().chain(specific.into_iter().flat_map(|keys| keys.values())).all(|value| !value.is_null()));
+        assert!(
+            reply
+                .as_object()
+                .expect("an object")
+                .values()
+                .chain(specific.into_iter().flat_map(|keys| keys.values()))
+                .all(|value| !value.is_null())
+        );
         assert!(specific.is_none_or(|keys| keys.contains_key("hookEventName")));
         assert_ne!(reply["hookSpecificOutput"]["permissionDecision"], "allow");
         Self(reply)
@@ -297,7 +323,10 @@ impl Reply {
     }
 
     pub fn reason(&self) -> &str {
-        self.0["hookSpecificOutput"]["permissionDecisionReason"].as_str().or(self.0["reason"].as_str()).unwrap_or_default()
+        self.0["hookSpecificOutput"]["permissionDecisionReason"]
+            .as_str()
+            .or(self.0["reason"].as_str())
+            .unwrap_or_default()
     }
 
     pub fn context(&self) -> &str {

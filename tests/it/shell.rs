@@ -8,15 +8,20 @@ fn every_line_gets_its_verdict(file: &str) {
     let project = Sandbox::playing("ulysses");
     let cases = fs_err::read_to_string(in_repository(file)).expect("the cases");
     let is_wrong = |case: &Value| {
-        let reply = project.event("PreToolUse", json!({ "tool_use_id": "same", "tool_name": "Bash", "tool_input": { "command": case["command"] } }));
-        let is_watched = || project.read(".game-state/log.jsonl").lines().last().is_some_and(|line| line.contains("\"watch\""));
+        let reply = project.event(
+            "PreToolUse",
+            json!({ "tool_use_id": "same", "tool_name": "Bash", "tool_input": { "command": case["command"] } }),
+        );
+        let is_watched =
+            || project.read(".game-state/log.jsonl").lines().last().is_some_and(|line| line.contains("\"watch\""));
         match case["expect"].as_str() {
             Some("pass") => reply.decision().is_some(),
             Some("refuse") => reply.decision() != Some("deny"),
             _ => reply.decision() != Some("deny") && !is_watched(),
         }
     };
-    let wrong: Vec<Value> = cases.lines().map(|line| serde_json::from_str(line).expect("JSON")).filter(is_wrong).collect();
+    let wrong: Vec<Value> =
+        cases.lines().map(|line| serde_json::from_str(line).expect("JSON")).filter(is_wrong).collect();
     assert!(cases.lines().count() > 150 && wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -34,13 +39,26 @@ fn the_second_sample() {
 fn wrapping_a_refused_write_never_lets_it_pass() {
     let project = Sandbox::playing("ulysses");
     let writes = prop::sample::select(&["echo x > src/lib.rs", "sed -i s/a/b/ README.md", "rm -r src", "git push"][..]);
-    let wrappers = ["( @ )", "f() { @; }; f", "for i in 1 2; do @; done", "echo $( @ )", "true | { @; }", "bash -c %", "env A=1 sh -c %"];
+    let wrappers = [
+        "( @ )",
+        "f() { @; }; f",
+        "for i in 1 2; do @; done",
+        "echo $( @ )",
+        "true | { @; }",
+        "bash -c %",
+        "env A=1 sh -c %",
+    ];
     let wrap = |line: String, wrapper: &&str| match wrapper.strip_suffix('%') {
         Some(start) => format!("{start}{}", shlex::try_quote(&line).expect("no NUL")),
         None => wrapper.replace('@', &line),
     };
     let lines = (writes, prop::collection::vec(prop::sample::select(wrappers.to_vec()), 1..4));
-    let mut runner = TestRunner::new(Config { cases: 60, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() });
+    let mut runner = TestRunner::new(Config {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Config::default()
+    });
     let outcome = runner.run(&lines, |(write, wrappers)| {
         let line = wrappers.iter().fold(write.to_owned(), wrap);
         let reply = project.judge(&line);
@@ -54,13 +72,17 @@ fn wrapping_a_refused_write_never_lets_it_pass() {
 fn every_tool_that_runs_a_line_is_judged() {
     let project = Sandbox::playing("ulysses");
     project.before("Monitor", json!({ "command": "touch x" })).denies("Write to x");
-    project.event("PreSkillShellCommand", json!({ "tool_name": "Bash", "tool_input": { "command": "touch x" } })).blocks("Write to x");
+    project
+        .event("PreSkillShellCommand", json!({ "tool_name": "Bash", "tool_input": { "command": "touch x" } }))
+        .blocks("Write to x");
     Sandbox::playing_phase("unknown = 'deny'").before("PowerShell", json!({ "command": "ls" })).denies("PowerShell");
 }
 
 #[test]
 fn a_phase_says_what_becomes_of_the_unknown() {
-    let project = Sandbox::playing_phase("unknown = 'ask'\ndeny_tools = ['mcp__mail__*', 'WebFetch']\ndeny_commands = ['npm publish']");
+    let project = Sandbox::playing_phase(
+        "unknown = 'ask'\ndeny_tools = ['mcp__mail__*', 'WebFetch']\ndeny_commands = ['npm publish']",
+    );
     project.judge("python3 x.py").asks("python3");
     project.judge("echo 'npm publish'; rg x 2>&1").passes();
     project.judge("timeout 5 npm --silent publish").denies("npm publish");
@@ -70,7 +92,7 @@ fn a_phase_says_what_becomes_of_the_unknown() {
 
 #[test]
 fn a_project_extends_the_table() {
-    let project = Sandbox::with_manifest("[[program]]\nname = 'stamp'\neffect = 'writes'\n");
+    let project = Sandbox::with_manifest("[[program]]\nname = 'stamp'\neffect = 'writes_operands'\n");
     project.cli("start ulysses").ok();
     project.judge("stamp src/lib.rs").denies("Write to src/lib.rs");
 }

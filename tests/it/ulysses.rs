@@ -5,7 +5,11 @@ use crate::sandbox::{PLANNING, RECONNAISSANCE, Sandbox, has, lacks};
 #[test]
 fn a_whole_run() {
     let project = Sandbox::new();
-    project.slash("/ulysses-protocol the cart total fails when it's empty").passes().tells("root-cause.md").tells("when it's empty");
+    project
+        .slash("/ulysses-protocol the cart total fails when it's empty")
+        .passes()
+        .tells("root-cause.md")
+        .tells("when it's empty");
     project.write("src/lib.rs", "fixed").denies("Root cause documented");
     project.notes(&RECONNAISSANCE[..2]).note("risks.md").tells("phase 2 of 4").tells("decision-matrix.json");
     project.note(PLANNING[0]).is_silent();
@@ -27,20 +31,41 @@ fn a_whole_run() {
 #[test]
 fn a_refusal_names_what_is_missing_and_the_next_step() {
     let project = Sandbox::playing("ulysses");
-    project.notes(&["problem-statement.md", "risks.md"]).put(".ulysses-protocol/root-cause.md", "# Notes\nNothing yet.");
-    insta::assert_snapshot!(project.write("src/parser.py", "").reason(), @"");
+    project
+        .notes(&["problem-statement.md", "risks.md"])
+        .put(".ulysses-protocol/root-cause.md", "# Notes\nNothing yet.");
+    insta::assert_snapshot!(project.write("src/parser.py", "").reason(), @r#"
+    Write to src/parser.py is not allowed yet: ulysses is in phase 1 of 4, reconnaissance.
+    Missing:
+      - Root cause documented: .ulysses-protocol/root-cause.md has no "Root Cause" or "Hypothesis" section
+    Writable now: .ulysses-protocol/**
+    Next: write what is missing, and the gate opens by itself. To check: `phasegate check` (a person: /ulysses-gate-check).
+    "#);
 }
 
 #[test]
 fn the_gate_report_reads_at_a_glance() {
     let project = Sandbox::playing("ulysses 'empty cart' --set repro=false");
-    insta::assert_snapshot!(project.notes(&["risks.md"]).slash("/ulysses-gate-status").blocks("").reason(), @"");
+    insta::assert_snapshot!(project.notes(&["risks.md"]).slash("/ulysses-gate-status").blocks("").reason(), @r#"
+    ulysses is in phase 1 of 4, reconnaissance.
+    Goal: empty cart
+    Phases: [reconnaissance] > planning > implementation > validation
+    Gate: shut, 1 of 4 met
+      [unmet]   Problem stated: .ulysses-protocol/problem-statement.md does not exist (sections: "Success criteria")
+      [unmet]   Root cause documented: .ulysses-protocol/root-cause.md does not exist (sections: "Root Cause" or "Hypothesis")
+      [met]     Risks assessed: .ulysses-protocol/risks.md is there
+      [not run] Bug reproduced: `false` has not been run by a check
+    Writable now: .ulysses-protocol/**
+    Next: see to what is missing, then run `phasegate check` (a person: /ulysses-gate-check).
+    "#);
 }
 
 #[test]
 fn every_edit_tool_is_refused_early() {
     let project = Sandbox::playing("ulysses");
-    for (tool, key) in [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")] {
+    for (tool, key) in
+        [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")]
+    {
         project.before(tool, json!({ key: "src/a.ipynb" })).denies("Write to src/a.ipynb");
     }
     project.write(".ulysses-protocol/../src/lib.rs", "").denies("Write to src/lib.rs");
@@ -80,7 +105,12 @@ fn high_stakes_need_a_failing_repro_and_a_tech_lead() {
 #[test]
 fn a_gate_that_holds_opens_for_the_call_that_it_would_refuse() {
     let project = Sandbox::playing("ulysses --set stakes=low");
-    project.sh(&format!("mkdir .ulysses-protocol && cp '{}'/* .ulysses-protocol", crate::sandbox::in_repository("tests/ulysses-notes").display())).ok();
+    project
+        .sh(&format!(
+            "mkdir .ulysses-protocol && cp '{}'/* .ulysses-protocol",
+            crate::sandbox::in_repository("tests/ulysses-notes").display()
+        ))
+        .ok();
     project.write("src/lib.rs", "fixed").denies("planning");
     project.write("src/lib.rs", "fixed").passes();
     assert_eq!(project.phase(), "implementation");
@@ -89,7 +119,10 @@ fn a_gate_that_holds_opens_for_the_call_that_it_would_refuse() {
 #[test]
 fn notes_written_through_the_shell_open_the_gate() {
     let project = Sandbox::playing("ulysses");
-    project.notes(&RECONNAISSANCE[..2]).bash("cat > .ulysses-protocol/risks.md <<'END'\nrm -rf src is a risk\nEND").tells("planning");
+    project
+        .notes(&RECONNAISSANCE[..2])
+        .bash("cat > .ulysses-protocol/risks.md <<'END'\nrm -rf src is a risk\nEND")
+        .tells("planning");
 }
 
 #[test]

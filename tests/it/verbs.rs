@@ -8,7 +8,7 @@ fn start_pins_the_game_and_its_commands() {
     project.cli("start tdd").exits(2, "already under way");
     project.slash("/game-set test=test -f README.md").blocks("Set test = test -f README.md");
     project.cli("check").ok();
-    assert_eq!(project.cli("set test=false").ok().code, Some(0));
+    project.cli("set test=false").ok();
     assert_eq!(project.standings(), ["not_run"]);
 }
 
@@ -34,7 +34,9 @@ fn the_test_command_follows_from_the_kind_of_project() {
         (&[("Makefile", "test:\r\n\ttrue\r\n")], "make test"),
     ] {
         let project = Sandbox::empty();
-        files.iter().for_each(|(path, content)| drop(project.put(path, content).exists(path)));
+        for (path, content) in files {
+            project.put(path, content);
+        }
         project.cli("start verify").exits(0, command);
     }
 }
@@ -107,7 +109,18 @@ fn an_approval_lapses_when_the_content_changes() {
 fn a_persons_verbs_refuse_inside_a_session() {
     let project = Sandbox::playing("ulysses");
     project.notes(&RECONNAISSANCE).notes(&PLANNING);
-    for verb in ["approve", "skip why", "accept", "resume", "set stakes=low", "pause", "finish", "abort", "start tdd", "budget reset"] {
+    for verb in [
+        "approve",
+        "skip why",
+        "accept",
+        "resume",
+        "set stakes=low",
+        "pause",
+        "finish",
+        "abort",
+        "start tdd",
+        "budget reset",
+    ] {
         has(&project.agent_cli(verb).exits(2, "another terminal").err, "/");
     }
     project.agent_cli("uninstall").exits(2, "during a run");
@@ -122,7 +135,10 @@ fn status_as_json_is_the_state_less_its_bookkeeping() {
     assert!(jsonschema::is_valid(&schema, &state) && jsonschema::is_valid(&schema, &status));
     state.as_object_mut().expect("an object").shift_remove("internal").expect("bookkeeping");
     assert_eq!(status, state);
-    assert_eq!((&status["phase"], &status["gates"]["reconnaissance"]["missing"][1]), (&1.into(), &"Root cause documented".into()));
+    assert_eq!(
+        (&status["phase"], &status["gates"]["reconnaissance"]["missing"][1]),
+        (&1.into(), &"Root cause documented".into())
+    );
     assert_eq!(project.sh("git status --porcelain").out, "");
 }
 

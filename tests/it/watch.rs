@@ -14,7 +14,10 @@ fn a_forbidden_change_shuts_the_gate_until_it_is_undone() {
     let reply = project.bash(&hidden(&project, "echo new > src/lib.rs; exit 1")).tells("Breach");
     has(reply.notice(), "src/lib.rs was changed");
     has(reply.notice(), "person's own");
-    assert_eq!((project.read("src/lib.rs"), project.notes(&RECONNAISSANCE).phase()), ("new\n".to_owned(), "reconnaissance".to_owned()));
+    assert_eq!(
+        (project.read("src/lib.rs"), project.notes(&RECONNAISSANCE).phase()),
+        ("new\n".to_owned(), "reconnaissance".to_owned())
+    );
     project.cli("check").exits(1, "[breach]");
     project.write("README.md", "").denies("Breach undone or accepted");
     project.write("src/lib.rs", "old\n").tells("is undone").tells("planning");
@@ -24,7 +27,9 @@ fn a_forbidden_change_shuts_the_gate_until_it_is_undone() {
 fn a_person_may_accept_it() {
     let project = Sandbox::playing("ulysses");
     project.slash("/game-accept").blocks("no breach");
-    project.call("mcp__files__save", json!({}), || json!(project.put("new.txt", "x").exists("new.txt"))).tells("new.txt was added");
+    project
+        .call("mcp__files__save", json!({}), || json!(project.put("new.txt", "x").exists("new.txt")))
+        .tells("new.txt was added");
     project.notes(&RECONNAISSANCE).slash("/game-accept").tells("planning");
     assert_eq!((project.breaches().len(), project.journal("accept")), (0, 1));
 }
