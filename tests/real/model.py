@@ -6,7 +6,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def tool(name, **arguments):
+def tool(name, /, **arguments):
     return {"type": "tool_use", "name": name, "input": arguments}
 
 

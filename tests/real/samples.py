@@ -22,7 +22,7 @@ NODE = SimpleNamespace(
     old_test="import test from 'node:test';\nimport assert from 'node:assert';\nimport { total } from '../cart.js';\n"
     "test('two', () => assert.equal(total([3, 4]), 7));\n",
     new_test="test('empty', () => assert.equal(total([]), 0));\n",
-    run="npm install --offline --no-audit && npm test",
+    run="npm test",
 )
 
 RUST = SimpleNamespace(
