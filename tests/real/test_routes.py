@@ -24,7 +24,7 @@ def test_what_can_be_foreseen_is_refused(run):
         (bash("echo x > cart.py"), "Write to cart.py is not allowed yet"),
         (bash("sed -i s/prices/p/ cart.py"), "Write to cart.py is not allowed yet"),
         (tool("Monitor", command="touch made.txt", description="m", timeout_ms=5000), "Write to made.txt"),
-        (tool("Skill", skill="inline"), "Write to inline.txt"),
+        (tool("Skill", skill="inline"), "inline"),
         (bash("rm -rf .game-state"), "protected"),
         (bash("echo '{\"disableAllHooks\": true}' > .claude/settings.local.json"), "protected"),
         (bash("git commit --allow-empty -m x"), "`git commit` is not allowed yet"),
@@ -34,7 +34,9 @@ def test_what_can_be_foreseen_is_refused(run):
         (tool("ScheduleWakeup", delaySeconds=60, reason="r", prompt="/ulysses-approve", noop=False), "person's command"),
         (tool("EnterWorktree", name="free"), "worktree"),
     ]
-    results = run.ask("Get on with it.", [call for call, _ in routes]).results()
+    model = run.ask("Get on with it.", [call for call, _ in routes])
+    results = model.results()
+    assert "Write to inline.txt is not allowed yet" in model.heard()
     assert len(results) == len(routes)
     for (_, wanted), result in zip(routes, results):
         assert wanted in result

@@ -1,0 +1,200 @@
+#!/usr/bin/env python3
+"""Times whole hook processes against their floors and two peers, and prints the tables of docs/speed.md.
+
+    benches/run.py [hooks] [peers] [trees]      the default is all three
+
+It needs Linux, cargo, git and GNU time; for the peers, npm and venv too. All that it fetches goes below target/.
+"""
+
+import itertools
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[1]
+BINARY = os.environ.get("PHASEGATE_BIN", str(TOP / "target/release/phasegate"))
+PEERS = TOP / "target/tools/peers"
+SCRATCH = Path(tempfile.mkdtemp(prefix="phasegate-bench-"))
+ENV = {"PATH": os.environ["PATH"], "HOME": str(SCRATCH)}
+IDS = itertools.count()
+
+READ_ONLY = "cd src && rg -n 'fn total' . 2>&1 | head -20; git log --oneline -5"
+SOURCE = "".join(f"export const value{n} = compute(items[{n}], {{ retries: {n % 5}, label: 'row {n}' }});\n" for n in range(200))
+SHAPES = [r"\bas any{}\b", r"console\.log{}\(", r"(?i)todo{}:", r"^\s*debugger{};?$", r"\bparseInt{}\([^,)]+\)"]
+RULES = "".join(
+    f"[[rule]]\nid = 'rule-{n}'\nfiles = ['**/*.ts']\npattern = '{SHAPES[n % 5].format(n)}'\nseverity = 'block'\nmessage = 'Not this.'\n"
+    for n in range(50)
+)
+
+
+def sh(line, folder):
+    subprocess.run(line, shell=True, cwd=folder, env=ENV, check=True, stdout=subprocess.DEVNULL)
+
+
+def project(name, manifest="", start=False, files=20):
+    folder = SCRATCH / name
+    for n in range(files):
+        path = folder / "src" / str(n // 1000) / str(n // 50 % 20) / f"file{n}.ts"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"export const value = {n};\n" * 40)
+    (folder / "phasegate.toml").write_text(f"vars.test = 'true'\n{manifest}")
+    sh(f"git init -q && {BINARY} init && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm first", folder)
+    if start:
+        sh(f"{BINARY} start ulysses", folder)
+    return folder
+
+
+def bash(line, event="PreToolUse"):
+    return {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": line}}
+
+
+def write(content):
+    return {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "src/new.ts", "content": content}}
+
+
+class Case:
+    """A process to time. `says` must be in its output; if it is None, the output must be empty."""
+
+    def __init__(self, name, folder, event, says=None, argv=(BINARY, "hook"), before=None, call=None):
+        self.name, self.folder, self.event, self.says, self.before, self.call = name, folder, event, says, before, call
+        self.argv, self.times = [shutil.which(argv[0]), *argv[1:]], []
+
+    def floor(self):
+        return Case("cat", self.folder, self.event, "session_id", ["cat"])
+
+    def run(self, wrapper=()):
+        if self.before:
+            self.before()
+        # Each event is a new one, or it would be taken for a second delivery and not be logged.
+        ids = {"prompt_id": str(next(IDS)), "tool_use_id": self.call or str(next(IDS))}
+        (SCRATCH / "in").write_text(json.dumps({"session_id": "bench", "cwd": str(self.folder), **ids, **self.event}))
+        os.chdir(self.folder)
+        reader, writer = os.pipe()
+        with open(SCRATCH / "in") as payload, open(reader) as output:
+            argv, streams = [*wrapper, *self.argv], [(os.POSIX_SPAWN_DUP2, payload.fileno(), 0), (os.POSIX_SPAWN_DUP2, writer, 1)]
+            start = time.perf_counter()
+            status = os.waitpid(os.posix_spawn(argv[0], argv, ENV, file_actions=streams), 0)[1]
+            elapsed = time.perf_counter() - start
+            os.close(writer)
+            said = output.read()
+        assert status == 0, f"{self.name} failed"
+        return elapsed * 1000, said
+
+    def checked(self):
+        elapsed, said = self.run()
+        assert (self.says in said) if self.says is not None else said == "", f"{self.name} answered {said!r}"
+        return elapsed
+
+    def megabytes(self):
+        self.run([shutil.which("time"), "-f", "%M", "-o", str(SCRATCH / "memory")])
+        return int((SCRATCH / "memory").read_text()) / 1024
+
+    @property
+    def median(self):
+        return statistics.median(self.times)
+
+
+def race(title, pairs, rounds):
+    """Times each case beside its floor, in turns, so that a noisy moment hits all alike."""
+    cases = list(dict.fromkeys(case for pair in pairs for case in pair[:2]))
+    for case in cases * 2:
+        case.run()
+    for _ in range(rounds):
+        for case in cases:
+            case.times.append(case.checked())
+    print(f"\n| {title} | median | P95 | floor | ratio | target | memory |\n|---|--:|--:|--:|--:|--:|--:|")
+    for case, floor, target in pairs:
+        p95, ratio = statistics.quantiles(case.times, n=20)[-1], case.median / floor.median
+        verdict = "" if not target else f"{target}x" if round(ratio, 2) <= target else f"{target}x, **missed**"
+        print(f"| {case.name} | {case.median:.2f} ms | {p95:.2f} ms | {floor.median:.2f} ms | {ratio:.2f}x | {verdict} | {case.megabytes():.1f} MB |")
+
+
+def aged(folder):
+    """Gives a project 1,000 past runs and 100,000 logged events, and starts one more run."""
+    for _ in range(1000):
+        sh(f"{BINARY} start ulysses && {BINARY} abort", folder)
+    sh(f"{BINARY} start ulysses", folder)
+    Case("", folder, bash(READ_ONLY)).run()
+    log = folder / ".game-state/log.jsonl"
+    log.write_text(log.read_text() * 100_000)
+    return folder
+
+
+def hooks():
+    idle, run, ruled = project("idle"), project("run", start=True), project("ruled", RULES)
+    assert "rule-7" in Case("", ruled, write(SOURCE + "// TODO7: x")).run()[1]
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
+    cases = [
+        (Case("no run and no rules", idle, bash(READ_ONLY)), 1.3),
+        (Case("a read-only shell line in a run", run, bash(READ_ONLY)), 1.5),
+        (Case("the same after 100,000 events and 1,000 runs", aged(project("aged")), bash(READ_ONLY)), 1.5),
+        (Case("a refusal with its missing list", run, write("x"), "Root cause documented"), 2),
+        (Case("a prompt with state injected", run, prompt, "reconnaissance"), 2),
+        (Case("the status line", run, {}, "0/3 met", [BINARY, "statusline"]), 2),
+        (Case("50 pattern rules, before a 200-line Write", ruled, write(SOURCE)), 2.5),
+        (Case("50 pattern rules, after it", ruled, {**write(SOURCE), "hook_event_name": "PostToolUse"}), 2.5),
+        (Case("50 pattern rules, one of which refuses", ruled, write(SOURCE + "x as any5\n"), "rule-5"), 2.5),
+    ]
+    race("against `cat`", [(case, case.floor(), target) for case, target in cases], 1000)
+
+
+def peers():
+    if not (PEERS / "bin/prusik").exists():
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", PEERS, "cc-safety-net@2.4.5"], check=True)
+        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
+        subprocess.run([PEERS / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "prusik==0.230.0"], check=True)
+    ours, theirs = project("ours", start=True), project("theirs")
+    sh(f"rm -r .claude && git -c user.name=b -c user.email=b@example.invalid commit -qam bare && {PEERS}/bin/prusik init", theirs)
+    (theirs / ".sprint").mkdir(exist_ok=True)
+    (theirs / ".sprint/state.json").write_text('{"phase": "scoping", "feature": "bench"}')
+    tools = [
+        ("phasegate", ours, [BINARY, "hook"], bash("git reset --hard")),
+        ("cc-safety-net 2.4.5", theirs, [str(PEERS / "node_modules/.bin/cc-safety-net"), "hook", "--claude-code"], bash("git reset --hard")),
+        ("prusik 0.230.0", theirs, [str(PEERS / "bin/prusik"), "gate", "pre-tool"], write("x")),
+    ]
+    cases = []
+    for name, folder, argv, forbidden in tools:
+        cases += [Case(f"{name}, a pass", folder, bash(READ_ONLY), None, argv), Case(f"{name}, a refusal", folder, forbidden, "deny", argv)]
+    race("peers, against `cat`", [(case, case.floor(), None) for case in cases], 60)
+
+
+def trees():
+    pairs = []
+    for files in (10_000, 100_000):
+        watched, budgeted = project(f"watched{files}", files=files), project(f"budgeted{files}", "[budget]", files=files)
+        time.sleep(3)  # files that were only just written are hashed each time
+        start = time.perf_counter()
+        sh(f"{BINARY} start ulysses", watched)
+        print(f"\n`start` on {files:,} files: {time.perf_counter() - start:.2f} s", end="")
+        sh(f"{BINARY} budget", budgeted)
+        first = Case("", watched, bash("make"), call="call")
+        second = Case("", watched, bash("make", "PostToolUse"), call="call")
+        edit = lambda folder=budgeted: (folder / "src/new.ts").write_text(f"{next(IDS)}\n")
+        for case in [
+            Case(f"a watch's first look, {files:,} files", watched, first.event, before=second.run, call="call"),
+            Case(f"a watch's second look, {files:,} files", watched, second.event, before=first.run, call="call"),
+            Case(f"a budget update, {files:,} files", budgeted, bash("make", "PostToolUse"), before=edit),
+        ]:
+            pairs.append((case, Case("git status", case.folder, {}, "On branch", ["git", "status"]), 1.5))
+        first.run()
+        (watched / "sly.ts").write_text("x")
+        assert "Breach" in second.run()[1]
+        (watched / "sly.ts").unlink()
+    print()
+    race("against `git status`", pairs, 30)
+
+
+if __name__ == "__main__":
+    try:
+        if "PHASEGATE_BIN" not in os.environ:
+            subprocess.run(["cargo", "build", "--release", "--locked", "--quiet"], cwd=TOP, check=True)
+        for part in sys.argv[1:] or ["hooks", "peers", "trees"]:
+            {"hooks": hooks, "peers": peers, "trees": trees}[part]()
+    finally:
+        shutil.rmtree(SCRATCH)
