@@ -126,14 +126,14 @@ def aged(folder):
     return folder
 
 
-def hooks():
+def hook_cases():
+    """Each with its target, the most common first."""
     idle, run, ruled = project("idle"), project("run", start=True), project("ruled", RULES)
     assert "rule-7" in Case("", ruled, write(SOURCE + "// TODO7: x")).run()[1]
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
-    cases = [
+    return [
         (Case("no run and no rules", idle, bash(READ_ONLY)), 1.3),
         (Case("a read-only shell line in a run", run, bash(READ_ONLY)), 1.5),
-        (Case("the same after 100,000 events and 1,000 runs", aged(project("aged")), bash(READ_ONLY)), 1.5),
         (Case("a refusal with its missing list", run, write("x"), "Root cause documented"), 2),
         (Case("a prompt with state injected", run, prompt, "reconnaissance"), 2),
         (Case("the status line", run, {}, "0/3 met", [BINARY, "statusline"]), 2),
@@ -141,6 +141,11 @@ def hooks():
         (Case("50 pattern rules, after it", ruled, {**write(SOURCE), "hook_event_name": "PostToolUse"}), 2.5),
         (Case("50 pattern rules, one of which refuses", ruled, write(SOURCE + "x as any5\n"), "rule-5"), 2.5),
     ]
+
+
+def hooks():
+    cases = hook_cases()
+    cases.insert(2, (Case("the same after 100,000 events and 1,000 runs", aged(project("aged")), bash(READ_ONLY)), 1.5))
     race("against `cat`", [(case, case.floor(), target) for case, target in cases], 1000)
 
 

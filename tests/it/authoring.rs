@@ -1,5 +1,11 @@
 use crate::sandbox::{Sandbox, has, in_repository};
 
+/// The code blocks in one language on a page of the manual.
+fn examples(page: &str, language: &str) -> Vec<String> {
+    let text = fs_err::read_to_string(in_repository(&format!("docs/{page}.md"))).expect("the page");
+    text.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).map(str::to_owned).collect()
+}
+
 #[test]
 fn every_bundled_game_is_valid_and_plays_its_scenarios() {
     let project = Sandbox::empty();
@@ -22,6 +28,29 @@ fn a_new_game_works_as_it_is() {
     project.cli("new ../out").exits(2, "can't be a game's name");
     project.cli("games").exits(0, ".claude/games/hotfix.toml");
     project.slash("/review tidy up").tells(".review/plan.md");
+}
+
+#[test]
+fn the_tutorial_works() {
+    let project = Sandbox::new();
+    let [game, scenarios] = &examples("writing-a-game", "toml")[..] else { panic!("a game and its scenarios") };
+    project.cli("new careful").ok();
+    project.put(".claude/games/careful.toml", game).put(".claude/games/careful.scenarios.toml", scenarios);
+    project
+        .sh("phasegate validate careful && phasegate test careful && phasegate sync --apply")
+        .exits(0, "slash command");
+    project
+        .put(".claude/games/careful.toml", &game.replace("notes =", "#"))
+        .cli("validate careful")
+        .exits(1, "deadlock");
+}
+
+#[test]
+fn the_manifests_in_the_docs_are_valid() {
+    let project = Sandbox::empty();
+    project.script(".claude/hooks/await-in-loop.sh", "").put("phasegate.toml", &examples("manifest", "toml").concat());
+    project.cli("validate").exits(0, "[ok] phasegate.toml");
+    project.put("a.ts", "x as any").cli("lint").exits(1, "no-any");
 }
 
 #[test]
@@ -86,7 +115,7 @@ fn a_graph_marks_the_current_phase() {
 
 #[test]
 fn the_diagrams_in_the_docs_come_from_graph() {
-    let (project, page) = (Sandbox::empty(), fs_err::read_to_string(in_repository("docs/games.md")).expect("the page"));
+    let (project, page) = (Sandbox::empty(), examples("games", "mermaid").concat());
     for game in ["ulysses", "tdd", "feature", "refactor", "sandbox-test"] {
         has(&page, &project.cli(&format!("graph {game}")).ok().out);
     }

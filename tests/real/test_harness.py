@@ -1,5 +1,8 @@
 """Rules, commands and the budget, with no run."""
 
+import re
+
+from conftest import REPOSITORY
 from model import bash
 
 SEVERITIES = ("strict", "block", "warn", "nudge", "info", "diagnostic")
@@ -37,3 +40,13 @@ def test_a_carried_hook_runs_and_doctor_is_content(project):
     project.ask("Write.", [project.write("a.txt", "x")])
     assert (project.root / "marked").exists()
     assert "[warn]" not in project.sh("phasegate doctor")
+
+
+def test_the_ast_grep_rule_in_the_docs(project):
+    page = (REPOSITORY / "docs/manifest.md").read_text()
+    rule, script = re.search(r'```toml\n(\[\[rule]]\nid = "no-await-in-loop".*?)```\s*```sh\n(.*?)```', page, re.DOTALL).groups()
+    project.begin({"phasegate.toml": rule, ".claude/hooks/await-in-loop.sh": script})
+    project.sh("chmod +x .claude/hooks/*.sh")
+    turns = [project.write("slow.ts", "for (const x of xs) {\n  await f(x);\n}\n"), project.write("fine.ts", "await f();\n")]
+    assert "await them together" in project.ask("Write.", turns).results()[0]
+    assert [path.name for path in project.root.glob("*.ts")] == ["fine.ts"]
