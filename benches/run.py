@@ -173,6 +173,7 @@ def trees():
     pairs = []
     for files in (10_000, 100_000):
         watched, budgeted = project(f"watched{files}", files=files), project(f"budgeted{files}", "[budget]", files=files)
+        os.sync()  # or the run's one fsync waits for all the files that were just made
         time.sleep(3)  # files that were only just written are hashed each time
         start = time.perf_counter()
         sh(f"{BINARY} start ulysses", watched)

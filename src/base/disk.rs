@@ -20,7 +20,10 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
         let limit = MAX_FILE_BYTES >> 20;
         return Err(io::Error::other(format!("{} is larger than the limit of {limit} MB", path.display())));
     }
-    fs_err::read(path)
+    // The size is known, so nothing has to be asked again.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn decode(bytes: &[u8]) -> String {

@@ -88,6 +88,14 @@ fn tidy(glob: &str) -> String {
 
 /// A glob that ends in a plain name also covers what is in a folder of that name.
 fn covers(glob: &str, path: &str) -> bool {
+    // A walk asks this of every file, and the first letter rules most of them out.
+    if glob
+        .bytes()
+        .next()
+        .is_some_and(|first| (first == b'.' || first.is_ascii_alphanumeric()) && !path.as_bytes().starts_with(&[first]))
+    {
+        return false;
+    }
     let names_a_folder = !glob.rsplit('/').next().is_some_and(is_glob);
     glob == path
         || fast_glob::glob_match(glob, path)

@@ -112,6 +112,11 @@ fn record(hook: &mut Hook, review: Review) -> Result<()> {
     Ok(())
 }
 
+/// The budget starts from the tree as it is before any work is done.
+pub fn take_first_baseline(hook: &Hook) -> Result<()> {
+    Budget::open(hook.project)?.map_or(Ok(()), |mut budget| budget.save())
+}
+
 fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Option<String>> {
     if !actions.iter().any(Action::may_write) {
         return Ok(None);

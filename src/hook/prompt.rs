@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Hook, briefing, command, stash, turn};
+use super::{Hook, briefing, command, harness, stash, turn};
 use crate::run::Actor;
 use crate::verb::slash::Typed;
 use crate::{report, watch};
@@ -31,5 +31,5 @@ pub fn handle(hook: &mut Hook, text: &str, is_typed: bool) -> Result<()> {
     if is_typed {
         stash::clear(hook.project);
     }
-    Ok(())
+    harness::take_first_baseline(hook)
 }

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Hook, briefing};
-use crate::budget::Budget;
+use super::{Hook, briefing, harness};
 
 pub fn handle(hook: &mut Hook) -> Result<()> {
     if let Some(mut run) = hook.open_run()? {
@@ -15,6 +14,5 @@ pub fn handle(hook: &mut Hook) -> Result<()> {
         }
         hook.close_run(run)?;
     }
-    // The first baseline is taken before any work is done.
-    Budget::open(hook.project)?.map_or(Ok(()), |mut budget| budget.save())
+    harness::take_first_baseline(hook)
 }

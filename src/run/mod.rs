@@ -7,6 +7,7 @@ pub mod log;
 mod moves;
 mod state;
 mod store;
+mod tracked;
 
 use std::collections::BTreeMap;
 
@@ -21,10 +22,11 @@ pub use journal::{Actor, Event};
 pub use lifecycle::Input;
 pub use state::{Breach, BreachKind, Repeatable, State, Status, Turn, Visit, Watch, WatchKind};
 pub use store::Store;
+use tracked::Tracked;
 
 /// The state under its lock. Changes are made in memory and stored at once by [`Run::save`].
 pub struct Run {
-    pub state: State,
+    pub state: Tracked<State>,
     pub game: Game,
     pub tree: Tree,
     /// What both the person and the model must be told, such as a repair or a breach.
@@ -67,7 +69,7 @@ impl Run {
         );
         let (tree, store) = (tree(game.notes.clone()), store.clone());
         Ok(Self {
-            state,
+            state: Tracked::new(state),
             game,
             tree,
             store,
@@ -110,7 +112,8 @@ impl Run {
             self.phase().criteria.iter().map(|criterion| self.facts().evaluate(criterion)).collect::<Result<_>>()?;
         let gate = Gate::new(outcomes, !self.state.breaches.is_empty());
         self.visit().code_written = false;
-        self.state.gates.insert(self.state.phase_name.clone(), gate.clone());
+        let phase = self.state.phase_name.clone();
+        self.state.gates.insert(phase, gate.clone());
         Ok(gate)
     }
 
@@ -155,7 +158,7 @@ impl Run {
 
     /// Stores the state if it has changed, and then the journal's new entries.
     pub fn save(&mut self) -> Result<()> {
-        if self.state.same_as_stored(&self.stored)? && self.journal.is_empty() {
+        if self.journal.is_empty() && (!self.state.is_touched() || self.state.same_as_stored(&self.stored)?) {
             return Ok(());
         }
         self.state.internal.sequence += 1;

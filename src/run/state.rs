@@ -76,6 +76,7 @@ pub struct Internal {
     pub sequence: u64,
     /// Counts the changes that each session is to be briefed on.
     pub revision: u64,
+    #[serde(serialize_with = "on_one_line")]
     pub definition: GameDef,
     /// What goes between the slash and a command's name, where the run was started through the plugin.
     pub slash_prefix: String,
@@ -289,6 +290,11 @@ impl State {
     pub(super) fn is_sealed(&self, stored: &[u8]) -> bool {
         self.internal.seal == seal(stored)
     }
+}
+
+/// Indented, the game would be most of what each hook reads.
+fn on_one_line<S: serde::Serializer>(definition: &GameDef, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::value::to_raw_value(definition).map_err(serde::ser::Error::custom)?.serialize(serializer)
 }
 
 /// Layout is left out, so that other line endings or indentation are no edit.
