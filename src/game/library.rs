@@ -113,10 +113,11 @@ impl Library {
                 bail!("two games are named `{name}`: {} and {}", a.display(), b.display())
             }
             (first, _) => first.or_else(|| self.0.iter().find(|game| game.stem_is(name))).ok_or_else(|| {
-                anyhow!(
-                    "there is no game `{name}`; {}",
-                    text::choices(name, self.0.iter().map(|game| game.name.as_str()))
-                )
+                let choices = text::choices(name, self.0.iter().map(|game| game.name.as_str()));
+                // It may be in a file whose `name` couldn't be read.
+                let broken = self.0.iter().find_map(|game| game.loaded.as_ref().err());
+                let cause = broken.map(|error| format!("\nOne file doesn't load: {}", error.0)).unwrap_or_default();
+                anyhow!("there is no game `{name}`; {choices}{cause}")
             }),
         }
     }

@@ -79,7 +79,7 @@ fn judge(root: &Path, text: &str, test: &FileTest) -> Result<String, String> {
                 let name = FileTest::quote_section(name);
                 match (found.filled, found.empty) {
                     (0, 0) => format!("has no {name} section"),
-                    (0, _) => format!("has no text in its {name} section"),
+                    (0, _) => format!("has no text, or only a placeholder, in its {name} section"),
                     (filled, _) => format!("has {filled} of {times} {name} sections with text"),
                 }
             });

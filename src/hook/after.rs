@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{Call, Effect, Hook, briefing, call, harness, turn};
 use crate::action::Action;
+use crate::game::{Check, Criterion};
 use crate::run::{Run, Status};
 use crate::verb::advance;
 use crate::{report, watch};
@@ -43,20 +44,22 @@ fn in_run(hook: &mut Hook, run: &mut Run, call: &Call, actions: &[Action], goes_
     run.tick(false)?;
 
     let written: Vec<_> = call::written(project, actions).map(|(path, _)| path).collect();
-    let is_named = |criterion: &crate::game::Criterion| written.iter().any(|path| criterion.names(path));
+    let is_named = |criterion: &Criterion| written.iter().any(|path| criterion.names(path));
     let names_one = run.phase().criteria.iter().any(is_named);
     let may_have_opened =
         names_one || had_breaches || !is_edit && actions.iter().any(|action| action.written().is_some());
     if may_have_opened && let Some(opened) = advance::by_itself(project, run, true)? {
         run.notices.push(opened);
-    } else if names_one && run.state.status == Status::Playing && !run.has_moved() {
-        let gate = if run.might_pass()? { run.evaluate()? } else { run.glance()? };
-        let of_file = run.phase().criteria.iter().zip(&gate.criteria).filter(|(criterion, _)| is_named(criterion));
-        let faults: Vec<_> = of_file
-            .filter(|(criterion, outcome)| !outcome.is_met() && !criterion.runs_command())
-            .map(|(_, outcome)| outcome)
-            .collect();
-        hook.reply.for_model.extend(report::brief::after_write(run, &gate, &faults));
+    } else if run.state.status == Status::Playing && !run.has_moved() {
+        // Only a note's content is worth a word: judging a change to the code would take a walk.
+        let is_note = |criterion: &Criterion| matches!(criterion.check, Check::File { .. }) && is_named(criterion);
+        if run.phase().criteria.iter().any(is_note) {
+            let gate = if run.might_pass()? { run.evaluate()? } else { run.glance()? };
+            let judged = run.phase().criteria.iter().zip(&gate.criteria);
+            let faults = judged.filter(|(criterion, outcome)| is_note(criterion) && !outcome.is_met());
+            let faults: Vec<_> = faults.map(|(_, outcome)| outcome).collect();
+            hook.reply.for_model.extend(report::brief::after_write(run, &gate, &faults));
+        }
     }
     Ok(())
 }

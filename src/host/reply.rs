@@ -22,7 +22,11 @@ const TAKE_CONTEXT: [&str; 7] = [
 pub fn write(event: &str, reply: &Reply) -> Option<String> {
     let (mut top, mut specific) = (Map::new(), Map::new());
     let mut set_specific = |key: &str, value: Value| specific.insert(key.to_owned(), value);
-    if let Some((stance, reason)) = &reply.verdict {
+    let mut context = reply.for_model.clone();
+    if event == "PostToolUseFailure" {
+        // This event is not known to take a decision.
+        context.extend(reply.verdict.iter().map(|(_, reason)| reason.clone()));
+    } else if let Some((stance, reason)) = &reply.verdict {
         let reason = Value::from(text::printable(reason));
         if event == "PreToolUse" {
             set_specific("permissionDecision", if *stance == Stance::Ask { "ask" } else { "deny" }.into());
@@ -34,8 +38,8 @@ pub fn write(event: &str, reply: &Reply) -> Option<String> {
             set_specific("suppressOriginalPrompt", true.into());
         }
     }
-    if !reply.for_model.is_empty() && TAKE_CONTEXT.contains(&event) {
-        set_specific("additionalContext", fit(&text::printable(&reply.for_model.join("\n\n"))).into());
+    if !context.is_empty() && TAKE_CONTEXT.contains(&event) {
+        set_specific("additionalContext", fit(&text::printable(&context.join("\n\n"))).into());
     }
     if !specific.is_empty() {
         specific.shift_insert(0, "hookEventName".to_owned(), event.into());

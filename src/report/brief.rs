@@ -1,6 +1,6 @@
 //! What the model is told of the run.
 
-use super::{breach, choices, escalation, next_step, place, slash, status, writable};
+use super::{breach, choices, escalation, missing, next_step, place, slash, status, writable};
 use crate::base::text;
 use crate::game::Unknown;
 use crate::gate::{Gate, Outcome};
@@ -23,8 +23,7 @@ pub fn full(run: &Run, gate: &Gate) -> String {
     lines.push(format!("Writable now: {}", writable(run)));
     let unknown = (phase.unknown == Unknown::Deny).then(|| "scripts and other calls of unknown effect".to_owned());
     let refused: Vec<_> = phase.deny_commands.iter().chain(&phase.deny_tools).chain(&unknown).cloned().collect();
-    let back: Vec<_> =
-        phase.back.iter().map(|index| format!("`phasegate back {} <reason>`", run.game.phases[*index].name)).collect();
+    let back = super::retreats(run);
     for (label, items) in
         [("Refused", &refused), ("Only while the gate holds", &phase.gated_commands), ("To retreat", &back)]
     {
@@ -63,7 +62,7 @@ pub fn after_write(run: &Run, gate: &Gate, faults: &[&Outcome]) -> Option<String
         let faults = faults.iter().map(|outcome| format!("{}: {}", outcome.description, outcome.detail));
         Some(format!("phasegate: not yet met. {}", text::join(faults, "; ")))
     } else if unmet.all(|(criterion, _)| criterion.takes_approval() || criterion.runs_command()) {
-        Some(format!("phasegate: the gate's files are in order. Next: {}", next_step(run, gate)))
+        Some(format!("phasegate: the gate's files are in order.\n{}Next: {}", missing(run, gate), next_step(run, gate)))
     } else {
         None
     }

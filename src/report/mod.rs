@@ -91,8 +91,21 @@ pub fn next_step(run: &Run, gate: &Gate) -> String {
         _ if phase.auto && unmet().all(|(criterion, _)| matches!(criterion.check, Check::File { .. })) => {
             format!("write what is missing, and the gate opens by itself. To check: {check}.")
         }
+        _ if !phase.back.is_empty()
+            && unmet().any(|(criterion, outcome)| criterion.runs_command() && outcome.state == Standing::Unmet) =>
+        {
+            format!(
+                "see to what is missing, then run {check}. If that can't be done in this phase: {}.",
+                retreats(run).join(" or ")
+            )
+        }
         _ => format!("see to what is missing, then run {check}."),
     }
+}
+
+/// The commands by which the agent may go back.
+fn retreats(run: &Run) -> Vec<String> {
+    run.phase().back.iter().map(|index| format!("`phasegate back {} <reason>`", run.game.phases[*index].name)).collect()
 }
 
 /// Why the run is escalated, what was tried, and what the person can do.

@@ -38,7 +38,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let unique = text::digest(format!("{now} {}", std::process::id()).as_bytes());
     let run_id = format!("{}-{unique:.6}", now.format("%Y%m%d-%H%M%S"));
     let mut lines = vec![format!("Started {}.", def.name)];
-    lines.extend(pinned(&game, &vars));
+    lines.extend(pinned(def, &game, &vars));
     lines.extend(move_notes_aside(project, def, earlier.as_ref(), &run_id)?);
     earlier.iter().try_for_each(|state| project.store.retire(state))?;
 
@@ -65,14 +65,16 @@ pub fn vars(project: &Project, def: &GameDef, given: &[(String, String)]) -> Res
     game::choose(def, &manifest, given)
 }
 
-/// The vars, and each command that the gates will run and that isn't just a var.
-fn pinned(game: &Game, vars: &Vars) -> Vec<String> {
+/// The vars, less long defaults, and each command that the gates will run and that isn't `test` or `lint`.
+fn pinned(def: &GameDef, game: &Game, vars: &Vars) -> Vec<String> {
     let criteria = game.phases.iter().flat_map(game::Phase::all_criteria);
     let commands: BTreeSet<_> = criteria
         .filter_map(|criterion| if let Check::Command(command) = &criterion.check { Some(&command.line) } else { None })
-        .filter(|line| !vars.values().any(|value| value == *line))
+        .filter(|line| !["test", "lint"].iter().any(|name| vars.get(*name) == Some(*line)))
         .collect();
-    let vars = vars.iter().map(|(name, value)| format!("  {name} = {value}"));
+    let default = |name: &str| def.vars.get(name).and_then(|var| var.default.as_ref()).map(|default| default.0.trim());
+    let vars = vars.iter().filter(|(name, value)| value.len() < 30 || default(name) != Some(value));
+    let vars = vars.map(|(name, value)| format!("  {name} = {value}"));
     vars.chain(commands.into_iter().map(|line| format!("  runs: {}", text::clip(&text::one_line(line), 200)))).collect()
 }
 

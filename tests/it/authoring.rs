@@ -26,6 +26,7 @@ fn a_new_game_works_as_it_is() {
     }
     project.cli("new review").exits(2, "already");
     project.cli("new ../out").exits(2, "can't be a game's name");
+    project.put(".claude/games/other.toml", "name = 'lost").cli("start lost").exits(2, "other.toml:1");
     project.cli("games").exits(0, ".claude/games/hotfix.toml");
     project.slash("/review tidy up").tells(".review/plan.md");
 }

@@ -57,6 +57,7 @@ fn what_a_shell_line_wrote_must_be_fixed() {
     project.put("src/a.ts", "any\n").bash("cd src && echo fine >> a.ts").is_silent();
     project.bash("mv src/a.ts b.ts").is_silent();
     has(project.bash("echo 'x as any' >> b.ts").blocks("b.ts:3").reason(), "must");
+    project.bash("echo any > c.ts; false").tells("c.ts:1");
 }
 
 #[test]

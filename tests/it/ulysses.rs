@@ -103,6 +103,30 @@ fn high_stakes_need_a_failing_repro_and_a_tech_lead() {
 }
 
 #[test]
+fn a_repro_has_to_run_and_stay_fixed() {
+    let project = Sandbox::playing("ulysses --set stakes=low --set repro='sh repro.sh'");
+    project
+        .notes(&RECONNAISSANCE)
+        .put("repro.sh", "echo '== 3 deselected in 0.1s =='; exit 5")
+        .cli("check")
+        .exits(1, "doesn't count");
+    project.put("repro.sh", "echo '1 failed, 3 deselected in 0.1s'; test -e cure").cli("check").ok();
+    project
+        .notes(&PLANNING)
+        .notes(&["findings.md", "validation.md"])
+        .put("src/lib.rs", "fixed")
+        .put("cure", "")
+        .cli("check")
+        .ok();
+    project.sh("rm cure && phasegate check").exits(1, "phasegate back implementation");
+}
+
+#[test]
+fn an_edit_to_the_code_draws_no_comment() {
+    Sandbox::implementing("").write("src/lib.rs", "new").is_silent();
+}
+
+#[test]
 fn a_gate_that_holds_opens_for_the_call_that_it_would_refuse() {
     let project = Sandbox::playing("ulysses --set stakes=low");
     project

@@ -101,9 +101,9 @@ class Project:
 class Screen:
     """An interactive session under tmux."""
 
-    def __init__(self, project, model):
+    def __init__(self, project, model, line="claude --permission-mode acceptEdits"):
         self.project, self.env = project, project.against(model)
-        self.tmux("new-session", "-d", "-x", "120", "-y", "150", "claude --permission-mode acceptEdits")
+        self.tmux("new-session", "-d", "-x", "120", "-y", "150", line)
 
     def tmux(self, *words):
         command = ["tmux", "-u", "-f", os.devnull, "-S", self.project.home / "tmux", *words]

@@ -12,12 +12,12 @@ def test_each_severity_looks_different_to_the_model(project):
     rule = "[[rule]]\nid = '{0}'\nfiles = ['*.ts']\npattern = 'is_{0}'\nseverity = '{0}'\nmessage = 'Said by {0}.'\nfix = 'ok'\n"
     project.begin({"phasegate.toml": "".join(map(rule.format, SEVERITIES))})
     turns = [project.write(f"{severity}.ts", f"is_{severity}\n") for severity in SEVERITIES]
-    heard = project.ask("Write them.", [*turns, bash("echo is_block > shell.ts")]).heard()
-    assert sorted(path.stem for path in project.root.glob("*.ts")) == ["diagnostic", "info", "nudge", "shell", "warn"]
+    heard = project.ask("Write them.", [*turns, bash("echo is_block > shell.ts"), bash("echo is_block > failed.ts; false")]).heard()
+    assert sorted(path.stem for path in project.root.glob("*.ts")) == ["diagnostic", "failed", "info", "nudge", "shell", "warn"]
     assert "[STRICT] strict.ts:1: Said by strict." in heard and "[nudge] nudge.ts:1: Said by nudge." in heard
     assert "\nblock.ts:1: Said by block." in heard and "\nwarn.ts:1: Said by warn." in heard
     assert "Said by info" not in heard and '"newText":"ok"' in heard
-    assert "shell.ts:1: Said by block." in heard
+    assert "shell.ts:1: Said by block." in heard and "failed.ts:1: Said by block." in heard
 
 
 def test_own_commands_and_the_budget_make_no_request(project):

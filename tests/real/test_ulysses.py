@@ -78,3 +78,12 @@ def test_what_a_person_sees(project):
         screen.tmux("send-keys", "-l", "/tod")
         screen.shows("List open TODOs")
     assert len(model.requests) == requests
+
+
+def test_check_shows_progress_on_a_terminal(project):
+    project.begin(red(PYTHON))
+    project.sh("phasegate start verify --set test='until [ -e ../go ]; do sleep 0.1; done'")
+    with Screen(project, Model([]), "phasegate check; sleep 60") as screen:
+        screen.shows(r"Tests pass: until .* \d+s")
+        project.sh("touch ../go")
+        screen.shows(r"\[met\]")

@@ -70,6 +70,9 @@ pub fn uninstall(context: &Context, args: &Args) -> Result<Answer> {
     if project.has_manifest() && !args.has("user") {
         plan.remarks.push(format!("{MANIFEST}, your games and .game-state/ are yours, and were left as they are."));
     }
+    if project.may_have_live_run() {
+        plan.remarks.push("A run is still under way here. `phasegate abort` ends it.".to_owned());
+    }
     plan.apply("Nothing of phasegate's was installed there.").map(Answer::done)
 }
 
