@@ -5,7 +5,6 @@ SECTIONS { .text.hot : {
 .text*._RINvMNtNtCs*_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_7cleanup0E0zEB7_
 .text*._RINvMNtNtCs*_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_
 .text*._RINvMs_NtNtNtCs*_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_
-.text*._RINvNtCs*_3std2io19default_read_to_endRNtNtB4_2fs4FileEB4_
 .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_
 .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECs*_3std
 .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECs*_9addr2line
@@ -39,7 +38,6 @@ SECTIONS { .text.hot : {
 .text*._RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB5_4File6open_c
 .text*._RNvMsl_NtCs*_3std2fsNtB5_11OpenOptions5__open
 .text*._RNvMsr_NtCs*_3std4pathNtB5_7PathBuf5__push
-.text*._RNvNtCs*_3std2fs24buffer_capacity_required
 .text*._RNvNtCs*_3std3env7__var_os
 .text*._RNvNtCs*_3std3env8home_dir
 .text*._RNvNtCs*_4core3fmt5write
@@ -67,7 +65,6 @@ SECTIONS { .text.hot : {
 .text*._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB9_7Display3fmt
 .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
 .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
-.text*._RNvXsa_NtCs*_3std2fsNtB5_4FileNtNtB7_2io4Read11read_to_end
 .text*._RNvXsa_NtCs*_3std2fsNtB5_4FileNtNtB7_2io4Read4read
 .text*._RNvXsb_NtCs*_3std2fsNtB5_4FileNtNtB7_2io5Write5write
 .text*._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
@@ -173,7 +170,9 @@ SECTIONS { .text.hot : {
 .text*._ZN17proc_canonicalize31detect_indirect_proc_magic_link17h*
 .text*._ZN192_$LT$chrono..datetime..serde..$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$chrono..datetime..DateTime$LT$Tz$GT$$GT$..serialize..FormatIso8601$LT$Tz$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*
 .text*._ZN38_$LT$u64$u20$as$u20$itoa..Unsigned$GT$3fmt17h*
+.text*._ZN3std2io16default_read_buf17h*
 .text*._ZN3std2io18default_read_exact17h*
+.text*._ZN3std2io19default_read_to_end16small_probe_read17h*
 .text*._ZN3std2io5Write9write_all17h*
 .text*._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
 .text*._ZN3std6thread5local17LocalKey$LT$T$GT$4with17h*
@@ -321,7 +320,7 @@ SECTIONS { .text.hot : {
 .text*._ZN6chrono6format10formatting46_$LT$impl$u20$chrono..format..OffsetFormat$GT$6format17h*
 .text*._ZN6chrono6offset3utc3Utc3now17h*
 .text*._ZN6fs_err12open_options11OpenOptions4open17h*
-.text*._ZN6fs_err19initial_buffer_size17h*
+.text*._ZN6fs_err4file4File4open17h*
 .text*._ZN6fs_err4file4File8metadata17h*
 .text*._ZN6fs_err4file4open17h*
 .text*._ZN6memchr4arch3all6twoway6Suffix7reverse17h*
@@ -463,10 +462,8 @@ SECTIONS { .text.hot : {
 .text*._RNvXs2_NtNtCs*_4core3num7dec2fltdNtNtNtB9_3str6traits7FromStr8from_str
 .text*._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.1248
 .text*._RNvXsv_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher4next
-.text*._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$11collect_str17h*
 .text*._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text*._ZN109_$LT$serde..private..de..content..ContentRefDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-.text*._ZN10serde_core3ser10Serializer11collect_seq17h*
 .text*._ZN10serde_json2de12ParserNumber5visit17h*
 .text*._ZN10serde_json2de21Deserializer$LT$R$GT$11parse_ident17h*
 .text*._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number17h*
@@ -476,7 +473,6 @@ SECTIONS { .text.hot : {
 .text*._ZN10serde_json4read11next_or_eof17h*
 .text*._ZN10serde_json4read12parse_escape17h*
 .text*._ZN10serde_json5error10make_error17h*
-.text*._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize17h*
 .text*._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text*._ZN171_$LT$phasegate..tree.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$phasegate..tree..Mark$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
 .text*._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
@@ -545,7 +541,6 @@ SECTIONS { .text.hot : {
 .text*._ZN4core3ptr93drop_in_place$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
 .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
 .text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
-.text*._ZN4itoa6Buffer6format17h*
 .text*._ZN53_$LT$T$u20$as$u20$core..slice..cmp..SliceContains$GT$14slice_contains17h*
 .text*._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry17h*
 .text*._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
@@ -581,7 +576,6 @@ SECTIONS { .text.hot : {
 .text*._ZN6chrono6format6parsed6Parsed8set_year17h*
 .text*._ZN6chrono6format6parsed6Parsed9set_month17h*
 .text*._ZN6chrono8datetime5serde116_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$chrono..datetime..DateTime$LT$chrono..offset..utc..Utc$GT$$GT$11deserialize17h*
-.text*._ZN6fs_err4file4File4open17h*
 .text*._ZN72_$LT$serde_json..error..JsonUnexpected$u20$as$u20$core..fmt..Display$GT$3fmt17h*
 .text*._ZN73_$LT$indexmap..inner..Core$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
 .text*._ZN78_$LT$phasegate..host..ClaudeCode$u20$as$u20$phasegate..project..host..Host$GT$9own_files17h*
@@ -595,7 +589,6 @@ SECTIONS { .text.hot : {
 .text*._ZN84_$LT$chrono..datetime..serde..DateTimeVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
 .text*._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$6to_vec17h*
 .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$6insert17h*
-.text*._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
 .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
 .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map17h*
 .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
@@ -604,9 +597,7 @@ SECTIONS { .text.hot : {
 .text*._ZN9hashbrown3raw13RawTableInner17new_uninitialized17h*
 .text*._ZN9phasegate3run3Run4save17h*
 .text*._ZN9phasegate3run5clock37_$LT$impl$u20$phasegate..run..Run$GT$4tick17h*
-.text*._ZN9phasegate3run5state1_85_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$phasegate..run..state..State$GT$9serialize17h*
 .text*._ZN9phasegate3run5state1_87_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$phasegate..run..state..Status$GT$11deserialize17h*
-.text*._ZN9phasegate3run5state1_88_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$phasegate..run..state..Internal$GT$9serialize17h*
 .text*._ZN9phasegate3run5state4seal17h*
 .text*._ZN9phasegate3run5state5State13known_session17h*
 .text*._ZN9phasegate3run5store4read17h*
@@ -670,9 +661,15 @@ SECTIONS { .text.hot : {
 .text*._RNvXs_NtNtCs*_3std2io5stdioNtB4_9StdoutRawNtB6_5Write9write_all
 .text*._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write9write_all
 .text*._RNvXsi_NtNtCs*_3std2io5stdioNtB5_10StdoutLockNtB7_5Write9write_all
+.text*._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$11collect_str17h*
 .text*._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
 .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
 .text*._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text*._ZN10serde_core3ser10Serializer11collect_seq17h*
+.text*._ZN10serde_json2de21Deserializer$LT$R$GT$14ignore_integer17h*
+.text*._ZN10serde_json3raw12to_raw_value17h*
+.text*._ZN10serde_json3raw8RawValue10from_owned17h*
+.text*._ZN10serde_json5value3ser81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$serde_json..value..Value$GT$9serialize17h*
 .text*._ZN10serde_json5value4from89_$LT$impl$u20$core..convert..From$LT$$RF$str$GT$$u20$for$u20$serde_json..value..Value$GT$4from17h*
 .text*._ZN119_$LT$$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$..fmt..WriterFormatter$u20$as$u20$std..io..Write$GT$5flush17h*
 .text*._ZN17soft_canonicalize16reject_nul_bytes17h*
@@ -689,7 +686,9 @@ SECTIONS { .text.hot : {
 .text*._ZN4core3ptr51drop_in_place$LT$phasegate..hook..call..Content$GT$17h*
 .text*._ZN4core3ptr69drop_in_place$LT$core..option..Option$LT$fs_err..dir..ReadDir$GT$$GT$17h*
 .text*._ZN4core3ptr91drop_in_place$LT$core..result..Result$LT$std..path..PathBuf$C$std..io..error..Error$GT$$GT$17h*
+.text*._ZN4itoa6Buffer6format17h*
 .text*._ZN5alloc3str17join_generic_copy17h*
+.text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked17h*
 .text*._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$3fmt17h*
 .text*._ZN6fs_err14read_to_string17h*
 .text*._ZN78_$LT$phasegate..host..ClaudeCode$u20$as$u20$phasegate..project..host..Host$GT$12stub_folders17h*
@@ -697,12 +696,14 @@ SECTIONS { .text.hot : {
 .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12shift_insert17h*
 .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$17increment_indices17h*
 .text*._ZN8indexmap5inner5entry58_$LT$impl$u20$indexmap..map..entry..Entry$LT$K$C$V$GT$$GT$3new17h*
+.text*._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
 .text*._ZN93_$LT$hashbrown..table..IterMut$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text*._ZN9phasegate3run3Run10might_pass17h*
 .text*._ZN9phasegate3run3Run15awaits_approval17h*
 .text*._ZN9phasegate3run3Run6glance17h*
 .text*._ZN9phasegate3run3Run8evaluate17h*
 .text*._ZN9phasegate3run5moves37_$LT$impl$u20$phasegate..run..Run$GT$9has_moved17h*
+.text*._ZN9phasegate3run5state1_85_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$phasegate..run..state..State$GT$9serialize17h*
 .text*._ZN9phasegate4base4disk4list17h*
 .text*._ZN9phasegate4base4text9printable17h*
 .text*._ZN9phasegate4base5globs5Globs7matches17h*
@@ -749,6 +750,7 @@ SECTIONS { .text.hot : {
 .text*._ZN9phasegate3run5state5State7session17h*
 .text*._ZN9phasegate4base4text8one_line17h*
 .text*._ZN9phasegate4hook4turn5begin17h*
+.text*._ZN9phasegate4hook7harness19take_first_baseline17h*
 .text*._ZN9phasegate4verb5slash6reader5Typed11from_prompt17h*
 .text*._ZN9phasegate5watch8catch_up17h*
 .text*._ZN9phasegate6report5brief4line17h*
@@ -1043,7 +1045,6 @@ SECTIONS { .text.hot : {
 .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$13shrink_to_fit17h*
 .text*._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by17h*
 .text*._ZN5alloc4sync22Arc$LT$$u5b$T$u5d$$GT$18allocate_for_slice17h*
-.text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16shrink_unchecked17h*
 .text*._ZN5regex5regex6string5Regex3new17h*
 .text*._ZN5regex5regex6string5Regex8is_match17h*
 .text*._ZN5regex8builders6string12RegexBuilder5build17h*
