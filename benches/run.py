@@ -155,11 +155,11 @@ def peers():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([PEERS / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "prusik==0.230.0"], check=True)
     ours, theirs = project("ours", start=True), project("theirs")
-    sh(f"rm -r .claude && git -c user.name=b -c user.email=b@example.invalid commit -qam bare && {PEERS}/bin/prusik init", theirs)
+    sh(f"rm -r .claude && git -c user.name=b -c user.email=b@example.invalid commit -qam bare && PATH={PEERS}/bin:$PATH prusik init", theirs)
     (theirs / ".sprint").mkdir(exist_ok=True)
     (theirs / ".sprint/state.json").write_text('{"phase": "scoping", "feature": "bench"}')
     tools = [
-        ("phasegate", ours, [BINARY, "hook"], bash("git reset --hard")),
+        ("phasegate", ours, [BINARY, "hook"], write("x")),
         ("cc-safety-net 2.4.5", theirs, [str(PEERS / "node_modules/.bin/cc-safety-net"), "hook", "--claude-code"], bash("git reset --hard")),
         ("prusik 0.230.0", theirs, [str(PEERS / "bin/prusik"), "gate", "pre-tool"], write("x")),
     ]
