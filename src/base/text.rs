@@ -86,7 +86,8 @@ pub fn duration(time: std::time::Duration) -> String {
 
 /// A short, stable name for some bytes.
 pub fn digest(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..24].to_owned()
+    // blake3 would first ask the processor what it can do, which in a virtual machine costs more than the hashing.
+    format!("{:024x}", xxhash_rust::xxh3::xxh3_128(bytes) >> 32)
 }
 
 /// Whether `name` can name a file and a slash command.

@@ -10,12 +10,13 @@ pub struct Edit {
     pub after: String,
     before: String,
     added: OnceCell<Vec<bool>>,
+    pub(super) folded: OnceCell<String>,
 }
 
 impl Edit {
     pub fn new(path: &str, cell: Option<String>, before: String, after: String) -> Self {
         let after = if after.starts_with('\u{feff}') { after['\u{feff}'.len_utf8()..].to_owned() } else { after };
-        Self { path: path.to_owned(), cell, before, after, added: OnceCell::new() }
+        Self { path: path.to_owned(), cell, before, after, added: OnceCell::new(), folded: OnceCell::new() }
     }
 
     /// A whole file. A notebook is judged by its cells, and not as JSON.

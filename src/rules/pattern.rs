@@ -10,7 +10,7 @@ const MAX_FINDINGS: usize = 10_000;
 
 pub fn find(rule: &Rule, edit: &Edit) -> Result<Vec<Finding>> {
     let pattern = rule.pattern.as_deref().unwrap_or_default();
-    if !prefilter::could_match(pattern, &edit.after)? {
+    if !prefilter::could_match(pattern, &edit.after, &edit.folded)? {
         return Ok(Vec::new());
     }
     let regex = match rule.compiled.get() {

@@ -1,24 +1,23 @@
 //! Compiling a regex takes far longer than a hook should, and most rules match nothing.
 //! So a pattern is only parsed, and compiled once the text has the literal pieces that any match needs.
 
+use std::cell::OnceCell;
+
 use anyhow::{Result, anyhow};
 use regex_syntax::ast::parse::Parser;
 use regex_syntax::ast::{Ast, Flag, Flags, RepetitionKind, RepetitionRange};
 
-/// False only where the pattern can't match anywhere in `text`.
-pub fn could_match(pattern: &str, text: &str) -> Result<bool> {
+/// False only where the pattern can't match anywhere in `text`. `folded` keeps its lower case between patterns.
+pub fn could_match(pattern: &str, text: &str, folded: &OnceCell<String>) -> Result<bool> {
     let ast =
         Parser::new().parse(pattern).map_err(|error| anyhow!("its pattern is not a valid regex: {}", error.kind()))?;
+    let has = |text: &str, piece: &str| memchr::memmem::find(text.as_bytes(), piece.as_bytes()).is_some();
     if !ignores_case(&ast) {
-        return Ok(possible(&ast, &|piece| text.contains(piece)));
+        return Ok(possible(&ast, &|piece| has(text, piece)));
     }
     // These are the only characters beyond ASCII that fold to ASCII letters.
-    let folded = if text.is_ascii() {
-        text.to_ascii_lowercase()
-    } else {
-        text.replace('ſ', "s").replace('\u{212a}', "k").to_ascii_lowercase()
-    };
-    Ok(possible(&ast, &|piece| !piece.is_ascii() || folded.contains(&piece.to_ascii_lowercase())))
+    let folded = folded.get_or_init(|| text.replace('ſ', "s").replace('\u{212a}', "k").to_ascii_lowercase());
+    Ok(possible(&ast, &|piece| !piece.is_ascii() || has(folded, &piece.to_ascii_lowercase())))
 }
 
 fn ignores_case(ast: &Ast) -> bool {
@@ -62,7 +61,9 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::could_match;
+    fn could_match(pattern: &str, text: &str) -> anyhow::Result<bool> {
+        super::could_match(pattern, text, &Default::default())
+    }
 
     fn pattern() -> impl Strategy<Value = String> {
         let atom =
