@@ -169,15 +169,30 @@ def peers():
     race("peers, against `cat`", [(case, case.floor(), None) for case in cases], 60)
 
 
+def first_starts(folder):
+    """Times a first `start` with the files on disk only, then one with them in the page cache. That run stays open."""
+
+    def timed():
+        start = time.perf_counter()
+        sh(f"{BINARY} start ulysses", folder)
+        elapsed = time.perf_counter() - start
+        return f"{elapsed:.2f} s" + (", **missed**" if elapsed > 5 else "")
+
+    for path in folder.glob("src/**/*.ts"):
+        with open(path) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    from_disk = timed()
+    sh(f"{BINARY} abort && rm -r .game-state", folder)
+    return from_disk, timed()
+
+
 def trees():
-    pairs = []
+    pairs, starts = [], []
     for files in (10_000, 100_000):
         watched, budgeted = project(f"watched{files}", files=files), project(f"budgeted{files}", "[budget]", files=files)
         os.sync()  # or the run's one fsync waits for all the files that were just made
         time.sleep(3)  # files that were only just written are hashed each time
-        start = time.perf_counter()
-        sh(f"{BINARY} start ulysses", watched)
-        print(f"\n`start` on {files:,} files: {time.perf_counter() - start:.2f} s", end="")
+        starts.append(f"| {files:,} files | " + " | ".join(first_starts(watched)) + " |")
         sh(f"{BINARY} budget", budgeted)
         first = Case("", watched, bash("make"), call="call")
         second = Case("", watched, bash("make", "PostToolUse"), call="call")
@@ -192,8 +207,8 @@ def trees():
         (watched / "sly.ts").write_text("x")
         assert "Breach" in second.run()[1]
         (watched / "sly.ts").unlink()
-    print()
     race("against `git status`", pairs, 30)
+    print("\n| a first `start`, within 5 s | from disk | from the page cache |\n|---|--:|--:|", *starts, sep="\n")
 
 
 if __name__ == "__main__":
