@@ -13,6 +13,9 @@ const MAX_HASHED_BYTES: u64 = 64 << 20;
 /// A file this fresh could change again within one tick of the file system's clock, so its hash isn't remembered.
 const FRESH_NS: i64 = 2_000_000_000;
 
+/// Reading small files from disk is half waiting, so one thread per core would leave a small machine idle.
+const MIN_READERS: usize = 8;
+
 type Entry<'a> = (&'a str, Stat, Hash);
 
 pub fn take_snapshot(tree: &Tree) -> Snapshot {
@@ -53,7 +56,7 @@ fn hash_all(root: &Path, mut files: Vec<(&mut Option<Hash>, &Found)>) {
     if files.len() < 64 {
         return work(&mut files);
     }
-    let share = files.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
+    let share = files.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from).max(MIN_READERS));
     std::thread::scope(|scope| {
         for files in files.chunks_mut(share) {
             scope.spawn(|| work(files));
