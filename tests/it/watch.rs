@@ -24,6 +24,18 @@ fn a_forbidden_change_shuts_the_gate_until_it_is_undone() {
 }
 
 #[test]
+fn no_change_is_lost_where_threads_share_the_hashing() {
+    let project = Sandbox::playing("ulysses");
+    // 101 is prime, so the last thread's share is a short one.
+    let files: Vec<_> = (100..201).map(|n| format!("many/{n}.txt")).collect();
+    for file in &files {
+        project.put(file, "old\n");
+    }
+    project.bash(&hidden(&project, "for file in many/*[02468].txt; do echo new > $file; done")).tells("Breach");
+    assert_eq!(project.breaches(), files.into_iter().step_by(2).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_person_may_accept_it() {
     let project = Sandbox::playing("ulysses");
     project.slash("/game-accept").blocks("no breach");
