@@ -61,8 +61,13 @@ impl Timing {
     /// Percentiles by nearest rank.
     fn of(mut micros: Vec<u64>) -> Self {
         micros.sort_unstable();
-        let at = |percent: usize| micros[(micros.len() * percent).div_ceil(100) - 1] as f64 / 1000.0;
-        Self { count: micros.len(), p50_ms: at(50), p95_ms: at(95) }
+        let at =
+            |percent: usize| micros[(micros.len() * percent).div_ceil(100) - 1] as f64 / 1000.0;
+        Self {
+            count: micros.len(),
+            p50_ms: at(50),
+            p95_ms: at(95),
+        }
     }
 }
 
@@ -75,8 +80,15 @@ impl Stats {
         now: DateTime<Utc>,
     ) -> Self {
         let mut stats = Self::default();
-        let unused =
-            |rule: &Rule| (rule.id.clone(), RuleStats { severity: rule.severity.word(), ..RuleStats::default() });
+        let unused = |rule: &Rule| {
+            (
+                rule.id.clone(),
+                RuleStats {
+                    severity: rule.severity.word(),
+                    ..RuleStats::default()
+                },
+            )
+        };
         stats.rules.extend(rules.iter().map(unused));
         stats.take_log(log.filter(|record| record.at >= since));
         stats.take_journal(journal, since, now);
@@ -84,8 +96,12 @@ impl Stats {
         let most_blocks = MOST_BLOCKS_A_SESSION * stats.sessions as u64;
         for rule in rules.iter().filter(|_| stats.sessions > 0) {
             let of_rule = &stats.rules[&rule.id];
-            stats.prune.extend((of_rule.findings + of_rule.escapes == 0).then(|| rule.id.clone()));
-            stats.soften.extend((of_rule.blocks > most_blocks).then(|| rule.id.clone()));
+            stats
+                .prune
+                .extend((of_rule.findings + of_rule.escapes == 0).then(|| rule.id.clone()));
+            stats
+                .soften
+                .extend((of_rule.blocks > most_blocks).then(|| rule.id.clone()));
         }
         stats
     }
@@ -100,29 +116,44 @@ impl Stats {
                 rules.entry(rule).or_default().push(micros);
             }
             for hit in record.findings {
-                let rule = self
-                    .rules
-                    .entry(hit.rule)
-                    .or_insert_with(|| RuleStats { severity: hit.severity.word(), ..RuleStats::default() });
+                let rule = self.rules.entry(hit.rule).or_insert_with(|| RuleStats {
+                    severity: hit.severity.word(),
+                    ..RuleStats::default()
+                });
                 rule.findings += hit.count;
                 rule.escapes += hit.escapes;
                 rule.blocks += u64::from(hit.blocked);
                 self.escapes += hit.escapes;
                 *self.severities.entry(hit.severity.word()).or_default() += hit.count;
             }
-            if let (Some(game), Some(phase), Decision::Deny) = (record.game, record.phase, record.decision) {
-                self.phases.entry(format!("{game}/{phase}")).or_default().refusals += 1;
+            if let (Some(game), Some(phase), Decision::Deny) =
+                (record.game, record.phase, record.decision)
+            {
+                self.phases
+                    .entry(format!("{game}/{phase}"))
+                    .or_default()
+                    .refusals += 1;
             }
         }
         self.sessions = sessions.len();
-        self.events = events.into_iter().map(|(event, micros)| (event, Timing::of(micros))).collect();
+        self.events = events
+            .into_iter()
+            .map(|(event, micros)| (event, Timing::of(micros)))
+            .collect();
         for (id, micros) in rules {
-            self.rules.entry(id).and_modify(|rule| rule.timing = Timing::of(micros));
+            self.rules
+                .entry(id)
+                .and_modify(|rule| rule.timing = Timing::of(micros));
         }
     }
 
     /// A phase's time runs by the clock on the wall, less pauses.
-    fn take_journal(&mut self, journal: impl Iterator<Item = Entry>, since: DateTime<Utc>, now: DateTime<Utc>) {
+    fn take_journal(
+        &mut self,
+        journal: impl Iterator<Item = Entry>,
+        since: DateTime<Utc>,
+        now: DateTime<Utc>,
+    ) {
         let mut millis = HashMap::<String, i64>::new();
         let mut stay: Option<(String, DateTime<Utc>)> = None;
         let mut leave = |stay: Option<(String, DateTime<Utc>)>, at: DateTime<Utc>| {

@@ -20,24 +20,33 @@ impl Invocation {
         }
         let mut plain = self.args.iter().filter(|arg| !arg.starts_with('-'));
         words.all(|word| {
-            if word.starts_with('-') { self.has_option(word) } else { plain.next().is_some_and(|arg| arg == word) }
+            if word.starts_with('-') {
+                self.has_option(word)
+            } else {
+                plain.next().is_some_and(|arg| arg == word)
+            }
         })
     }
 
     pub fn has_option(&self, option: &str) -> bool {
         let options = || self.args.iter().take_while(|arg| *arg != "--");
-        let whole = options().any(|arg| arg == option || arg.split_once('=').is_some_and(|(name, _)| name == option));
+        let whole = options().any(|arg| {
+            arg == option || arg.split_once('=').is_some_and(|(name, _)| name == option)
+        });
         whole
             || short_letters(option).is_some_and(|wanted| {
-                wanted
-                    .chars()
-                    .all(|letter| options().filter_map(|arg| short_letters(arg)).any(|given| given.contains(letter)))
+                wanted.chars().all(|letter| {
+                    options()
+                        .filter_map(|arg| short_letters(arg))
+                        .any(|given| given.contains(letter))
+                })
             })
     }
 }
 
 /// The letters of `-rf`.
 fn short_letters(word: &str) -> Option<&str> {
-    word.strip_prefix('-')
-        .filter(|letters| !letters.is_empty() && letters.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    word.strip_prefix('-').filter(|letters| {
+        !letters.is_empty() && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+    })
 }

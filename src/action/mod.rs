@@ -51,16 +51,28 @@ pub enum Reach {
 
 impl Action {
     pub fn written(&self) -> Option<&Path> {
-        if let Self::Write { path, .. } = self { Some(path) } else { None }
+        if let Self::Write { path, .. } = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 
     /// The path that it writes, or the folder that it is known to write in.
     pub fn reaches(&self) -> Option<&Path> {
-        if let Self::BlindWrite { within, .. } = self { within.as_deref() } else { self.written() }
+        if let Self::BlindWrite { within, .. } = self {
+            within.as_deref()
+        } else {
+            self.written()
+        }
     }
 
     pub fn command(&self) -> Option<&Invocation> {
-        if let Self::Command(command) = self { Some(command) } else { None }
+        if let Self::Command(command) = self {
+            Some(command)
+        } else {
+            None
+        }
     }
 
     pub fn may_write(&self) -> bool {

@@ -19,11 +19,19 @@ pub fn resolve_parent(cwd: &Path, path: &Path) -> PathBuf {
 /// `path` as globs see it: below `root`, with forward slashes. `None` when it lies outside.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let below = path.strip_prefix(root).ok()?;
-    Some(below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    Some(
+        below
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
+    )
 }
 
 /// Where `path` really is, if a symlink leads it elsewhere. `resolved` is known to have no link in it.
 pub fn link_target(resolved: &Path, path: &Path) -> Option<PathBuf> {
-    let mut unsure = path.ancestors().take_while(|part| !resolved.starts_with(part));
-    unsure.any(Path::is_symlink).then(|| resolve(resolved, path))
+    let mut unsure = path
+        .ancestors()
+        .take_while(|part| !resolved.starts_with(part));
+    unsure
+        .any(Path::is_symlink)
+        .then(|| resolve(resolved, path))
 }

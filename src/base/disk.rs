@@ -14,15 +14,23 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe would block, so the kind is settled first.
     let metadata = fs_err::metadata(path)?;
     if !metadata.is_file() {
-        return Err(io::Error::other(format!("{} is not a regular file", path.display())));
+        return Err(io::Error::other(format!(
+            "{} is not a regular file",
+            path.display()
+        )));
     }
     if metadata.len() > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 20;
-        return Err(io::Error::other(format!("{} is larger than the limit of {limit} MB", path.display())));
+        return Err(io::Error::other(format!(
+            "{} is larger than the limit of {limit} MB",
+            path.display()
+        )));
     }
     // The size is known, so nothing has to be asked again.
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(MAX_FILE_BYTES)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -40,31 +48,53 @@ pub fn read_exact_text(path: &Path) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(&read(path)?) {
         (text, _, false) => Ok(text.into_owned()),
         (text, _, true) => {
-            let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
-            Err(io::Error::other(format!("{}:{line}: this is not UTF-8 text; save it as UTF-8", path.display())))
+            let line = text
+                .split(char::REPLACEMENT_CHARACTER)
+                .next()
+                .unwrap_or_default()
+                .split('\n')
+                .count();
+            Err(io::Error::other(format!(
+                "{}:{line}: this is not UTF-8 text; save it as UTF-8",
+                path.display()
+            )))
         }
     }
 }
 
 /// `text` with the byte-order mark and the line endings of the file that it replaces.
 pub fn saved_like(original: &[u8], text: &str) -> String {
-    let mark = if original.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-    let ending = if memchr::memmem::find(original, b"\r\n").is_some() { "\r\n" } else { "\n" };
+    let mark = if original.starts_with("\u{feff}".as_bytes()) {
+        "\u{feff}"
+    } else {
+        ""
+    };
+    let ending = if memchr::memmem::find(original, b"\r\n").is_some() {
+        "\r\n"
+    } else {
+        "\n"
+    };
     format!("{mark}{}", text.replace("\r\n", "\n").replace('\n', ending))
 }
 
 /// Turns "no such file" into `None`.
 pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
 
 /// The entries of a folder, in order; none if it can't be listed.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs_err::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = fs_err::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
     paths
 }
@@ -81,24 +111,38 @@ impl Staged {
         let create = |name: &Path| std::fs::File::create_new(name);
         let stage = || {
             std::fs::create_dir_all(folder)?;
-            let mut file = tempfile::Builder::new().prefix(".phasegate-").make_in(folder, create)?;
+            let mut file = tempfile::Builder::new()
+                .prefix(".phasegate-")
+                .make_in(folder, create)?;
             file.as_file_mut().write_all(bytes)?;
             Ok(file)
         };
-        Ok(Self { file: stage().map_err(|error| cannot_write(path, &error))?, path: path.to_owned() })
+        Ok(Self {
+            file: stage().map_err(|error| cannot_write(path, &error))?,
+            path: path.to_owned(),
+        })
     }
 
     pub fn sync(&self) -> io::Result<()> {
-        self.file.as_file().sync_data().map_err(|error| cannot_write(&self.path, &error))
+        self.file
+            .as_file()
+            .sync_data()
+            .map_err(|error| cannot_write(&self.path, &error))
     }
 
     pub fn commit(self) -> io::Result<()> {
-        self.file.persist(&self.path).map(drop).map_err(|failure| cannot_write(&self.path, &failure.error))
+        self.file
+            .persist(&self.path)
+            .map(drop)
+            .map_err(|failure| cannot_write(&self.path, &failure.error))
     }
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+    io::Error::new(
+        error.kind(),
+        format!("cannot write {}: {error}", path.display()),
+    )
 }
 
 /// Replaces one of our own files in a single step.
@@ -144,7 +188,10 @@ impl Lock {
                 Ok(()) => return Ok(Self { _file: file }),
                 Err(std::fs::TryLockError::Error(error)) => return Err(error),
                 Err(_) if start.elapsed() > patience => {
-                    let message = format!("another phasegate process is still holding {}", path.display());
+                    let message = format!(
+                        "another phasegate process is still holding {}",
+                        path.display()
+                    );
                     return Err(io::Error::new(ErrorKind::TimedOut, message));
                 }
                 Err(_) => std::thread::sleep(pause),

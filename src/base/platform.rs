@@ -17,7 +17,8 @@ pub struct Stat {
 #[cfg(unix)]
 pub fn stat(metadata: &Metadata) -> Stat {
     use std::os::unix::fs::MetadataExt;
-    let nanos = |seconds: i64, part: i64| seconds.saturating_mul(1_000_000_000).saturating_add(part);
+    let nanos =
+        |seconds: i64, part: i64| seconds.saturating_mul(1_000_000_000).saturating_add(part);
     Stat {
         size: metadata.len(),
         modified_ns: nanos(metadata.mtime(), metadata.mtime_nsec()),
@@ -28,13 +29,24 @@ pub fn stat(metadata: &Metadata) -> Stat {
 
 #[cfg(not(unix))]
 pub fn stat(metadata: &Metadata) -> Stat {
-    let since = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    let nanos = since.and_then(|since| i64::try_from(since.as_nanos()).ok()).unwrap_or_default();
-    Stat { size: metadata.len(), modified_ns: nanos, changed_ns: nanos, executable: false }
+    let since = metadata
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    let nanos = since
+        .and_then(|since| i64::try_from(since.as_nanos()).ok())
+        .unwrap_or_default();
+    Stat {
+        size: metadata.len(),
+        modified_ns: nanos,
+        changed_ns: nanos,
+        executable: false,
+    }
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && (cfg!(windows) || stat(&metadata).executable))
+    path.metadata()
+        .is_ok_and(|metadata| metadata.is_file() && (cfg!(windows) || stat(&metadata).executable))
 }
 
 #[cfg(unix)]
@@ -50,7 +62,9 @@ pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
 
 pub fn find_on_path(program: &str) -> Option<PathBuf> {
     let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| is_executable(path))
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(&name))
+        .find(|path| is_executable(path))
 }
 
 /// A POSIX shell running `line`. On Windows that is Git's, which Claude Code uses too.
@@ -78,26 +92,44 @@ pub fn kill_group(child: &Child) {
 
 #[cfg(not(unix))]
 pub fn kill_group(child: &Child) {
-    Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output().ok();
+    Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &child.id().to_string()])
+        .output()
+        .ok();
 }
 
 /// The values of two variables, for this process and each ancestor that started with both. Known on Linux only.
 pub fn inherited_pairs(first: &str, second: &str) -> Vec<(String, String)> {
     let parent = |pid: &u32| {
         let status = fs_err::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok().filter(|pid| *pid > 0)
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("PPid:"))?
+            .trim()
+            .parse()
+            .ok()
+            .filter(|pid| *pid > 0)
     };
     let values = |pid: u32| {
         let environment = fs_err::read(format!("/proc/{pid}/environ")).ok()?;
         let environment = String::from_utf8_lossy(&environment);
-        let value = |name| environment.split('\0').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        let value = |name| {
+            environment
+                .split('\0')
+                .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        };
         Some((value(first)?.to_owned(), value(second)?.to_owned()))
     };
-    std::iter::successors(Some(std::process::id()), parent).filter_map(values).collect()
+    std::iter::successors(Some(std::process::id()), parent)
+        .filter_map(values)
+        .collect()
 }
 
 /// Whether a variable is set to something other than nothing, `0` or `false`.
 pub fn is_switched_on(variable: &str) -> bool {
-    std::env::var_os(variable)
-        .is_some_and(|value| !["", "0", "false"].iter().any(|off| value.eq_ignore_ascii_case(off)))
+    std::env::var_os(variable).is_some_and(|value| {
+        !["", "0", "false"]
+            .iter()
+            .any(|off| value.eq_ignore_ascii_case(off))
+    })
 }

@@ -66,7 +66,9 @@ impl<'de> Visitor<'de> for StringsVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<String>, A::Error> {
-        std::iter::from_fn(|| items.next_element::<Scalar>().transpose()).map(|item| Ok(item?.0)).collect()
+        std::iter::from_fn(|| items.next_element::<Scalar>().transpose())
+            .map(|item| Ok(item?.0))
+            .collect()
     }
 }
 
@@ -112,7 +114,10 @@ impl JsonSchema for Strings {
 
 /// `90s`, `1h 30m`, or a number of seconds: more than none, and at most a year.
 pub fn duration(text: &str) -> Option<Duration> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let parsed = seconds.or_else(|| humantime::parse_duration(&text.to_lowercase()).ok());
     parsed.filter(|time| !time.is_zero() && time.as_secs() <= 366 * 24 * 3600)
 }

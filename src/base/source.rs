@@ -25,18 +25,29 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(at: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { at: at.into(), message: message.into(), help: None }
+        Self {
+            at: at.into(),
+            message: message.into(),
+            help: None,
+        }
     }
 
     pub fn regex(at: impl Into<String>, error: &impl std::fmt::Display) -> Self {
         let error = error.to_string();
-        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let cause = error
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
         Self::new(at, format!("this is not a valid regex: {cause}"))
             .help("put `\\` before a character such as ( [ { * to match it as it is")
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 }
 
@@ -54,16 +65,24 @@ pub struct Source {
 impl Source {
     /// Reads `path`, which messages call `name`. `None` when there is no such file.
     pub fn read(path: &Path, name: &str) -> Result<Option<Self>, LoadError> {
-        match disk::optional(disk::read_exact_text(path)).map_err(|error| LoadError(error.to_string()))? {
-            Some(text) if text.len() > MAX_SOURCE_BYTES => {
-                Err(LoadError(format!("{name} is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20)))
-            }
-            text => Ok(text.map(|text| Self { name: name.to_owned(), text })),
+        match disk::optional(disk::read_exact_text(path))
+            .map_err(|error| LoadError(error.to_string()))?
+        {
+            Some(text) if text.len() > MAX_SOURCE_BYTES => Err(LoadError(format!(
+                "{name} is larger than the limit of {} MB",
+                MAX_SOURCE_BYTES >> 20
+            ))),
+            text => Ok(text.map(|text| Self {
+                name: name.to_owned(),
+                text,
+            })),
         }
     }
 
     fn is_json(&self) -> bool {
-        Path::new(&self.name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+        Path::new(&self.name)
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
@@ -71,17 +90,32 @@ impl Source {
             match serde_json::from_str(&self.text) {
                 Ok(value) => return Ok(value),
                 Err(error) => {
-                    let above: usize =
-                        self.text.split_inclusive('\n').take(error.line().max(1) - 1).map(str::len).sum();
-                    let at = self.text.floor_char_boundary(above + error.column().saturating_sub(1));
+                    let above: usize = self
+                        .text
+                        .split_inclusive('\n')
+                        .take(error.line().max(1) - 1)
+                        .map(str::len)
+                        .sum();
+                    let at = self
+                        .text
+                        .floor_char_boundary(above + error.column().saturating_sub(1));
                     let message = error.to_string();
-                    (at..at, message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what).to_owned())
+                    (
+                        at..at,
+                        message
+                            .rsplit_once(" at line ")
+                            .map_or(&*message, |(what, _)| what)
+                            .to_owned(),
+                    )
                 }
             }
         } else {
             match toml::from_str(&self.text) {
                 Ok(value) => return Ok(value),
-                Err(error) => (error.span().unwrap_or(0..0), error.message().trim().to_owned()),
+                Err(error) => (
+                    error.span().unwrap_or(0..0),
+                    error.message().trim().to_owned(),
+                ),
             }
         };
         let (message, help) = with_suggestion(&message);
@@ -89,34 +123,52 @@ impl Source {
     }
 
     /// Like [`Self::parse`], for a format with a `version`. A newer one is named as the cause of whatever else fails.
-    pub fn parse_versioned<T: DeserializeOwned>(&self, version: impl Fn(&T) -> Option<u32>) -> Result<T, LoadError> {
+    pub fn parse_versioned<T: DeserializeOwned>(
+        &self,
+        version: impl Fn(&T) -> Option<u32>,
+    ) -> Result<T, LoadError> {
         #[derive(serde::Deserialize)]
         struct Versioned {
             version: Option<u32>,
         }
         let parsed = self.parse();
-        let found = parsed.as_ref().map_or_else(|_| self.parse::<Versioned>().ok().and_then(|v| v.version), version);
+        let found = parsed.as_ref().map_or_else(
+            |_| self.parse::<Versioned>().ok().and_then(|v| v.version),
+            version,
+        );
         match found {
             None | Some(FORMAT_VERSION) => parsed,
             Some(other) => Err(self.error(&[Fault::new(
                 "version",
                 format!("version {other} is not one that this phasegate reads"),
             )
-            .help(format!("it reads version {FORMAT_VERSION}; for a newer file, upgrade phasegate"))])),
+            .help(format!(
+                "it reads version {FORMAT_VERSION}; for a newer file, upgrade phasegate"
+            ))])),
         }
     }
 
     pub fn error(&self, faults: &[Fault]) -> LoadError {
-        let render =
-            |fault: &Fault| self.render(self.span(&fault.at).unwrap_or(0..0), &fault.message, fault.help.as_deref());
+        let render = |fault: &Fault| {
+            self.render(
+                self.span(&fault.at).unwrap_or(0..0),
+                &fault.message,
+                fault.help.as_deref(),
+            )
+        };
         let more = (faults.len() > 20).then(|| format!("and {} more", faults.len() - 20));
-        LoadError(text::join(faults.iter().take(20).map(render).chain(more), "\n\n"))
+        LoadError(text::join(
+            faults.iter().take(20).map(render).chain(more),
+            "\n\n",
+        ))
     }
 
     /// Where the value at a key path stands, or else the nearest one that holds it.
     fn span(&self, at: &str) -> Option<Range<usize>> {
         if self.is_json() {
-            let parsed = jsonc_parser::parse_to_ast(&self.text, &Default::default(), &Default::default()).ok()?;
+            let parsed =
+                jsonc_parser::parse_to_ast(&self.text, &Default::default(), &Default::default())
+                    .ok()?;
             let top = parsed.value?;
             let found = descend(&top, at, |value, key| match key.parse::<usize>() {
                 Ok(index) => value.as_array()?.elements.get(index),
@@ -135,14 +187,27 @@ impl Source {
 
     fn render(&self, span: Range<usize>, message: &str, help: Option<&str>) -> String {
         let start = self.text.floor_char_boundary(span.start);
-        let line_end = self.text[start..].find(['\r', '\n']).map_or(self.text.len(), |length| start + length);
-        let end = self.text.ceil_char_boundary(span.end.clamp(start, line_end));
+        let line_end = self.text[start..]
+            .find(['\r', '\n'])
+            .map_or(self.text.len(), |length| start + length);
+        let end = self
+            .text
+            .ceil_char_boundary(span.end.clamp(start, line_end));
         let above = &self.text[..start];
-        let (line, column) = (above.split('\n').count(), above.rsplit('\n').next().unwrap_or("").chars().count() + 1);
-        let snippet = Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(start..end));
+        let (line, column) = (
+            above.split('\n').count(),
+            above.rsplit('\n').next().unwrap_or("").chars().count() + 1,
+        );
+        let snippet = Snippet::source(&self.text)
+            .path(&self.name)
+            .annotation(AnnotationKind::Primary.span(start..end));
         let group = Level::ERROR
             .no_name()
-            .primary_title(format!("{}, line {line}, column {column}: {}", self.name, text::clip(message, 1000)))
+            .primary_title(format!(
+                "{}, line {line}, column {column}: {}",
+                self.name,
+                text::clip(message, 1000)
+            ))
             .element(snippet)
             .elements(help.map(|help| Level::HELP.message(help)));
         Renderer::plain().render(&[group])
@@ -150,7 +215,9 @@ impl Source {
 }
 
 fn descend<'a, T>(top: &'a T, at: &str, child: impl Fn(&'a T, &str) -> Option<&'a T>) -> &'a T {
-    at.split('/').try_fold(top, |value, key| child(value, key).ok_or(value)).unwrap_or_else(|nearest| nearest)
+    at.split('/')
+        .try_fold(top, |value, key| child(value, key).ok_or(value))
+        .unwrap_or_else(|nearest| nearest)
 }
 
 /// Splits serde's "unknown field `x`, expected one of `a`, `b`" into a cause and a suggestion.
@@ -160,7 +227,10 @@ fn with_suggestion(message: &str) -> (String, Option<String>) {
         .into_iter()
         .find(|(start, _)| message.starts_with(start));
     match (kind, quoted.next()) {
-        (Some((_, kind)), Some(typed)) => (format!("unknown {kind} `{typed}`"), Some(text::choices(typed, quoted))),
+        (Some((_, kind)), Some(typed)) => (
+            format!("unknown {kind} `{typed}`"),
+            Some(text::choices(typed, quoted)),
+        ),
         _ => (message.replace("missing field", "missing key"), None),
     }
 }

@@ -8,8 +8,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(steers) {
         return text.into();
     }
-    let spell = |c: char| if steers(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.replace("\r\n", "\n").chars().map(spell).collect::<String>().into()
+    let spell = |c: char| {
+        if steers(c) {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    text.replace("\r\n", "\n")
+        .chars()
+        .map(spell)
+        .collect::<String>()
+        .into()
 }
 
 /// The first `most` characters, with an ellipsis where some were cut.
@@ -25,7 +35,10 @@ pub fn one_line(text: &str) -> String {
 }
 
 pub fn indent(text: &str, by: usize) -> String {
-    text.lines().map(|line| format!("{:by$}{line}", "").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(|line| format!("{:by$}{line}", "").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// `1 file`, `2 files`.
@@ -39,7 +52,11 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn join<T: AsRef<str>>(items: impl IntoIterator<Item = T>, between: &str) -> String {
-    items.into_iter().map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(between)
+    items
+        .into_iter()
+        .map(|item| item.as_ref().to_owned())
+        .collect::<Vec<_>>()
+        .join(between)
 }
 
 /// `a, b, c and 4 more`.
@@ -61,8 +78,13 @@ pub fn same_name(a: &str, b: &str) -> bool {
 /// The name that `typed` was most likely meant to be.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = clip(typed, 100).to_lowercase();
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = names
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
 /// What to say after "there is no such name".
@@ -79,8 +101,11 @@ pub fn choices<'a>(typed: &str, names: impl IntoIterator<Item = &'a str> + Clone
 pub fn duration(time: std::time::Duration) -> String {
     match time.as_secs() {
         0 => format!("{}ms", time.as_millis()),
-        seconds @ 1..3600 => humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string(),
-        seconds => humantime::format_duration(std::time::Duration::from_secs(seconds / 60 * 60)).to_string(),
+        seconds @ 1..3600 => {
+            humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string()
+        }
+        seconds => humantime::format_duration(std::time::Duration::from_secs(seconds / 60 * 60))
+            .to_string(),
     }
 }
 
@@ -94,5 +119,7 @@ pub fn digest(bytes: &[u8]) -> String {
 pub fn is_name(name: &str) -> bool {
     name.len() <= 64
         && name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
 }

@@ -50,7 +50,9 @@ impl Baseline {
             std::iter::from_fn(next).collect()
         });
         let at = |start: &usize| postcard::from_bytes::<Entry>(&self.index[*start..]).ok();
-        at(&all[all.binary_search_by(|start| at(start).map(|entry| entry.0).cmp(&Some(path))).ok()?])
+        at(&all[all
+            .binary_search_by(|start| at(start).map(|entry| entry.0).cmp(&Some(path)))
+            .ok()?])
     }
 
     pub fn hash(&self, path: &str) -> Option<Hash> {
@@ -62,13 +64,21 @@ impl Baseline {
     }
 
     /// Takes these files, each a path, its hash (`None` if it is gone) and its content, into the baseline.
-    pub fn take(&mut self, files: impl Iterator<Item = (String, Option<Hash>, Option<Vec<u8>>)>) -> Result<()> {
+    pub fn take(
+        &mut self,
+        files: impl Iterator<Item = (String, Option<Hash>, Option<Vec<u8>>)>,
+    ) -> Result<()> {
         fs_err::create_dir_all(&self.folder)?;
-        let pack = fs_err::OpenOptions::new().append(true).create(true).open(self.folder.join("lines"))?;
+        let pack = fs_err::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(self.folder.join("lines"))?;
         let mut end = pack.metadata()?.len();
         let mut pack = BufWriter::new(pack);
-        let mut entries: BTreeMap<_, _> =
-            self.entries().map(|(path, hash, start, lines)| (path.to_owned(), (hash, start, lines))).collect();
+        let mut entries: BTreeMap<_, _> = self
+            .entries()
+            .map(|(path, hash, start, lines)| (path.to_owned(), (hash, start, lines)))
+            .collect();
         for (path, hash, content) in files {
             let Some(hash) = hash else {
                 entries.remove(&path);
@@ -83,7 +93,10 @@ impl Baseline {
         let write = |index, (path, (hash, start, lines)): (&String, &(Hash, u64, u32))| {
             postcard::to_extend(&(path, hash, start, lines), index)
         };
-        (self.index, self.starts) = (entries.iter().try_fold(Vec::new(), write)?, Default::default());
+        (self.index, self.starts) = (
+            entries.iter().try_fold(Vec::new(), write)?,
+            Default::default(),
+        );
         Ok(disk::write(&self.folder.join("index"), &self.index)?)
     }
 
@@ -94,8 +107,9 @@ impl Baseline {
             before.resize(lines as usize, [0; 4]);
             let mut pack = fs_err::File::open(self.folder.join("lines"))?;
             pack.seek(SeekFrom::Start(start))?;
-            pack.read_exact(before.as_flattened_mut())
-                .context("the budget's baseline is damaged; `phasegate budget reset` starts afresh")?;
+            pack.read_exact(before.as_flattened_mut()).context(
+                "the budget's baseline is damaged; `phasegate budget reset` starts afresh",
+            )?;
         }
         let mut input = InternedInput::default();
         input.update_before(before.into_iter());
@@ -111,5 +125,7 @@ fn line_hashes(content: &[u8]) -> Vec<[u8; 4]> {
     if text.contains('\0') {
         return Vec::new();
     }
-    text.lines().map(|line| crc32fast::hash(line.as_bytes()).to_le_bytes()).collect()
+    text.lines()
+        .map(|line| crc32fast::hash(line.as_bytes()).to_le_bytes())
+        .collect()
 }

@@ -15,7 +15,15 @@ const NAMES: [&str; 6] = [
     "zz_generated*",
 ];
 
-const FOLDERS: [&str; 7] = ["vendor", "vendored", "third_party", "third-party", "generated", "__generated__", ".yarn"];
+const FOLDERS: [&str; 7] = [
+    "vendor",
+    "vendored",
+    "third_party",
+    "third-party",
+    "generated",
+    "__generated__",
+    ".yarn",
+];
 
 pub fn by_name(path: &str, also: &[String]) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
@@ -27,16 +35,22 @@ pub fn by_name(path: &str, also: &[String]) -> bool {
 /// Whether the file's first lines say that a program wrote it.
 pub fn by_content(content: &[u8]) -> bool {
     let head = String::from_utf8_lossy(&content[..content.len().min(1024)]).to_lowercase();
-    head.lines()
-        .take(10)
-        .any(|line| line.contains("@generated") || line.contains("generated") && line.contains("do not edit"))
+    head.lines().take(10).any(|line| {
+        line.contains("@generated") || line.contains("generated") && line.contains("do not edit")
+    })
 }
 
 /// The files that `.gitattributes` marks as generated or vendored.
 pub fn marked_in_git(tree: &Tree, changes: &[Change]) -> HashSet<String> {
     let marks_any = |git: &&crate::tree::Git| {
-        disk::read_text(&git.top.join(".gitattributes")).is_ok_and(|text| text.contains("linguist-"))
+        disk::read_text(&git.top.join(".gitattributes"))
+            .is_ok_and(|text| text.contains("linguist-"))
     };
-    let git = tree.git.as_ref().filter(|_| !changes.is_empty()).filter(marks_any);
-    git.map(|git| git.with_attributes(&["linguist-generated", "linguist-vendored"])).unwrap_or_default()
+    let git = tree
+        .git
+        .as_ref()
+        .filter(|_| !changes.is_empty())
+        .filter(marks_any);
+    git.map(|git| git.with_attributes(&["linguist-generated", "linguist-vendored"]))
+        .unwrap_or_default()
 }

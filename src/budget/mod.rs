@@ -60,7 +60,10 @@ impl Tally {
     pub fn peek(project: &Project) -> Result<Option<Self>> {
         let path = project.store.folder.join("budget/budget.json");
         let broken = || {
-            format!("{} can't be used; a person can start afresh with `phasegate budget reset`", project.shown(&path))
+            format!(
+                "{} can't be used; a person can start afresh with `phasegate budget reset`",
+                project.shown(&path)
+            )
         };
         let tally: Option<Self> = disk::optional(disk::read(&path))?
             .map(|bytes| serde_json::from_slice(&bytes))
@@ -82,14 +85,30 @@ impl Tally {
 impl<'a> Budget<'a> {
     /// Opens the budget, if the project has one. The first baseline is the tree as it is found.
     pub fn open(project: &'a Project) -> Result<Option<Self>> {
-        let Some(config) = &project.config()?.budget else { return Ok(None) };
+        let Some(config) = &project.config()?.budget else {
+            return Ok(None);
+        };
         let state = project.store.peek().ok().flatten();
-        let notes = state.as_ref().and_then(|state| state.internal.definition.notes_folder());
-        let _lock = project.store.lock_named("budget.lock", Duration::from_secs(120))?;
+        let notes = state
+            .as_ref()
+            .and_then(|state| state.internal.definition.notes_folder());
+        let _lock = project
+            .store
+            .lock_named("budget.lock", Duration::from_secs(120))?;
         let stored = Tally::peek(project)?.unwrap_or_default();
-        let (tree, folder) = (project.tree(notes.map(str::to_owned)), project.store.folder.join("budget"));
-        let mut budget =
-            Self { tally: stored.clone(), threshold: config.threshold(), config, tree, folder, stored, _lock };
+        let (tree, folder) = (
+            project.tree(notes.map(str::to_owned)),
+            project.store.folder.join("budget"),
+        );
+        let mut budget = Self {
+            tally: stored.clone(),
+            threshold: config.threshold(),
+            config,
+            tree,
+            folder,
+            stored,
+            _lock,
+        };
         budget.tally.notes.extend(notes.map(str::to_owned));
         if budget.tally.version == 0 {
             budget.reset()?;
@@ -99,8 +118,14 @@ impl<'a> Budget<'a> {
 
     /// Moves the budget's files out of the way, so that the next opening starts afresh.
     pub fn set_aside(project: &Project) -> Result<()> {
-        let kept = format!("budget.broken-{}", chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f"));
-        Ok(fs_err::rename(project.store.folder.join("budget"), project.store.folder.join(kept))?)
+        let kept = format!(
+            "budget.broken-{}",
+            chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")
+        );
+        Ok(fs_err::rename(
+            project.store.folder.join("budget"),
+            project.store.folder.join(kept),
+        )?)
     }
 
     pub fn is_spent(&self) -> bool {
@@ -113,7 +138,12 @@ impl<'a> Budget<'a> {
 
     /// Whether a change to this path could cost anything.
     pub fn counts(&self, path: &str) -> bool {
-        !self.tally.notes.iter().any(|notes| globs::is_within(path, notes)) && !free::by_name(path, &self.config.free)
+        !self
+            .tally
+            .notes
+            .iter()
+            .any(|notes| globs::is_within(path, notes))
+            && !free::by_name(path, &self.config.free)
     }
 
     /// Takes the tree as it stands for the baseline.
@@ -121,12 +151,19 @@ impl<'a> Budget<'a> {
         let mut baseline = Baseline::open(&self.folder)?;
         let changes = baseline.changes_to(&self.tree.look());
         baseline.take(changes.into_iter().map(|change| {
-            let content =
-                self.counts(&change.path).then(|| disk::read(&self.tree.root.join(&change.path)).ok()).flatten();
+            let content = self
+                .counts(&change.path)
+                .then(|| disk::read(&self.tree.root.join(&change.path)).ok())
+                .flatten();
             (change.path, change.after, content)
         }))?;
-        self.tally =
-            Tally { version: VERSION, head: self.tree.head(), warned: 0, files: BTreeMap::new(), ..self.tally.clone() };
+        self.tally = Tally {
+            version: VERSION,
+            head: self.tree.head(),
+            warned: 0,
+            files: BTreeMap::new(),
+            ..self.tally.clone()
+        };
         Ok(())
     }
 
@@ -137,9 +174,14 @@ impl<'a> Budget<'a> {
         let mut changes = baseline.changes_to(&self.tree.look());
         self.tree.drop_by_products(&mut changes);
         // A file that was only moved isn't new.
-        let mut removed: HashSet<_> =
-            changes.iter().filter(|change| change.after.is_none()).filter_map(|change| change.before).collect();
-        changes.retain(|change| change.before.is_some() || !change.after.is_some_and(|hash| removed.remove(&hash)));
+        let mut removed: HashSet<_> = changes
+            .iter()
+            .filter(|change| change.after.is_none())
+            .filter_map(|change| change.before)
+            .collect();
+        changes.retain(|change| {
+            change.before.is_some() || !change.after.is_some_and(|hash| removed.remove(&hash))
+        });
         let known = std::mem::take(&mut self.tally.files);
         self.measure(&baseline, changes, known)
     }
@@ -170,7 +212,12 @@ impl<'a> Budget<'a> {
         mut known: BTreeMap<String, FileChange>,
     ) -> Result<()> {
         let marked = free::marked_in_git(&self.tree, &changes);
-        for Change { path, before, after } in changes {
+        for Change {
+            path,
+            before,
+            after,
+        } in changes
+        {
             if !self.counts(&path) || marked.contains(&path) {
                 continue;
             }
@@ -178,10 +225,20 @@ impl<'a> Budget<'a> {
             let change = match known.remove(&path).filter(|known| known.hash == hash) {
                 Some(known) => known,
                 None => {
-                    let content = after.and_then(|_| disk::read(&self.tree.root.join(&path)).ok()).unwrap_or_default();
-                    let (added, removed) =
-                        if free::by_content(&content) { (0, 0) } else { baseline.compare(&path, &content)? };
-                    FileChange { added, removed, is_new: before.is_none(), hash }
+                    let content = after
+                        .and_then(|_| disk::read(&self.tree.root.join(&path)).ok())
+                        .unwrap_or_default();
+                    let (added, removed) = if free::by_content(&content) {
+                        (0, 0)
+                    } else {
+                        baseline.compare(&path, &content)?
+                    };
+                    FileChange {
+                        added,
+                        removed,
+                        is_new: before.is_none(),
+                        hash,
+                    }
                 }
             };
             self.tally.files.insert(path, change);
@@ -191,17 +248,31 @@ impl<'a> Budget<'a> {
 
     /// What a commit or a pull changed becomes part of the baseline. What it left uncommitted still counts.
     fn follow_head(&mut self, baseline: &mut Baseline) -> Result<()> {
-        let (Some(git), Some(head)) = (&self.tree.git, self.tree.head()) else { return Ok(()) };
+        let (Some(git), Some(head)) = (&self.tree.git, self.tree.head()) else {
+            return Ok(());
+        };
         if self.tally.head.as_ref() == Some(&head) {
             return Ok(());
         }
         let edited = git.differing_from_disk(&head);
-        baseline.take(git.differing(self.tally.head.as_deref(), &head).into_iter().map(|path| {
-            let file = self.tree.root.join(&path);
-            let content = if edited.contains(&path) { git.content(&head, &path) } else { disk::read(&file).ok() };
-            let hash = if edited.contains(&path) { content.as_deref().map(Hash::of) } else { tree::hash_file(&file) };
-            (path, hash, content)
-        }))?;
+        baseline.take(
+            git.differing(self.tally.head.as_deref(), &head)
+                .into_iter()
+                .map(|path| {
+                    let file = self.tree.root.join(&path);
+                    let content = if edited.contains(&path) {
+                        git.content(&head, &path)
+                    } else {
+                        disk::read(&file).ok()
+                    };
+                    let hash = if edited.contains(&path) {
+                        content.as_deref().map(Hash::of)
+                    } else {
+                        tree::hash_file(&file)
+                    };
+                    (path, hash, content)
+                }),
+        )?;
         self.tally.head = Some(head);
         self.tally.files.clear();
         Ok(())
@@ -210,14 +281,19 @@ impl<'a> Budget<'a> {
     /// The level, in per cent, that the score has newly reached: 70, 90 or 100.
     pub fn take_warning(&mut self) -> Option<u32> {
         let used = u64::from(self.tally.score().points) * 100 / u64::from(self.threshold);
-        let level =
-            [100, 90, 70].into_iter().find(|level| !self.tally.paused && used >= u64::from(*level)).unwrap_or(0);
+        let level = [100, 90, 70]
+            .into_iter()
+            .find(|level| !self.tally.paused && used >= u64::from(*level))
+            .unwrap_or(0);
         (level > std::mem::replace(&mut self.tally.warned, level)).then_some(level)
     }
 
     pub fn save(&mut self) -> Result<()> {
         if self.tally != self.stored {
-            disk::write(&self.folder.join("budget.json"), &serde_json::to_vec_pretty(&self.tally)?)?;
+            disk::write(
+                &self.folder.join("budget.json"),
+                &serde_json::to_vec_pretty(&self.tally)?,
+            )?;
             self.stored = self.tally.clone();
         }
         Ok(())

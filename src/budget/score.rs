@@ -24,13 +24,27 @@ impl Score {
     pub fn of<'a>(files: impl Iterator<Item = &'a FileChange>) -> Self {
         let mut score = Self::default();
         for file in files.filter(|file| file.added > 0) {
-            let lines = if file.is_new { &mut score.lines_in_new_files } else { &mut score.lines_in_existing_files };
+            let lines = if file.is_new {
+                &mut score.lines_in_new_files
+            } else {
+                &mut score.lines_in_existing_files
+            };
             *lines = lines.saturating_add(file.added);
             score.files_with_additions += 1;
         }
-        score.scatter =
-            score.files_with_additions.saturating_sub(5) * if score.files_with_additions > 10 { 30 } else { 10 };
+        score.scatter = score.files_with_additions.saturating_sub(5)
+            * if score.files_with_additions > 10 {
+                30
+            } else {
+                10
+            };
         let edits = score.lines_in_existing_files.saturating_mul(13) / 10;
-        Self { points: score.lines_in_new_files.saturating_add(edits).saturating_add(score.scatter), ..score }
+        Self {
+            points: score
+                .lines_in_new_files
+                .saturating_add(edits)
+                .saturating_add(score.scatter),
+            ..score
+        }
     }
 }

@@ -20,7 +20,10 @@ pub enum Chosen {
 const GROUP: (&str, &str) = ("budget", "view");
 
 fn verbs() -> impl Iterator<Item = &'static Verb> {
-    host::VERBS[..1].iter().chain(verb::VERBS).chain(&host::VERBS[1..])
+    host::VERBS[..1]
+        .iter()
+        .chain(verb::VERBS)
+        .chain(&host::VERBS[1..])
 }
 
 pub fn build() -> Command {
@@ -31,19 +34,32 @@ pub fn build() -> Command {
     let hook = Command::new("hook")
         .about("Answer one of Claude Code's events, given as JSON on stdin")
         .after_help("Examples:\n  echo '{\"hook_event_name\":\"PostToolUse\",\"tool_name\":\"Edit\",\"tool_input\":{\"file_path\":\"x.ts\"}}' | phasegate hook");
-    let shell = Arg::new("shell").required(true).value_parser(value_parser!(Shell)).help("The shell to print them for");
+    let shell = Arg::new("shell")
+        .required(true)
+        .value_parser(value_parser!(Shell))
+        .help("The shell to print them for");
     Command::new("phasegate")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .after_help(
-            examples(&["demo", "init", "start ulysses the cart total fails", "status"])
-                + "\n\nExit codes: 0 done, 1 a closed gate or a finding, 2 an error.",
+            examples(&[
+                "demo",
+                "init",
+                "start ulysses the cart total fails",
+                "status",
+            ]) + "\n\nExit codes: 0 done, 1 a closed gate or a finding, 2 an error.",
         )
         .subcommand_required(true)
         .arg_required_else_help(true)
         .max_term_width(120)
-        .subcommands(verbs().filter(|verb| in_group(verb).is_none()).map(|verb| of_verb(verb.name, verb)))
-        .subcommand(group.subcommands(verbs().filter_map(|verb| Some(of_verb(in_group(verb)?, verb)))))
+        .subcommands(
+            verbs()
+                .filter(|verb| in_group(verb).is_none())
+                .map(|verb| of_verb(verb.name, verb)),
+        )
+        .subcommand(
+            group.subcommands(verbs().filter_map(|verb| Some(of_verb(in_group(verb)?, verb)))),
+        )
         .subcommand(hook)
         .subcommand(
             Command::new("statusline")
@@ -59,7 +75,10 @@ pub fn build() -> Command {
 }
 
 fn examples(lines: &[&str]) -> String {
-    format!("Examples:\n{}", text::join(lines.iter().map(|line| format!("  phasegate {line}")), "\n"))
+    format!(
+        "Examples:\n{}",
+        text::join(lines.iter().map(|line| format!("  phasegate {line}")), "\n")
+    )
 }
 
 fn of_verb(name: &'static str, verb: &Verb) -> Command {
@@ -68,7 +87,10 @@ fn of_verb(name: &'static str, verb: &Verb) -> Command {
         Who::Person => " Only a person may use it.",
         Who::PersonOrGame => " The agent may use it only as far as the game allows.",
     };
-    let slash = verb.slash.map(|slash| format!("In Claude Code: /{slash}.{who}\n\n")).unwrap_or_default();
+    let slash = verb
+        .slash
+        .map(|slash| format!("In Claude Code: /{slash}.{who}\n\n"))
+        .unwrap_or_default();
     Command::new(name)
         .about(verb.about)
         .args(verb.params.iter().map(of_param))
@@ -76,12 +98,17 @@ fn of_verb(name: &'static str, verb: &Verb) -> Command {
 }
 
 fn of_param(param: &Param) -> Arg {
-    let arg = Arg::new(param.name).help(param.help).required(param.required);
+    let arg = Arg::new(param.name)
+        .help(param.help)
+        .required(param.required);
     match param.kind {
         Kind::Word => arg,
         Kind::Text | Kind::Words => arg.num_args(1..).action(ArgAction::Append),
         Kind::Flag => arg.long(param.name).action(ArgAction::SetTrue),
-        Kind::Option(value) => arg.long(param.name).value_name(value).action(ArgAction::Append),
+        Kind::Option(value) => arg
+            .long(param.name)
+            .value_name(value)
+            .action(ArgAction::Append),
     }
 }
 
@@ -95,13 +122,24 @@ pub fn parse(args: Vec<OsString>) -> Chosen {
         }
         Some((name, matches)) if name == GROUP.0 => {
             let inner = matches.subcommand();
-            (format!("{name} {}", inner.map_or(GROUP.1, |(inner, _)| inner)), inner.map(|(_, matches)| matches))
+            (
+                format!("{name} {}", inner.map_or(GROUP.1, |(inner, _)| inner)),
+                inner.map(|(_, matches)| matches),
+            )
         }
-        other => (other.map(|(name, _)| name.to_owned()).unwrap_or_default(), other.map(|(_, matches)| matches)),
+        other => (
+            other.map(|(name, _)| name.to_owned()).unwrap_or_default(),
+            other.map(|(_, matches)| matches),
+        ),
     };
     let verb = verbs().find(|verb| verb.name == name);
     verb.map_or(Chosen::Hook, |verb| {
-        Chosen::Verb(verb, matches.map(|matches| given(verb, matches)).unwrap_or_default())
+        Chosen::Verb(
+            verb,
+            matches
+                .map(|matches| given(verb, matches))
+                .unwrap_or_default(),
+        )
     })
 }
 

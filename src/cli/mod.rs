@@ -26,11 +26,18 @@ pub fn main() -> ExitCode {
         _ => command::parse(args),
     };
     let answer = match chosen {
-        Chosen::Hook => Ok(Answer::data(host::hook(std::io::stdin().lock()).unwrap_or_default())),
+        Chosen::Hook => Ok(Answer::data(
+            host::hook(std::io::stdin().lock()).unwrap_or_default(),
+        )),
         Chosen::StatusLine => {
             let stdin = std::io::stdin();
             Ok(Answer::data(
-                host::statusline(stdin.lock().take(if stdin.is_terminal() { 0 } else { u64::MAX })).unwrap_or_default(),
+                host::statusline(
+                    stdin
+                        .lock()
+                        .take(if stdin.is_terminal() { 0 } else { u64::MAX }),
+                )
+                .unwrap_or_default(),
             ))
         }
         Chosen::Completions(shell) => Ok(Answer::data(command::completions(shell))),
@@ -56,9 +63,20 @@ fn call(verb: &Verb, args: &Args) -> Result<Answer> {
     let cwd = std::env::current_dir()?;
     let project = Project::find(&cwd, &ClaudeCode);
     let is_marked = std::env::var_os(ClaudeCode.marker_variable()).is_some();
-    let actor = if is_marked || project.is_below_agent() { Actor::Agent } else { Actor::Person };
+    let actor = if is_marked || project.is_below_agent() {
+        Actor::Agent
+    } else {
+        Actor::Person
+    };
     verb.call(
-        &Context { project: &project, cwd: &cwd, actor, event_key: None, slash_prefix: "", say: &terminal::say },
+        &Context {
+            project: &project,
+            cwd: &cwd,
+            actor,
+            event_key: None,
+            slash_prefix: "",
+            say: &terminal::say,
+        },
         args,
     )
 }

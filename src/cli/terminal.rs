@@ -29,7 +29,9 @@ const MARKS: [(&str, Style); 12] = [
 
 pub fn data(text: &str) {
     if !text.is_empty() {
-        std::io::stdout().write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes()).ok();
+        std::io::stdout()
+            .write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes())
+            .ok();
     }
 }
 
@@ -38,12 +40,21 @@ pub fn say(text: &str) {
 }
 
 pub fn error(text: &str) {
-    let lead = if text.starts_with("error") { "" } else { "error: " };
-    anstream::stderr().write_all(paint(&format!("{lead}{text}")).as_bytes()).ok();
+    let lead = if text.starts_with("error") {
+        ""
+    } else {
+        "error: "
+    };
+    anstream::stderr()
+        .write_all(paint(&format!("{lead}{text}")).as_bytes())
+        .ok();
 }
 
 fn paint(text: &str) -> String {
-    let line = |line: &str| match MARKS.iter().find(|(mark, _)| line.trim_start().starts_with(mark)) {
+    let line = |line: &str| match MARKS
+        .iter()
+        .find(|(mark, _)| line.trim_start().starts_with(mark))
+    {
         Some((mark, style)) => line.replacen(mark, &format!("{style}{mark}{style:#}"), 1) + "\n",
         None if line.starts_with("> ") => format!("{LEAD}{line}{LEAD:#}\n"),
         None => format!("{line}\n"),

@@ -82,7 +82,10 @@ impl TryFrom<Scalar> for Count {
     type Error = String;
 
     fn try_from(Scalar(text): Scalar) -> Result<Self, String> {
-        text.trim().parse().map(Self).map_err(|_| format!("{text} is not a whole number"))
+        text.trim()
+            .parse()
+            .map(Self)
+            .map_err(|_| format!("{text} is not a whole number"))
     }
 }
 
@@ -110,32 +113,57 @@ impl Config {
     }
 
     fn form_faults(&self) -> Vec<Fault> {
-        let mut faults: Vec<_> =
-            self.rule.iter().enumerate().filter_map(|(index, rule)| rule.form_fault(index)).collect();
+        let mut faults: Vec<_> = self
+            .rule
+            .iter()
+            .enumerate()
+            .filter_map(|(index, rule)| rule.form_fault(index))
+            .collect();
         let mut ids = HashSet::new();
-        for (index, rule) in self.rule.iter().enumerate().filter(|(_, rule)| !ids.insert(rule.id.as_str())) {
-            faults.push(Fault::new(format!("rule/{index}/id"), format!("another rule has the id `{}`", rule.id)));
+        for (index, rule) in self
+            .rule
+            .iter()
+            .enumerate()
+            .filter(|(_, rule)| !ids.insert(rule.id.as_str()))
+        {
+            faults.push(Fault::new(
+                format!("rule/{index}/id"),
+                format!("another rule has the id `{}`", rule.id),
+            ));
         }
         for (index, command) in self.command.iter().enumerate() {
             if !crate::base::text::is_name(&command.name) {
                 faults.push(
-                    Fault::new(format!("command/{index}/name"), "this can't be a command's name")
-                        .help("use letters, digits, `-` and `_`"),
+                    Fault::new(
+                        format!("command/{index}/name"),
+                        "this can't be a command's name",
+                    )
+                    .help("use letters, digits, `-` and `_`"),
                 );
             } else if command.time_limit().is_none() {
-                faults.push(Fault::new(format!("command/{index}/timeout"), "this is not a duration such as 30s"));
+                faults.push(Fault::new(
+                    format!("command/{index}/timeout"),
+                    "this is not a duration such as 30s",
+                ));
             }
         }
-        for (index, _) in self
-            .hook
-            .iter()
-            .enumerate()
-            .filter(|(_, hook)| !["command", "type"].iter().any(|key| hook.options.contains_key(*key)))
-        {
+        for (index, _) in self.hook.iter().enumerate().filter(|(_, hook)| {
+            !["command", "type"]
+                .iter()
+                .any(|key| hook.options.contains_key(*key))
+        }) {
             faults.push(Fault::new(format!("hook/{index}"), "missing key `command`"));
         }
-        faults.extend(self.ignore.iter().filter_map(|glob| Some(Fault::new("ignore", globs::fault(glob)?))));
-        if self.budget.as_ref().is_some_and(|budget| budget.threshold() == 0) {
+        faults.extend(
+            self.ignore
+                .iter()
+                .filter_map(|glob| Some(Fault::new("ignore", globs::fault(glob)?))),
+        );
+        if self
+            .budget
+            .as_ref()
+            .is_some_and(|budget| budget.threshold() == 0)
+        {
             faults.push(
                 Fault::new("budget/threshold", "the threshold must be above 0")
                     .help("to have no budget, remove [budget]"),

@@ -34,16 +34,25 @@ impl Root {
                 top.get_or_insert(folder);
             }
         }
-        let orphaned = || start.ancestors().find(|folder| folder.join(SECOND_OUTSIDE_GIT).exists());
+        let orphaned = || {
+            start
+                .ancestors()
+                .find(|folder| folder.join(SECOND_OUTSIDE_GIT).exists())
+        };
         Self::at(top.or_else(orphaned).unwrap_or(&start))
     }
 
     fn at(path: &Path) -> Self {
-        Self { path: path.to_owned(), git: Git::find(path) }
+        Self {
+            path: path.to_owned(),
+            git: Git::find(path),
+        }
     }
 
     pub fn is_linked_worktree(&self) -> bool {
-        self.git.as_ref().is_some_and(|git| git.top == self.path && git.folder.join("commondir").exists())
+        self.git
+            .as_ref()
+            .is_some_and(|git| git.top == self.path && git.folder.join("commondir").exists())
     }
 
     pub fn state_folder(&self) -> PathBuf {
@@ -58,7 +67,9 @@ impl Root {
             Some(git) if git.top == self.path => git.folder.join("phasegate"),
             Some(git) => {
                 let below = action::relative(&git.top, &self.path).unwrap_or_default();
-                git.folder.join("phasegate").join(text::digest(below.as_bytes()))
+                git.folder
+                    .join("phasegate")
+                    .join(text::digest(below.as_bytes()))
             }
             None => outside,
         }

@@ -17,10 +17,19 @@ pub struct Criterion {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Check {
-    File { path: String, test: FileTest },
+    File {
+        path: String,
+        test: FileTest,
+    },
     Command(Command),
-    Changes { paths: Option<Globs>, since: Since, wanted: bool },
-    Approval { role: Option<String> },
+    Changes {
+        paths: Option<Globs>,
+        since: Since,
+        wanted: bool,
+    },
+    Approval {
+        role: Option<String>,
+    },
     AnyOf(Vec<Criterion>),
 }
 
@@ -51,9 +60,20 @@ pub struct Command {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expect {
-    Exit { success: bool, pattern: Option<String>, reject: Option<String> },
-    Metric { pattern: String, threshold: Threshold },
-    Report { path: String, min_tests: usize, known_failures: Vec<String> },
+    Exit {
+        success: bool,
+        pattern: Option<String>,
+        reject: Option<String>,
+    },
+    Metric {
+        pattern: String,
+        threshold: Threshold,
+    },
+    Report {
+        path: String,
+        min_tests: usize,
+        known_failures: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -71,22 +91,34 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 
 impl Criterion {
     pub fn with_parts(&self) -> Vec<&Self> {
-        let parts = if let Check::AnyOf(parts) = &self.check { parts.as_slice() } else { &[] };
-        std::iter::once(self).chain(parts.iter().flat_map(Self::with_parts)).collect()
+        let parts = if let Check::AnyOf(parts) = &self.check {
+            parts.as_slice()
+        } else {
+            &[]
+        };
+        std::iter::once(self)
+            .chain(parts.iter().flat_map(Self::with_parts))
+            .collect()
     }
 
     pub fn takes_approval(&self) -> bool {
-        self.with_parts().iter().any(|part| matches!(part.check, Check::Approval { .. }))
+        self.with_parts()
+            .iter()
+            .any(|part| matches!(part.check, Check::Approval { .. }))
     }
 
     pub fn runs_command(&self) -> bool {
-        self.with_parts().iter().any(|part| matches!(part.check, Check::Command(_)))
+        self.with_parts()
+            .iter()
+            .any(|part| matches!(part.check, Check::Command(_)))
     }
 
     /// Whether a write to `path` bears on this criterion.
     pub fn names(&self, path: &str) -> bool {
         self.with_parts().iter().any(|part| match &part.check {
-            Check::File { path: named, .. } => Globs::new([named.to_lowercase()]).matches(&path.to_lowercase()),
+            Check::File { path: named, .. } => {
+                Globs::new([named.to_lowercase()]).matches(&path.to_lowercase())
+            }
             Check::Changes { paths, .. } => paths.as_ref().is_none_or(|paths| paths.matches(path)),
             _ => false,
         })
@@ -99,13 +131,25 @@ impl Check {
         match self {
             Self::File { path, test } => format!("{path} {}", test.wants()),
             Self::Command(command) => command.wants(),
-            Self::Changes { paths, since, wanted } => {
-                let what = paths.as_ref().map_or("the code".to_owned(), Globs::to_string);
-                format!("{} change to {what} since the {} began", if *wanted { "a" } else { "no" }, since.noun())
+            Self::Changes {
+                paths,
+                since,
+                wanted,
+            } => {
+                let what = paths
+                    .as_ref()
+                    .map_or("the code".to_owned(), Globs::to_string);
+                format!(
+                    "{} change to {what} since the {} began",
+                    if *wanted { "a" } else { "no" },
+                    since.noun()
+                )
             }
             Self::Approval { role: Some(role) } => format!("a person's approval, as {role}"),
             Self::Approval { role: None } => "a person's approval".to_owned(),
-            Self::AnyOf(parts) => crate::base::text::join(parts.iter().map(|part| part.check.wants()), "; or "),
+            Self::AnyOf(parts) => {
+                crate::base::text::join(parts.iter().map(|part| part.check.wants()), "; or ")
+            }
         }
     }
 }
@@ -119,7 +163,10 @@ impl Since {
 impl FileTest {
     /// `"Root Cause" or "Hypothesis"`.
     pub fn quote_section(name: &str) -> String {
-        crate::base::text::join(name.split('|').map(|name| format!("\"{}\"", name.trim())), " or ")
+        crate::base::text::join(
+            name.split('|').map(|name| format!("\"{}\"", name.trim())),
+            " or ",
+        )
     }
 
     fn wants(&self) -> String {
@@ -128,7 +175,10 @@ impl FileTest {
             Self::Contains { pattern, times: 1 } => format!("with a match for /{pattern}/"),
             Self::Contains { pattern, times } => format!("with {times} matches for /{pattern}/"),
             Self::Lines { least, most: None } => format!("with at least {least} lines"),
-            Self::Lines { least, most: Some(most) } => format!("with {least} to {most} lines"),
+            Self::Lines {
+                least,
+                most: Some(most),
+            } => format!("with {least} to {most} lines"),
             Self::Sections { names, times } => {
                 let section = |name: &String| match times {
                     1 => format!("a {} section", Self::quote_section(name)),
@@ -140,10 +190,14 @@ impl FileTest {
                 )
             }
             Self::Json { schema: None } => "with valid JSON".to_owned(),
-            Self::Json { schema: Some(SchemaSource::File(path)) } => {
+            Self::Json {
+                schema: Some(SchemaSource::File(path)),
+            } => {
                 format!("with JSON that fits the schema in {path}")
             }
-            Self::Json { schema: Some(SchemaSource::Inline(schema)) } => {
+            Self::Json {
+                schema: Some(SchemaSource::Inline(schema)),
+            } => {
                 format!("with JSON that fits this schema: {schema}")
             }
         }
@@ -153,21 +207,34 @@ impl FileTest {
 impl Command {
     /// The line, short enough for a message.
     pub fn shown(&self) -> String {
-        format!("`{}`", crate::base::text::clip(&crate::base::text::one_line(&self.line), 120))
+        format!(
+            "`{}`",
+            crate::base::text::clip(&crate::base::text::one_line(&self.line), 120)
+        )
     }
 
     fn wants(&self) -> String {
         let outcome = match &self.expect {
-            Expect::Exit { success, pattern, .. } => {
+            Expect::Exit {
+                success, pattern, ..
+            } => {
                 // A long pattern says less than the criterion's description does.
                 let output = pattern.iter().map(|pattern| match pattern.len() {
                     ..=80 => format!(", with output that matches /{pattern}/"),
                     _ => ", with the expected kind of output".to_owned(),
                 });
-                format!("{}{}", if *success { "passes" } else { "fails" }, output.collect::<String>())
+                format!(
+                    "{}{}",
+                    if *success { "passes" } else { "fails" },
+                    output.collect::<String>()
+                )
             }
-            Expect::Metric { pattern, threshold } => format!("prints a figure {threshold}, found by /{pattern}/"),
-            Expect::Report { path, min_tests, .. } => {
+            Expect::Metric { pattern, threshold } => {
+                format!("prints a figure {threshold}, found by /{pattern}/")
+            }
+            Expect::Report {
+                path, min_tests, ..
+            } => {
                 format!("writes {path}, with {min_tests} or more tests run and no new failure")
             }
         };

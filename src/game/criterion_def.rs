@@ -81,14 +81,38 @@ type Keys = &'static [&'static str];
 /// Each type's required keys and its optional ones.
 const KEYS: [(Kind, Keys, Keys); 13] = [
     (Kind::FileExists, &["path"], &[]),
-    (Kind::FileContains, &["path", "pattern"], &["min_occurrences"]),
+    (
+        Kind::FileContains,
+        &["path", "pattern"],
+        &["min_occurrences"],
+    ),
     (Kind::FileLineCount, &["path"], &["min_lines", "max_lines"]),
-    (Kind::FileSections, &["path", "sections"], &["min_occurrences"]),
+    (
+        Kind::FileSections,
+        &["path", "sections"],
+        &["min_occurrences"],
+    ),
     (Kind::JsonValid, &["path"], &["schema"]),
-    (Kind::CommandSuccess, &["command"], &["pattern", "reject_pattern"]),
-    (Kind::CommandFails, &["command"], &["pattern", "reject_pattern"]),
-    (Kind::MetricThreshold, &["command", "pattern", "threshold"], &[]),
-    (Kind::TestReport, &["command", "path"], &["min_tests", "known_failures"]),
+    (
+        Kind::CommandSuccess,
+        &["command"],
+        &["pattern", "reject_pattern"],
+    ),
+    (
+        Kind::CommandFails,
+        &["command"],
+        &["pattern", "reject_pattern"],
+    ),
+    (
+        Kind::MetricThreshold,
+        &["command", "pattern", "threshold"],
+        &[],
+    ),
+    (
+        Kind::TestReport,
+        &["command", "path"],
+        &["min_tests", "known_failures"],
+    ),
     (Kind::FilesChanged, &[], &["paths", "since"]),
     (Kind::FilesUnchanged, &[], &["paths", "since"]),
     (Kind::ManualApproval, &[], &["approver_role"]),
@@ -98,10 +122,25 @@ const KEYS: [(Kind, Keys, Keys); 13] = [
 impl Kind {
     /// The keys that this type needs, and all that it takes.
     pub fn keys(self) -> (Keys, Vec<&'static str>) {
-        let (_, required, optional) = KEYS.into_iter().find(|(kind, ..)| *kind == self).unwrap_or((self, &[], &[]));
-        let of_commands: Keys =
-            if required.contains(&"command") { &["timeout", "repeat", "inputs", "fresh_copy"] } else { &[] };
-        (required, [required, optional, of_commands, &["type", "id", "description", "when"]].concat())
+        let (_, required, optional) = KEYS
+            .into_iter()
+            .find(|(kind, ..)| *kind == self)
+            .unwrap_or((self, &[], &[]));
+        let of_commands: Keys = if required.contains(&"command") {
+            &["timeout", "repeat", "inputs", "fresh_copy"]
+        } else {
+            &[]
+        };
+        (
+            required,
+            [
+                required,
+                optional,
+                of_commands,
+                &["type", "id", "description", "when"],
+            ]
+            .concat(),
+        )
     }
 }
 
@@ -135,14 +174,19 @@ impl JsonSchema for Condition {
 
 impl CriterionDef {
     pub fn applies(&self, game: &super::GameDef, vars: &Vars) -> bool {
-        self.when.iter().flatten().all(|(name, condition)| match condition {
-            Condition::Set(wanted) => {
-                let is_off = |value: &str| value == "false" && game.vars.get(name).is_some_and(|var| var.is_switch());
-                vars.get(name).is_some_and(|value| !is_off(value)) == *wanted
-            }
-            Condition::OneOf(values) => {
-                vars.get(name).is_some_and(|value| values.iter().any(|v| v.eq_ignore_ascii_case(value)))
-            }
-        })
+        self.when
+            .iter()
+            .flatten()
+            .all(|(name, condition)| match condition {
+                Condition::Set(wanted) => {
+                    let is_off = |value: &str| {
+                        value == "false" && game.vars.get(name).is_some_and(|var| var.is_switch())
+                    };
+                    vars.get(name).is_some_and(|value| !is_off(value)) == *wanted
+                }
+                Condition::OneOf(values) => vars
+                    .get(name)
+                    .is_some_and(|value| values.iter().any(|v| v.eq_ignore_ascii_case(value))),
+            })
     }
 }

@@ -59,7 +59,10 @@ impl Shortcut {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table, such as {{ default = \"medium\" }}")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table, such as {{ default = \"medium\" }}"
+)]
 pub struct VarDef {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default: Option<Scalar>,
@@ -125,7 +128,9 @@ impl VarDef {
     /// Whether `false` turns it off. For any other var that is a value, and may be a command.
     pub fn is_switch(&self) -> bool {
         let default = self.default.iter().map(|default| &default.0);
-        default.chain(self.one_of.iter()).any(|value| value == "true" || value == "false")
+        default
+            .chain(self.one_of.iter())
+            .any(|value| value == "true" || value == "false")
     }
 }
 
@@ -135,14 +140,27 @@ impl GameDef {
     }
 
     pub fn notes_folder(&self) -> Option<&str> {
-        self.notes.as_deref().map(|notes| notes.trim_start_matches("./").trim_end_matches('/'))
+        self.notes
+            .as_deref()
+            .map(|notes| notes.trim_start_matches("./").trim_end_matches('/'))
     }
 
     /// The names of the vars, with those that need no declaring.
     pub fn var_names(&self) -> Vec<&str> {
-        let is_share =
-            |phase: &PhaseDef| phase.limits.iter().flat_map(|limits| &limits.time).any(|time| time.0.ends_with('%'));
-        let implied = ["test", "lint"].into_iter().chain(self.phase.iter().any(is_share).then_some("budget"));
-        self.vars.keys().map(String::as_str).chain(implied.filter(|name| !self.vars.contains_key(*name))).collect()
+        let is_share = |phase: &PhaseDef| {
+            phase
+                .limits
+                .iter()
+                .flat_map(|limits| &limits.time)
+                .any(|time| time.0.ends_with('%'))
+        };
+        let implied = ["test", "lint"]
+            .into_iter()
+            .chain(self.phase.iter().any(is_share).then_some("budget"));
+        self.vars
+            .keys()
+            .map(String::as_str)
+            .chain(implied.filter(|name| !self.vars.contains_key(*name)))
+            .collect()
     }
 }

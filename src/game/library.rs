@@ -17,7 +17,14 @@ macro_rules! bundle {
     };
 }
 
-const BUNDLED: [(&str, &str, &str); 6] = bundle!["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test"];
+const BUNDLED: [(&str, &str, &str); 6] = bundle![
+    "ulysses",
+    "verify",
+    "tdd",
+    "feature",
+    "refactor",
+    "sandbox-test"
+];
 
 #[derive(Clone, Debug)]
 pub enum Origin {
@@ -42,9 +49,19 @@ impl GameFile {
     }
 
     fn new(origin: Origin, stem: &str, source: Result<Source, LoadError>) -> Self {
-        let loaded =
-            source.and_then(|source| source.parse_versioned(|def: &GameDef| def.version).map(|def| (source, def)));
-        Self { origin, name: loaded.as_ref().map_or(stem, |(_, def)| &def.name).to_owned(), loaded }
+        let loaded = source.and_then(|source| {
+            source
+                .parse_versioned(|def: &GameDef| def.version)
+                .map(|def| (source, def))
+        });
+        Self {
+            origin,
+            name: loaded
+                .as_ref()
+                .map_or(stem, |(_, def)| &def.name)
+                .to_owned(),
+            loaded,
+        }
     }
 
     pub fn def(&self) -> Option<&GameDef> {
@@ -52,18 +69,28 @@ impl GameFile {
     }
 
     pub fn get(&self) -> Result<(&Source, &GameDef), LoadError> {
-        self.loaded.as_ref().map(|(source, def)| (source, def)).map_err(|error| LoadError(error.0.clone()))
+        self.loaded
+            .as_ref()
+            .map(|(source, def)| (source, def))
+            .map_err(|error| LoadError(error.0.clone()))
     }
 
     /// The scenarios that are kept beside the game, if there are any.
     pub fn scenarios(&self) -> Result<Option<Source>, LoadError> {
         match &self.origin {
-            Origin::Bundled { scenarios } => {
-                Ok(Some(Source { name: format!("games/{}.scenarios.toml", self.name), text: (*scenarios).to_owned() }))
-            }
+            Origin::Bundled { scenarios } => Ok(Some(Source {
+                name: format!("games/{}.scenarios.toml", self.name),
+                text: (*scenarios).to_owned(),
+            })),
             Origin::Project(path) => {
                 let path = path.with_extension("scenarios.toml");
-                Source::read(&path, &format!("{GAMES_FOLDER}/{}", path.file_name().unwrap_or_default().display()))
+                Source::read(
+                    &path,
+                    &format!(
+                        "{GAMES_FOLDER}/{}",
+                        path.file_name().unwrap_or_default().display()
+                    ),
+                )
             }
         }
     }
@@ -78,7 +105,10 @@ pub struct Library(pub Vec<GameFile>);
 impl Library {
     pub fn bundled() -> Self {
         let load = |(name, text, scenarios): (&str, &str, &'static str)| {
-            let source = Source { name: format!("games/{name}.toml"), text: text.to_owned() };
+            let source = Source {
+                name: format!("games/{name}.toml"),
+                text: text.to_owned(),
+            };
             GameFile::new(Origin::Bundled { scenarios }, name, Ok(source))
         };
         Self(BUNDLED.into_iter().map(load).collect())
@@ -97,7 +127,10 @@ impl Library {
             }
         }
         let mut games = Self::bundled().0;
-        games.retain(|bundled| !own.iter().any(|game| text::same_name(&game.name, &bundled.name)));
+        games.retain(|bundled| {
+            !own.iter()
+                .any(|game| text::same_name(&game.name, &bundled.name))
+        });
         games.extend(own);
         Self(games)
     }
@@ -107,18 +140,38 @@ impl Library {
     }
 
     pub fn find(&self, name: &str) -> Result<&GameFile> {
-        let mut named = self.0.iter().filter(|game| text::same_name(&game.name, name));
+        let mut named = self
+            .0
+            .iter()
+            .filter(|game| text::same_name(&game.name, name));
         match (named.next(), named.next()) {
-            (Some(GameFile { origin: Origin::Project(a), .. }), Some(GameFile { origin: Origin::Project(b), .. })) => {
-                bail!("two games are named `{name}`: {} and {}", a.display(), b.display())
+            (
+                Some(GameFile {
+                    origin: Origin::Project(a),
+                    ..
+                }),
+                Some(GameFile {
+                    origin: Origin::Project(b),
+                    ..
+                }),
+            ) => {
+                bail!(
+                    "two games are named `{name}`: {} and {}",
+                    a.display(),
+                    b.display()
+                )
             }
-            (first, _) => first.or_else(|| self.0.iter().find(|game| game.stem_is(name))).ok_or_else(|| {
-                let choices = text::choices(name, self.0.iter().map(|game| game.name.as_str()));
-                // It may be in a file whose `name` couldn't be read.
-                let broken = self.0.iter().find_map(|game| game.loaded.as_ref().err());
-                let cause = broken.map(|error| format!("\nOne file doesn't load: {}", error.0)).unwrap_or_default();
-                anyhow!("there is no game `{name}`; {choices}{cause}")
-            }),
+            (first, _) => first
+                .or_else(|| self.0.iter().find(|game| game.stem_is(name)))
+                .ok_or_else(|| {
+                    let choices = text::choices(name, self.0.iter().map(|game| game.name.as_str()));
+                    // It may be in a file whose `name` couldn't be read.
+                    let broken = self.0.iter().find_map(|game| game.loaded.as_ref().err());
+                    let cause = broken
+                        .map(|error| format!("\nOne file doesn't load: {}", error.0))
+                        .unwrap_or_default();
+                    anyhow!("there is no game `{name}`; {choices}{cause}")
+                }),
         }
     }
 }

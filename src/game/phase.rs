@@ -61,11 +61,23 @@ impl Game {
 
     /// The phase that a person means by a name or a number.
     pub fn phase_named(&self, typed: &str) -> Result<usize> {
-        let by_number = typed.parse::<usize>().ok().and_then(|n| n.checked_sub(1)).filter(|n| *n < self.phases.len());
-        self.phases.iter().position(|phase| text::same_name(&phase.name, typed)).or(by_number).ok_or_else(|| {
-            let names = self.phases.iter().map(|phase| phase.name.as_str());
-            anyhow!("{} has no phase `{typed}`; {}", self.name, text::choices(typed, names))
-        })
+        let by_number = typed
+            .parse::<usize>()
+            .ok()
+            .and_then(|n| n.checked_sub(1))
+            .filter(|n| *n < self.phases.len());
+        self.phases
+            .iter()
+            .position(|phase| text::same_name(&phase.name, typed))
+            .or(by_number)
+            .ok_or_else(|| {
+                let names = self.phases.iter().map(|phase| phase.name.as_str());
+                anyhow!(
+                    "{} has no phase `{typed}`; {}",
+                    self.name,
+                    text::choices(typed, names)
+                )
+            })
     }
 }
 

@@ -15,11 +15,16 @@ pub fn slots(text: &str) -> impl Iterator<Item = Slot<'_>> {
         let rest = text[start..].strip_prefix("{{")?;
         let inside = &rest[..rest.find(|c: char| !is_word(c) && !matches!(c, ' ' | '|'))?];
         rest[inside.len()..].strip_prefix("}}")?;
-        let (name, filter) =
-            inside.split_once('|').map_or((inside, None), |(name, filter)| (name, Some(filter.trim())));
-        let name =
-            Some(name.trim()).filter(|name| name.starts_with(char::is_alphabetic) && name.chars().all(is_word))?;
-        Some(Slot { name, filter, span: start..start + inside.len() + 4 })
+        let (name, filter) = inside
+            .split_once('|')
+            .map_or((inside, None), |(name, filter)| (name, Some(filter.trim())));
+        let name = Some(name.trim())
+            .filter(|name| name.starts_with(char::is_alphabetic) && name.chars().all(is_word))?;
+        Some(Slot {
+            name,
+            filter,
+            span: start..start + inside.len() + 4,
+        })
     })
 }
 
@@ -27,7 +32,9 @@ pub fn slots(text: &str) -> impl Iterator<Item = Slot<'_>> {
 pub fn fill<'v>(text: &str, mut value: impl FnMut(&str) -> Option<&'v str>) -> String {
     let (mut filled, mut done) = (String::new(), 0);
     for slot in slots(text) {
-        let Some(value) = value(slot.name) else { continue };
+        let Some(value) = value(slot.name) else {
+            continue;
+        };
         filled.push_str(&text[done..slot.span.start]);
         match slot.filter {
             Some("shell") => filled.push_str(&shlex::try_quote(value).unwrap_or_default()),
@@ -41,7 +48,10 @@ pub fn fill<'v>(text: &str, mut value: impl FnMut(&str) -> Option<&'v str>) -> S
 
 /// The var's name, when `text` is one slot and nothing else.
 pub fn sole_var(text: &str) -> Option<&str> {
-    slots(text).next().filter(|slot| slot.span == (0..text.len())).map(|slot| slot.name)
+    slots(text)
+        .next()
+        .filter(|slot| slot.span == (0..text.len()))
+        .map(|slot| slot.name)
 }
 
 /// The items of a var that holds a list: split at commas and line ends, but not inside brackets.
@@ -55,5 +65,8 @@ pub fn split_list(value: &str) -> impl Iterator<Item = &str> {
         }
         depth == 0 && matches!(c, ',' | '\n')
     };
-    value.split(between_items).map(str::trim).filter(|item| !item.is_empty())
+    value
+        .split(between_items)
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
 }

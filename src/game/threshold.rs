@@ -21,13 +21,28 @@ const SIGNS: [(&str, &[Ordering]); 7] = [
 impl Threshold {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let (sign, accepts) = SIGNS.into_iter().find(|(sign, _)| text.starts_with(sign)).unwrap_or(SIGNS[0]);
-        let value: f64 = text.strip_prefix(sign).unwrap_or(text).trim_end_matches('%').trim().parse().ok()?;
-        value.is_finite().then_some(Self { sign, accepts, value })
+        let (sign, accepts) = SIGNS
+            .into_iter()
+            .find(|(sign, _)| text.starts_with(sign))
+            .unwrap_or(SIGNS[0]);
+        let value: f64 = text
+            .strip_prefix(sign)
+            .unwrap_or(text)
+            .trim_end_matches('%')
+            .trim()
+            .parse()
+            .ok()?;
+        value.is_finite().then_some(Self {
+            sign,
+            accepts,
+            value,
+        })
     }
 
     pub fn holds(self, figure: f64) -> bool {
-        figure.partial_cmp(&self.value).is_some_and(|order| self.accepts.contains(&order))
+        figure
+            .partial_cmp(&self.value)
+            .is_some_and(|order| self.accepts.contains(&order))
     }
 }
 

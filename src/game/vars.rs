@@ -14,9 +14,16 @@ pub type Vars = BTreeMap<String, String>;
 /// Each var from `given`, else from the manifest (which serves other games too), else its default.
 pub fn choose(def: &GameDef, manifest: &Vars, given: &[(String, String)]) -> Result<Vars> {
     let mut vars = Vars::new();
-    for name in def.var_names().into_iter().filter(|name| !given.iter().any(|(typed, _)| text::same_name(typed, name)))
+    for name in def
+        .var_names()
+        .into_iter()
+        .filter(|name| !given.iter().any(|(typed, _)| text::same_name(typed, name)))
     {
-        let default = def.vars.get(name).and_then(|var| var.default.as_ref()).map(|default| &default.0);
+        let default = def
+            .vars
+            .get(name)
+            .and_then(|var| var.default.as_ref())
+            .map(|default| &default.0);
         if let Some(value) = manifest.get(name).or(default) {
             assign(def, &mut vars, name, value)?;
         }
@@ -30,12 +37,28 @@ pub fn choose(def: &GameDef, manifest: &Vars, given: &[(String, String)]) -> Res
 pub fn assign(def: &GameDef, vars: &mut Vars, typed: &str, value: &str) -> Result<()> {
     let names = def.var_names();
     let name = names.iter().find(|name| text::same_name(name, typed));
-    let name = *name
-        .ok_or_else(|| anyhow!("{} has no var `{typed}`; {}", def.name, text::choices(typed, names.iter().copied())))?;
-    let value = match def.vars.get(name).map(|var| &var.one_of).filter(|allowed| !allowed.is_empty()) {
-        Some(allowed) => allowed.iter().find(|choice| text::same_name(choice, value.trim())).ok_or_else(|| {
-            anyhow!("`{name}` can't be `{value}`; {}", text::choices(value, allowed.iter().map(String::as_str)))
-        })?,
+    let name = *name.ok_or_else(|| {
+        anyhow!(
+            "{} has no var `{typed}`; {}",
+            def.name,
+            text::choices(typed, names.iter().copied())
+        )
+    })?;
+    let value = match def
+        .vars
+        .get(name)
+        .map(|var| &var.one_of)
+        .filter(|allowed| !allowed.is_empty())
+    {
+        Some(allowed) => allowed
+            .iter()
+            .find(|choice| text::same_name(choice, value.trim()))
+            .ok_or_else(|| {
+                anyhow!(
+                    "`{name}` can't be `{value}`; {}",
+                    text::choices(value, allowed.iter().map(String::as_str))
+                )
+            })?,
         None => value.trim(),
     };
     if value.is_empty() {
@@ -51,17 +74,33 @@ pub fn detect_test_command(root: &Path) -> Option<&'static str> {
     let has = |file: &str| root.join(file).exists();
     let read = |file: &str| disk::read_text(&root.join(file)).unwrap_or_default();
     let node_script = || {
-        let package: serde_json::Value = serde_json::from_str(&read("package.json")).unwrap_or_default();
-        package["scripts"]["test"].as_str().is_some_and(|script| !script.contains("no test specified"))
+        let package: serde_json::Value =
+            serde_json::from_str(&read("package.json")).unwrap_or_default();
+        package["scripts"]["test"]
+            .as_str()
+            .is_some_and(|script| !script.contains("no test specified"))
     };
     let python = || {
         let is_test = |path: std::path::PathBuf| {
-            path.file_name().is_some_and(|name| fast_glob::glob_match("{test_*,*_test}.py", name.as_encoded_bytes()))
+            path.file_name().is_some_and(|name| {
+                fast_glob::glob_match("{test_*,*_test}.py", name.as_encoded_bytes())
+            })
         };
-        ["pyproject.toml", "pytest.ini", "setup.py", "setup.cfg", "tox.ini", "conftest.py", "requirements.txt"]
-            .into_iter()
-            .any(has)
-            || ["", "tests", "test"].iter().flat_map(|folder| disk::list(&root.join(folder))).any(is_test)
+        [
+            "pyproject.toml",
+            "pytest.ini",
+            "setup.py",
+            "setup.cfg",
+            "tox.ini",
+            "conftest.py",
+            "requirements.txt",
+        ]
+        .into_iter()
+        .any(has)
+            || ["", "tests", "test"]
+                .iter()
+                .flat_map(|folder| disk::list(&root.join(folder)))
+                .any(is_test)
     };
     let make_target = || {
         let is_rule = |line: &str| {
@@ -71,7 +110,9 @@ pub fn detect_test_command(root: &Path) -> Option<&'static str> {
                     && targets.split_whitespace().any(|target| target == "test")
             })
         };
-        ["Makefile", "makefile", "GNUmakefile"].into_iter().any(|file| read(file).lines().any(is_rule))
+        ["Makefile", "makefile", "GNUmakefile"]
+            .into_iter()
+            .any(|file| read(file).lines().any(is_rule))
     };
     Some(match () {
         () if has("Cargo.toml") => "cargo test",

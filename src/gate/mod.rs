@@ -37,61 +37,120 @@ impl Facts<'_> {
                 Err(detail) => (Standing::Unmet, detail),
             },
             Check::Command(command) => self.command(&criterion.id, command)?,
-            Check::Changes { paths, since, wanted } => self.changes(paths.as_ref(), *since, *wanted)?,
+            Check::Changes {
+                paths,
+                since,
+                wanted,
+            } => self.changes(paths.as_ref(), *since, *wanted)?,
             Check::Approval { .. } => self.approval(criterion)?,
             Check::AnyOf(parts) => {
-                let outcomes = parts.iter().map(|part| self.evaluate(part)).collect::<Result<Vec<_>>>()?;
+                let outcomes = parts
+                    .iter()
+                    .map(|part| self.evaluate(part))
+                    .collect::<Result<Vec<_>>>()?;
                 match outcomes.iter().find(|outcome| outcome.is_met()) {
                     Some(met) => (Standing::Met, met.detail.clone()),
                     None => {
-                        let nearest = outcomes.iter().map(|outcome| outcome.state).max().unwrap_or(Standing::Unmet);
-                        (nearest, text::join(outcomes.iter().map(|outcome| &outcome.detail), "; or: "))
+                        let nearest = outcomes
+                            .iter()
+                            .map(|outcome| outcome.state)
+                            .max()
+                            .unwrap_or(Standing::Unmet);
+                        (
+                            nearest,
+                            text::join(outcomes.iter().map(|outcome| &outcome.detail), "; or: "),
+                        )
                     }
                 }
             }
         };
-        Ok(Outcome { id: criterion.id.clone(), description: criterion.description.clone(), state, detail })
+        Ok(Outcome {
+            id: criterion.id.clone(),
+            description: criterion.description.clone(),
+            state,
+            detail,
+        })
     }
 
     fn command(&self, id: &str, command: &Command) -> Result<(Standing, String)> {
         let Some(evidence) = self.evidence.get(id) else {
-            return Ok((Standing::NotRun, format!("{} has not been run by a check", command.shown())));
+            return Ok((
+                Standing::NotRun,
+                format!("{} has not been run by a check", command.shown()),
+            ));
         };
-        let changed = self.in_scope(self.tree.changes(&evidence.snapshot)?, command.inputs.as_ref());
+        let changed = self.in_scope(
+            self.tree.changes(&evidence.snapshot)?,
+            command.inputs.as_ref(),
+        );
         let result = format!("{} {}", command.shown(), evidence.result);
         Ok(match (evidence.passed, changed.is_empty()) {
             (true, true) => (Standing::Met, result),
-            (true, false) => (Standing::Stale, format!("{result}, but since it started: {}", describe(&changed))),
+            (true, false) => (
+                Standing::Stale,
+                format!("{result}, but since it started: {}", describe(&changed)),
+            ),
             (false, true) => (Standing::Unmet, result),
-            (false, false) => (Standing::Unmet, format!("{result} at the last check; the code has changed since")),
+            (false, false) => (
+                Standing::Unmet,
+                format!("{result} at the last check; the code has changed since"),
+            ),
         })
     }
 
-    fn changes(&self, paths: Option<&Globs>, since: Since, wanted: bool) -> Result<(Standing, String)> {
-        let mark = if since == Since::Run { self.run_began } else { self.phase_began };
+    fn changes(
+        &self,
+        paths: Option<&Globs>,
+        since: Since,
+        wanted: bool,
+    ) -> Result<(Standing, String)> {
+        let mark = if since == Since::Run {
+            self.run_began
+        } else {
+            self.phase_began
+        };
         let changed = self.in_scope(self.tree.own_changes(mark)?, paths);
         let detail = match (changed.is_empty(), paths) {
             (true, None) => format!("no code has changed since the {} began", since.noun()),
-            (true, Some(paths)) => format!("nothing in {paths} has changed since the {} began", since.noun()),
+            (true, Some(paths)) => format!(
+                "nothing in {paths} has changed since the {} began",
+                since.noun()
+            ),
             (false, _) => describe(&changed),
         };
-        Ok((if changed.is_empty() == wanted { Standing::Unmet } else { Standing::Met }, detail))
+        Ok((
+            if changed.is_empty() == wanted {
+                Standing::Unmet
+            } else {
+                Standing::Met
+            },
+            detail,
+        ))
     }
 
     fn approval(&self, criterion: &Criterion) -> Result<(Standing, String)> {
         let Some(snapshot) = self.approvals.get(&criterion.id) else {
-            return Ok((Standing::Unmet, format!("needs {}", criterion.check.wants())));
+            return Ok((
+                Standing::Unmet,
+                format!("needs {}", criterion.check.wants()),
+            ));
         };
         let mut changed = self.tree.changes(snapshot)?;
         changed.retain(|change| !self.is_leftover(&change.path));
         Ok(match changed.is_empty() {
             true => (Standing::Met, "approved by a person".to_owned()),
-            false => (Standing::Stale, format!("the approval lapsed: {}", describe(&changed))),
+            false => (
+                Standing::Stale,
+                format!("the approval lapsed: {}", describe(&changed)),
+            ),
         })
     }
 
     fn is_leftover(&self, path: &str) -> bool {
-        self.leftovers.contains(path) || path.match_indices('/').any(|(end, _)| self.leftovers.contains(&path[..end]))
+        self.leftovers.contains(path)
+            || path
+                .match_indices('/')
+                .any(|(end, _)| self.leftovers.contains(&path[..end]))
     }
 
     /// The changes to `scope`, by default all the code. Notes count only where a glob starts with their folder.
@@ -117,8 +176,12 @@ pub fn needs_tree(criterion: &Criterion) -> bool {
 
 pub fn describe(changes: &[Change]) -> String {
     let one = |change: &Change| match change {
-        Change { before: None, path, .. } => format!("{path} added"),
-        Change { after: None, path, .. } => format!("{path} removed"),
+        Change {
+            before: None, path, ..
+        } => format!("{path} added"),
+        Change {
+            after: None, path, ..
+        } => format!("{path} removed"),
         Change { path, .. } => format!("{path} changed"),
     };
     text::some_of(changes.iter().map(one), 5)

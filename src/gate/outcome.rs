@@ -20,7 +20,9 @@ pub struct Outcome {
 }
 
 /// In order of how near it is to holding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     Unmet,
@@ -40,13 +42,25 @@ pub struct Evidence {
 
 impl Gate {
     pub fn new(criteria: Vec<Outcome>, breached: bool) -> Self {
-        let unmet = criteria.iter().filter(|outcome| !outcome.is_met()).map(|outcome| outcome.description.clone());
-        let missing: Vec<_> = unmet.chain(breached.then(|| "Breach undone or accepted".to_owned())).collect();
-        Self { passed: missing.is_empty(), missing, criteria }
+        let unmet = criteria
+            .iter()
+            .filter(|outcome| !outcome.is_met())
+            .map(|outcome| outcome.description.clone());
+        let missing: Vec<_> = unmet
+            .chain(breached.then(|| "Breach undone or accepted".to_owned()))
+            .collect();
+        Self {
+            passed: missing.is_empty(),
+            missing,
+            criteria,
+        }
     }
 
     pub fn met(&self) -> usize {
-        self.criteria.iter().filter(|outcome| outcome.is_met()).count()
+        self.criteria
+            .iter()
+            .filter(|outcome| outcome.is_met())
+            .count()
     }
 }
 

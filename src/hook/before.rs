@@ -17,17 +17,27 @@ pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
     let mut actions = match call.actions(project, hook.event.cwd) {
         Ok(actions) => actions,
         Err(limit) if project.may_have_live_run() => {
-            hook.reply.decide(Stance::Deny, report::refusal::unread(&limit));
+            hook.reply
+                .decide(Stance::Deny, report::refusal::unread(&limit));
             return Ok(());
         }
         Err(limit) => return Err(limit.into()),
     };
     guard::widen(&mut actions);
     hook.record.target = target(hook, &actions);
-    hook.could_write =
-        actions.iter().any(|action| action.may_write() || action.command().is_some_and(guard::publishes));
+    hook.could_write = actions
+        .iter()
+        .any(|action| action.may_write() || action.command().is_some_and(guard::publishes));
     hook.trace(|| {
-        format!("read as: {}", text::some_of(actions.iter().map(|action| report::reading::brief(project, action)), 50))
+        format!(
+            "read as: {}",
+            text::some_of(
+                actions
+                    .iter()
+                    .map(|action| report::reading::brief(project, action)),
+                50
+            )
+        )
     });
     if let Some(reason) = guard::reach_for_a_persons_verb(project, &actions) {
         hook.reply.decide(Stance::Deny, reason);
@@ -43,9 +53,14 @@ pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
         Some(run) => watched = in_run(hook, run, &actions)?,
         None => guard::ask_about_setup(hook, call, &actions),
     }
-    refusals.into_iter().for_each(|reason| hook.reply.decide(Stance::Deny, reason));
+    refusals
+        .into_iter()
+        .for_each(|reason| hook.reply.decide(Stance::Deny, reason));
     // A broken manifest mustn't stand in the way of its own repair.
-    if let Some(error) = harness.err().filter(|_| !guard::writes_only_manifest(project, &actions)) {
+    if let Some(error) = harness
+        .err()
+        .filter(|_| !guard::writes_only_manifest(project, &actions))
+    {
         hook.fail(&error);
     }
     if let Some(mut run) = run {
@@ -79,13 +94,20 @@ fn in_run(hook: &mut Hook, run: &mut Run, actions: &[Action]) -> Result<bool> {
     hook.trace(|| format!("verdict: {verdict:?}"));
     match &verdict {
         Verdict::Pass | Verdict::Watch => {}
-        Verdict::Ask(objection) => hook.reply.decide(Stance::Ask, report::refusal::question(run, objection)),
+        Verdict::Ask(objection) => hook
+            .reply
+            .decide(Stance::Ask, report::refusal::question(run, objection)),
         Verdict::Refuse(objection) => hook.reply.decide(Stance::Deny, refusal(run, objection)?),
     }
     Ok(verdict != Verdict::Pass)
 }
 
-pub fn judge(project: &project::Project, run: &mut Run, protected: &Protected, actions: &[Action]) -> Result<Verdict> {
+pub fn judge(
+    project: &project::Project,
+    run: &mut Run,
+    protected: &Protected,
+    actions: &[Action],
+) -> Result<Verdict> {
     let is_gated = policy::matching(&run.phase().gated_commands, actions).is_some();
     if is_gated && !run.state.internal.watches.is_empty() {
         let seen = watch::catch_up(project, run)?;
@@ -99,28 +121,41 @@ pub fn judge(project: &project::Project, run: &mut Run, protected: &Protected, a
     }
     // A writable folder may hold frozen files, which would go with it.
     let removed = actions.iter().filter_map(|action| match action {
-        Action::Write { path, reach: Reach::Removal }
-            if path.starts_with(project.path()) && path.is_dir() && !path.is_symlink() =>
-        {
-            Some(path)
-        }
+        Action::Write {
+            path,
+            reach: Reach::Removal,
+        } if path.starts_with(project.path()) && path.is_dir() && !path.is_symlink() => Some(path),
         _ => None,
     });
     let mut files = removed
         .flat_map(|folder| tree::files_below(folder, None))
         .filter_map(|file| action::relative(project.path(), &file));
     let frozen = files.find(|file| {
-        !situation.may_change(file) && !situation.undoable.contains(&file.as_str()) && run.tree.would_hold(file)
+        !situation.may_change(file)
+            && !situation.undoable.contains(&file.as_str())
+            && run.tree.would_hold(file)
     });
-    Ok(frozen.map_or(verdict, |path| Verdict::Refuse(Objection::NotWritable { path })))
+    Ok(frozen.map_or(verdict, |path| {
+        Verdict::Refuse(Objection::NotWritable { path })
+    }))
 }
 
 pub fn refusal(run: &mut Run, objection: &Objection) -> Result<String> {
-    let gate = if objection.depends_on_phase() { run.evaluate()? } else { Default::default() };
+    let gate = if objection.depends_on_phase() {
+        run.evaluate()?
+    } else {
+        Default::default()
+    };
     Ok(report::refusal::call(run, &gate, objection))
 }
 
-fn let_run(hook: &mut Hook, run: &mut Run, call: &Call, actions: &[Action], watched: bool) -> Result<()> {
+fn let_run(
+    hook: &mut Hook,
+    run: &mut Run,
+    call: &Call,
+    actions: &[Action],
+    watched: bool,
+) -> Result<()> {
     // Once a line has run, its `cd` has moved the folder that its paths start from.
     if matches!(call.effect, Effect::Shell(_)) {
         turn::note_writes(hook, run, actions);
@@ -133,7 +168,14 @@ fn let_run(hook: &mut Hook, run: &mut Run, call: &Call, actions: &[Action], watc
             _ => None,
         });
         let what = report::reading::program_of(what.unwrap_or(&call.tool));
-        let seen = watch::open(hook.project, run, &call.id, hook.event.session, &what, actions)?;
+        let seen = watch::open(
+            hook.project,
+            run,
+            &call.id,
+            hook.event.session,
+            &what,
+            actions,
+        )?;
         report::breach::tell(run, seen);
     }
     Ok(())
@@ -141,7 +183,15 @@ fn let_run(hook: &mut Hook, run: &mut Run, call: &Call, actions: &[Action], watc
 
 /// For the log: the file written, or else the first program run.
 fn target(hook: &Hook, actions: &[Action]) -> Option<String> {
-    let written = actions.iter().find_map(Action::written).map(|path| hook.project.shown(path));
-    let target = written.or_else(|| actions.iter().find_map(Action::command).map(|command| command.program.clone()));
+    let written = actions
+        .iter()
+        .find_map(Action::written)
+        .map(|path| hook.project.shown(path));
+    let target = written.or_else(|| {
+        actions
+            .iter()
+            .find_map(Action::command)
+            .map(|command| command.program.clone())
+    });
     target.map(|target| text::clip(&target, 300).into_owned())
 }

@@ -7,7 +7,10 @@ use crate::report;
 use crate::run::{Run, Status};
 
 fn listener(hook: &Hook) -> String {
-    hook.event.agent.map_or_else(|| hook.event.session.to_owned(), |agent| format!("{}/{agent}", hook.event.session))
+    hook.event.agent.map_or_else(
+        || hook.event.session.to_owned(),
+        |agent| format!("{}/{agent}", hook.event.session),
+    )
 }
 
 /// Gives the full brief if the run has changed since the last one, and says whether it did.
@@ -24,10 +27,18 @@ pub fn if_changed(hook: &mut Hook, run: &mut Run) -> Result<bool> {
 }
 
 pub fn full(hook: &mut Hook, run: &mut Run) -> Result<()> {
-    let gate = if run.state.status == Status::Playing { run.evaluate()? } else { Default::default() };
+    let gate = if run.state.status == Status::Playing {
+        run.evaluate()?
+    } else {
+        Default::default()
+    };
     hook.reply.for_model.push(report::brief::full(run, &gate));
     if run.state.status == Status::Escalated && hook.event.agent.is_none() {
-        hook.reply.for_person.push(format!("{}\nNow {}", report::escalation(run), report::choices(run)));
+        hook.reply.for_person.push(format!(
+            "{}\nNow {}",
+            report::escalation(run),
+            report::choices(run)
+        ));
     }
     run.state.session(&listener(hook)).briefed = run.state.internal.revision;
     Ok(())

@@ -54,11 +54,14 @@ impl Call {
         let mut actions = vec![Action::Tool(self.tool.clone())];
         match &self.effect {
             Effect::None => {}
-            Effect::File(edit) => {
-                actions.push(Action::Write { path: action::resolve(cwd, &edit.path), reach: Reach::File })
-            }
+            Effect::File(edit) => actions.push(Action::Write {
+                path: action::resolve(cwd, &edit.path),
+                reach: Reach::File,
+            }),
             Effect::Shell(line) => actions.extend(project.read_shell_line(line, cwd)?),
-            Effect::Unknown => actions.push(Action::Unknown { what: self.tool.clone() }),
+            Effect::Unknown => actions.push(Action::Unknown {
+                what: self.tool.clone(),
+            }),
             Effect::Worktree => actions.push(Action::Worktree),
             Effect::Prompt(text) => actions.push(Action::Prompt(text.clone())),
         }
@@ -67,7 +70,10 @@ impl Call {
 }
 
 /// The paths that the actions are known to write in the project, from its root.
-pub fn written<'a>(project: &'a Project, actions: &'a [Action]) -> impl Iterator<Item = (String, Reach)> + 'a {
+pub fn written<'a>(
+    project: &'a Project,
+    actions: &'a [Action],
+) -> impl Iterator<Item = (String, Reach)> + 'a {
     actions.iter().filter_map(|action| match action {
         Action::Write { path, reach } => Some((action::relative(project.path(), path)?, *reach)),
         _ => None,
@@ -78,15 +84,25 @@ impl FileEdit {
     /// The text as it was and as it is to be. `file` is where the edit lands, and `shown` its name for the rules.
     pub fn edits(&self, file: &Path, shown: &str, landed: bool) -> Vec<Edit> {
         let on_disk = || disk::read_text(file).unwrap_or_default();
-        let before = || if landed { self.original.clone().unwrap_or_default() } else { on_disk() };
+        let before = || {
+            if landed {
+                self.original.clone().unwrap_or_default()
+            } else {
+                on_disk()
+            }
+        };
         match &self.content {
             Content::Whole(after) => Edit::of_file(shown, before(), after.clone()),
             Content::Unstated if landed => Edit::of_file(shown, String::new(), on_disk()),
             Content::Unstated => Vec::new(),
             Content::Cell { id, source } => {
-                let old = id
-                    .as_ref()
-                    .and_then(|id| if landed { self.original.clone() } else { rules::cell_source(&on_disk(), id) });
+                let old = id.as_ref().and_then(|id| {
+                    if landed {
+                        self.original.clone()
+                    } else {
+                        rules::cell_source(&on_disk(), id)
+                    }
+                });
                 vec![Edit::new(
                     shown,
                     Some(id.clone().unwrap_or("new".to_owned())),
@@ -95,9 +111,17 @@ impl FileEdit {
                 )]
             }
             Content::Replacements(replacements) => {
-                let forwards = replacements.iter().map(|one| (&one.old, &one.new, one.everywhere));
+                let forwards = replacements
+                    .iter()
+                    .map(|one| (&one.old, &one.new, one.everywhere));
                 let pair = if landed && self.original.is_none() {
-                    let (after, backwards) = (on_disk(), forwards.clone().rev().map(|(old, new, all)| (new, old, all)));
+                    let (after, backwards) = (
+                        on_disk(),
+                        forwards
+                            .clone()
+                            .rev()
+                            .map(|(old, new, all)| (new, old, all)),
+                    );
                     replace(&after, backwards).map(|before| (before, after))
                 } else {
                     let before = before();
@@ -106,7 +130,9 @@ impl FileEdit {
                 match pair {
                     Some((before, after)) => Edit::of_file(shown, before, after),
                     // The host also matches loosely, as with curly quotes. The new text is judged all the same.
-                    None => forwards.map(|(old, new, _)| Edit::new(shown, None, old.clone(), new.clone())).collect(),
+                    None => forwards
+                        .map(|(old, new, _)| Edit::new(shown, None, old.clone(), new.clone()))
+                        .collect(),
                 }
             }
         }
@@ -114,10 +140,20 @@ impl FileEdit {
 }
 
 /// `None` if some text to replace isn't there. Like the host, it takes CRLF for LF.
-fn replace<'a>(text: &str, mut steps: impl Iterator<Item = (&'a String, &'a String, bool)>) -> Option<String> {
-    steps.try_fold(text.replace("\r\n", "\n"), |text, (old, new, everywhere)| {
-        let old = old.replace("\r\n", "\n");
-        let times = if everywhere && !old.is_empty() { usize::MAX } else { 1 };
-        text.contains(&old).then(|| text.replacen(&old, new, times))
-    })
+fn replace<'a>(
+    text: &str,
+    mut steps: impl Iterator<Item = (&'a String, &'a String, bool)>,
+) -> Option<String> {
+    steps.try_fold(
+        text.replace("\r\n", "\n"),
+        |text, (old, new, everywhere)| {
+            let old = old.replace("\r\n", "\n");
+            let times = if everywhere && !old.is_empty() {
+                usize::MAX
+            } else {
+                1
+            };
+            text.contains(&old).then(|| text.replacen(&old, new, times))
+        },
+    )
 }

@@ -8,18 +8,31 @@ use crate::verb::slash::{self, Command, Typed};
 use crate::verb::{Answer, Context};
 
 pub fn handle(hook: &mut Hook, name: &str, args: &str) -> Result<()> {
-    let Some(typed) = Typed::new(name, args) else { return Ok(()) };
+    let Some(typed) = Typed::new(name, args) else {
+        return Ok(());
+    };
     let is_set_up = hook.project.has_manifest() || hook.project.store.exists();
-    let Some(command) =
-        find(hook, &typed).filter(|command| command.is_a_persons() && (is_set_up || command.is_start()))
+    let Some(command) = find(hook, &typed)
+        .filter(|command| command.is_a_persons() && (is_set_up || command.is_start()))
     else {
         return Ok(());
     };
-    let actor = if hook.project.is_below_agent() { Actor::Agent } else { Actor::Person };
-    let Some(answer) = answer(hook, &command, &typed, actor) else { return Ok(()) };
-    hook.reply.for_model.push(format!("The person's /{name} is done. {}", answer.headline()));
+    let actor = if hook.project.is_below_agent() {
+        Actor::Agent
+    } else {
+        Actor::Person
+    };
+    let Some(answer) = answer(hook, &command, &typed, actor) else {
+        return Ok(());
+    };
+    hook.reply.for_model.push(format!(
+        "The person's /{name} is done. {}",
+        answer.headline()
+    ));
     hook.reply.for_person.push(answer.headline().to_owned());
-    let Some(mut run) = hook.open_run()? else { return Ok(()) };
+    let Some(mut run) = hook.open_run()? else {
+        return Ok(());
+    };
     turn::begin(hook, &mut run);
     briefing::full(hook, &mut run)?;
     hook.close_run(run)
@@ -31,8 +44,19 @@ pub fn find(hook: &mut Hook, typed: &Typed) -> Option<Command> {
     let command = slash::find(project, typed.name)?;
     let has_no_budget = || project.config().is_ok_and(|config| config.budget.is_none());
     let is_foreign = typed.prefix.is_empty()
-        && (project.host.is_foreign_command(project.path(), typed.name) || command.is_of_budget() && has_no_budget());
-    hook.trace(|| format!("/{} is {}", typed.name, if is_foreign { "somebody else's" } else { "ours" }));
+        && (project.host.is_foreign_command(project.path(), typed.name)
+            || command.is_of_budget() && has_no_budget());
+    hook.trace(|| {
+        format!(
+            "/{} is {}",
+            typed.name,
+            if is_foreign {
+                "somebody else's"
+            } else {
+                "ours"
+            }
+        )
+    });
     (!is_foreign).then_some(command)
 }
 

@@ -11,12 +11,25 @@ use crate::rules::{Edit, Moment, Occasion, Review, Rule};
 use crate::run::log::Hit;
 
 /// Adds to `refusals` what speaks against a call.
-pub fn before(hook: &mut Hook, call: &Call, actions: &[Action], refusals: &mut Vec<String>) -> Result<()> {
-    if matches!(call.effect, Effect::None | Effect::Prompt(_) | Effect::Worktree) {
+pub fn before(
+    hook: &mut Hook,
+    call: &Call,
+    actions: &[Action],
+    refusals: &mut Vec<String>,
+) -> Result<()> {
+    if matches!(
+        call.effect,
+        Effect::None | Effect::Prompt(_) | Effect::Worktree
+    ) {
         return Ok(());
     }
-    let (rules, occasion) =
-        (&hook.project.config()?.rule, Occasion { root: hook.project.path(), event: hook.event.raw });
+    let (rules, occasion) = (
+        &hook.project.config()?.rule,
+        Occasion {
+            root: hook.project.path(),
+            event: hook.event.raw,
+        },
+    );
     let due = || rules.iter().filter(|rule| rule.moment() == Moment::Before);
     let mut review = Review::default();
     if let Effect::Shell(line) = &call.effect {
@@ -26,7 +39,9 @@ pub fn before(hook: &mut Hook, call: &Call, actions: &[Action], refusals: &mut V
         if review.refuses() {
             // The edit won't land, so this is the only reply that can carry the milder findings.
             review.edits(
-                rules.iter().filter(|rule| rule.moment() == Moment::After && rule.pattern.is_some()),
+                rules
+                    .iter()
+                    .filter(|rule| rule.moment() == Moment::After && rule.pattern.is_some()),
                 &edits,
                 &occasion,
             );
@@ -36,7 +51,9 @@ pub fn before(hook: &mut Hook, call: &Call, actions: &[Action], refusals: &mut V
     if review.refuses() {
         refusals.push(told)
     } else {
-        hook.reply.for_model.extend((!told.is_empty()).then_some(told))
+        hook.reply
+            .for_model
+            .extend((!told.is_empty()).then_some(told))
     }
     let recorded = record(hook, review);
     refusals.extend(over_budget(hook, call, actions)?);
@@ -47,15 +64,27 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
     if !actions.iter().any(Action::may_write) && !matches!(call.effect, Effect::Shell(_)) {
         return Ok(());
     }
-    let (rules, occasion) =
-        (&hook.project.config()?.rule, Occasion { root: hook.project.path(), event: hook.event.raw });
+    let (rules, occasion) = (
+        &hook.project.config()?.rule,
+        Occasion {
+            root: hook.project.path(),
+            event: hook.event.raw,
+        },
+    );
     let mut review = Review::default();
     match &call.effect {
         _ if rules.is_empty() => {}
         Effect::Shell(line) => {
-            review.shell_line(rules.iter().filter(|rule| rule.moment() == Moment::After), line, actions, &occasion);
+            review.shell_line(
+                rules.iter().filter(|rule| rule.moment() == Moment::After),
+                line,
+                actions,
+                &occasion,
+            );
             review.edits(
-                rules.iter().filter(|rule| rule.pattern.is_some() || !rule.files.is_empty()),
+                rules
+                    .iter()
+                    .filter(|rule| rule.pattern.is_some() || !rule.files.is_empty()),
                 &stash::edits(hook.project, call, actions),
                 &occasion,
             );
@@ -64,12 +93,24 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
             let is_whole_file = matches!(edit.content, Content::Unstated);
             // Patterns are tried again, since the person can amend an edit, and its start may not have been seen.
             let due = || {
-                rules.iter().filter(|rule| is_whole_file || rule.pattern.is_some() || rule.moment() == Moment::After)
+                rules.iter().filter(|rule| {
+                    is_whole_file || rule.pattern.is_some() || rule.moment() == Moment::After
+                })
             };
-            review.edits(due(), &file_edits(hook, call, actions, due(), true).unwrap_or_default(), &occasion);
-            let was_counted =
-                |id: &str| !is_whole_file && rules.iter().any(|rule| rule.id == id && rule.moment() == Moment::Before);
-            review.findings.retain(|finding| !(finding.escaped && was_counted(&finding.rule)));
+            review.edits(
+                due(),
+                &file_edits(hook, call, actions, due(), true).unwrap_or_default(),
+                &occasion,
+            );
+            let was_counted = |id: &str| {
+                !is_whole_file
+                    && rules
+                        .iter()
+                        .any(|rule| rule.id == id && rule.moment() == Moment::Before)
+            };
+            review
+                .findings
+                .retain(|finding| !(finding.escaped && was_counted(&finding.rule)));
         }
         _ => {}
     }
@@ -77,7 +118,9 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
     if review.refuses() {
         hook.reply.decide(Stance::Block, told)
     } else {
-        hook.reply.for_model.extend((!told.is_empty()).then_some(told))
+        hook.reply
+            .for_model
+            .extend((!told.is_empty()).then_some(told))
     }
     let recorded = record(hook, review);
     score(hook, call, actions)?;
@@ -92,20 +135,38 @@ fn file_edits<'a>(
     mut rules: impl Iterator<Item = &'a Rule>,
     landed: bool,
 ) -> Option<Vec<Edit>> {
-    let (Effect::File(edit), (path, _)) = (&call.effect, call::written(hook.project, actions).next()?) else {
+    let (Effect::File(edit), (path, _)) =
+        (&call.effect, call::written(hook.project, actions).next()?)
+    else {
         return None;
     };
-    rules.any(|rule| rule.applies_to(&path)).then(|| edit.edits(&hook.project.path().join(&path), &path, landed))
+    rules
+        .any(|rule| rule.applies_to(&path))
+        .then(|| edit.edits(&hook.project.path().join(&path), &path, landed))
 }
 
 /// Logs a review, and fails if one of its rules did.
 fn record(hook: &mut Hook, review: Review) -> Result<()> {
-    hook.trace(|| format!("rules that applied: {}", crate::base::text::join(review.timings.keys(), ", ")));
+    hook.trace(|| {
+        format!(
+            "rules that applied: {}",
+            crate::base::text::join(review.timings.keys(), ", ")
+        )
+    });
     for of_rule in review.findings.chunk_by(|a, b| a.rule == b.rule) {
         let escapes = of_rule.iter().filter(|finding| finding.escaped).count() as u64;
-        let (rule, severity, blocked) =
-            (of_rule[0].rule.clone(), of_rule[0].severity, of_rule.iter().any(|finding| finding.refuses()));
-        hook.record.findings.push(Hit { rule, severity, count: of_rule.len() as u64 - escapes, escapes, blocked });
+        let (rule, severity, blocked) = (
+            of_rule[0].rule.clone(),
+            of_rule[0].severity,
+            of_rule.iter().any(|finding| finding.refuses()),
+        );
+        hook.record.findings.push(Hit {
+            rule,
+            severity,
+            count: of_rule.len() as u64 - escapes,
+            escapes,
+            blocked,
+        });
     }
     hook.record.rules = review.timings;
     ensure!(review.failures.is_empty(), review.failures.join("\n"));
@@ -121,7 +182,9 @@ fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Optio
     if !actions.iter().any(Action::may_write) {
         return Ok(None);
     }
-    let Some(mut budget) = Budget::open(hook.project)? else { return Ok(None) };
+    let Some(mut budget) = Budget::open(hook.project)? else {
+        return Ok(None);
+    };
     let mut is_over = budget.is_spent() && costs(hook.project, &budget, call, actions);
     if is_over {
         // The person may have committed or reverted since the last look.
@@ -135,33 +198,55 @@ fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Optio
 /// Whether the call could add to the score. Deleting stays open, and so does git: reverting is a way out.
 fn costs(project: &Project, budget: &Budget, call: &Call, actions: &[Action]) -> bool {
     let adds_lines = |path: &str| {
-        let Effect::File(edit) = &call.effect else { return true };
+        let Effect::File(edit) = &call.effect else {
+            return true;
+        };
         let edits = edit.edits(&project.path().join(path), path, false);
-        edits.is_empty() || edits.iter().any(|edit| (0..edit.after.lines().count()).any(|line| edit.is_added(line)))
+        edits.is_empty()
+            || edits
+                .iter()
+                .any(|edit| (0..edit.after.lines().count()).any(|line| edit.is_added(line)))
     };
     let mut reverts = false;
     actions.iter().any(|action| match action {
         Action::Command(command) => {
-            let verbs = ["restore", "checkout", "switch", "reset", "stash", "clean", "mv", "pull", "revert"];
-            reverts = command.program == "git" && verbs.iter().any(|verb| command.matches(&format!("git {verb}")));
+            let verbs = [
+                "restore", "checkout", "switch", "reset", "stash", "clean", "mv", "pull", "revert",
+            ];
+            reverts = command.program == "git"
+                && verbs
+                    .iter()
+                    .any(|verb| command.matches(&format!("git {verb}")));
             false
         }
         Action::BlindWrite { within, .. } => {
-            !reverts && within.as_ref().is_none_or(|folder| folder.starts_with(project.path()))
+            !reverts
+                && within
+                    .as_ref()
+                    .is_none_or(|folder| folder.starts_with(project.path()))
         }
-        Action::Write { path, reach: Reach::File | Reach::Tree } if !reverts => {
-            action::relative(project.path(), path).is_some_and(|path| budget.counts(&path) && adds_lines(&path))
-        }
+        Action::Write {
+            path,
+            reach: Reach::File | Reach::Tree,
+        } if !reverts => action::relative(project.path(), path)
+            .is_some_and(|path| budget.counts(&path) && adds_lines(&path)),
         _ => false,
     })
 }
 
 fn score(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
     let may_write = actions.iter().any(Action::may_write);
-    if !may_write && !actions.iter().filter_map(Action::command).any(|command| command.program == "git") {
+    if !may_write
+        && !actions
+            .iter()
+            .filter_map(Action::command)
+            .any(|command| command.program == "git")
+    {
         return Ok(());
     }
-    let Some(mut budget) = Budget::open(hook.project)? else { return Ok(()) };
+    let Some(mut budget) = Budget::open(hook.project)? else {
+        return Ok(());
+    };
     if matches!(call.effect, Effect::File(_)) {
         call::written(hook.project, actions).try_for_each(|(path, _)| budget.update_file(&path))?;
     } else if may_write || budget.head_has_moved() {

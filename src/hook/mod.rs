@@ -59,11 +59,25 @@ pub fn handle(project: &Project, event: &Event, started: Instant) -> Reply {
         ..Record::default()
     };
     let trace = platform::is_switched_on("HOOK_DEBUG").then(Vec::new);
-    let mut hook = Hook { project, event, reply: Reply::default(), record, could_write: true, trace };
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| hook.dispatch())).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(anyhow!("it crashed: {}", message.unwrap_or("no cause was given")))
-    });
+    let mut hook = Hook {
+        project,
+        event,
+        reply: Reply::default(),
+        record,
+        could_write: true,
+        trace,
+    };
+    let outcome =
+        panic::catch_unwind(AssertUnwindSafe(|| hook.dispatch())).unwrap_or_else(|panic| {
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Err(anyhow!(
+                "it crashed: {}",
+                message.unwrap_or("no cause was given")
+            ))
+        });
     if let Err(error) = outcome {
         hook.fail(&error);
     }
@@ -82,10 +96,17 @@ impl Hook<'_> {
     fn dispatch(&mut self) -> Result<()> {
         // Lets the tests show what a crash leads to. A release build has no such switch.
         #[cfg(debug_assertions)]
-        assert!(!platform::is_switched_on("PHASEGATE_TEST_PANIC"), "PHASEGATE_TEST_PANIC is set");
+        assert!(
+            !platform::is_switched_on("PHASEGATE_TEST_PANIC"),
+            "PHASEGATE_TEST_PANIC is set"
+        );
         match &self.event.kind {
             Kind::Before(call) => before::handle(self, call),
-            Kind::After { call, failed, goes_on } => after::handle(self, call, *failed, *goes_on),
+            Kind::After {
+                call,
+                failed,
+                goes_on,
+            } => after::handle(self, call, *failed, *goes_on),
             Kind::Prompt { text, is_typed } => prompt::handle(self, text, *is_typed),
             Kind::Command { name, args } => command::handle(self, name, args),
             Kind::SessionStart => session::handle(self),
@@ -104,7 +125,10 @@ impl Hook<'_> {
         self.trace(|| crate::report::place(&run));
         run.event_key.clone_from(&self.event.key);
         if !run.state.status.is_over() {
-            (self.record.game, self.record.phase) = (Some(run.state.game.clone()), Some(run.state.phase_name.clone()));
+            (self.record.game, self.record.phase) = (
+                Some(run.state.game.clone()),
+                Some(run.state.phase_name.clone()),
+            );
         }
         Ok(Some(run))
     }
@@ -112,7 +136,9 @@ impl Hook<'_> {
     /// Stores the run, and passes its notices on to the model and the person.
     fn close_run(&mut self, mut run: Run) -> Result<()> {
         run.save()?;
-        self.reply.for_model.splice(..0, run.notices.iter().cloned());
+        self.reply
+            .for_model
+            .splice(..0, run.notices.iter().cloned());
         self.reply.for_person.splice(..0, run.notices);
         Ok(())
     }
@@ -128,9 +154,15 @@ impl Hook<'_> {
         let cause = format!("phasegate could not do its work: {error:#}");
         self.trace(|| cause.clone());
         self.record.decision = Decision::Error;
-        let is_call = matches!(self.event.kind, Kind::Before(_) | Kind::Unreadable { is_call: true, .. });
-        let in_run =
-            || self.project.store.peek().map_or(true, |state| state.is_some_and(|state| state.status.is_active()));
+        let is_call = matches!(
+            self.event.kind,
+            Kind::Before(_) | Kind::Unreadable { is_call: true, .. }
+        );
+        let in_run = || {
+            self.project.store.peek().map_or(true, |state| {
+                state.is_some_and(|state| state.status.is_active())
+            })
+        };
         if is_call && self.could_write && in_run() {
             self.reply.decide(Stance::Deny, format!(
                 "{cause}\nUntil that is put right, calls that could write are refused.\nNext: tell the person. They can see to the cause, or end the run with /game-abort or `phasegate abort`."
@@ -141,7 +173,10 @@ impl Hook<'_> {
                 format!("{cause}\nHOOKS_FAIL_CLOSED is set, so the call is refused.\nNext: tell the person."),
             );
         } else if matches!(self.event.kind, Kind::After { .. }) && fails_closed() {
-            self.reply.decide(Stance::Block, format!("{cause}\nThe change was not checked.\nNext: tell the person."));
+            self.reply.decide(
+                Stance::Block,
+                format!("{cause}\nThe change was not checked.\nNext: tell the person."),
+            );
         }
         self.reply.for_person.push(cause);
     }
@@ -158,11 +193,24 @@ impl Hook<'_> {
         self.record.at = chrono::Utc::now();
         self.record.micros = u64::try_from(started.elapsed().as_micros()).unwrap_or(u64::MAX);
         log::append(&self.project.store, &self.record)?;
-        let Some(trace) = &self.trace else { return Ok(()) };
-        let reason = self.reply.verdict.iter().filter_map(|(_, reason)| reason.lines().next());
-        let steps: String = trace.iter().map(String::as_str).chain(reason).map(|step| format!("  {step}\n")).collect();
-        let mut file =
-            fs_err::OpenOptions::new().append(true).create(true).open(self.project.store.folder.join("debug.log"))?;
+        let Some(trace) = &self.trace else {
+            return Ok(());
+        };
+        let reason = self
+            .reply
+            .verdict
+            .iter()
+            .filter_map(|(_, reason)| reason.lines().next());
+        let steps: String = trace
+            .iter()
+            .map(String::as_str)
+            .chain(reason)
+            .map(|step| format!("  {step}\n"))
+            .collect();
+        let mut file = fs_err::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(self.project.store.folder.join("debug.log"))?;
         let entry = format!("{}\n{steps}", serde_json::to_string(&self.record)?);
         Ok(file.write_all(crate::base::text::printable(&entry).as_bytes())?)
     }

@@ -8,7 +8,8 @@ use crate::verb::slash::Typed;
 use crate::{report, watch};
 
 pub fn handle(hook: &mut Hook, text: &str, is_typed: bool) -> Result<()> {
-    let ours = Typed::from_prompt(text).and_then(|typed| Some((command::find(hook, &typed)?, typed)));
+    let ours =
+        Typed::from_prompt(text).and_then(|typed| Some((command::find(hook, &typed)?, typed)));
     if let Some((command, typed)) = &ours {
         // A person's command waits for the event that only a person can cause.
         if !command.is_a_persons() {
@@ -21,10 +22,16 @@ pub fn handle(hook: &mut Hook, text: &str, is_typed: bool) -> Result<()> {
         if is_active {
             let seen = watch::catch_up(hook.project, &mut run)?;
             report::breach::tell(&mut run, seen);
-            if is_typed { turn::begin(hook, &mut run) } else { run.start_clock() }
+            if is_typed {
+                turn::begin(hook, &mut run)
+            } else {
+                run.start_clock()
+            }
         }
         if !briefing::if_changed(hook, &mut run)? && is_active {
-            hook.reply.for_model.push(report::brief::line(&run, &run.glance()?));
+            hook.reply
+                .for_model
+                .push(report::brief::line(&run, &run.glance()?));
         }
         hook.close_run(run)?;
     }

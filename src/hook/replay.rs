@@ -10,10 +10,20 @@ use crate::run::Repeatable;
 use crate::verb::Answer;
 
 /// The project's own commands have their own lock, so that a slow one never holds up `abort`.
-pub fn once(project: &Project, key: &str, is_own: bool, work: impl Fn() -> Result<Answer>) -> Result<Answer> {
+pub fn once(
+    project: &Project,
+    key: &str,
+    is_own: bool,
+    work: impl Fn() -> Result<Answer>,
+) -> Result<Answer> {
     let name = if is_own { "own-command" } else { "command" };
     // Where nothing can be stored, a command is better carried out twice than never.
-    let Ok(_lock) = project.store.lock_named(&format!("{name}.lock"), Duration::from_secs(600)) else { return work() };
+    let Ok(_lock) = project
+        .store
+        .lock_named(&format!("{name}.lock"), Duration::from_secs(600))
+    else {
+        return work();
+    };
     let path = project.store.folder.join(format!("{name}.json"));
     let standing = || {
         project
@@ -24,8 +34,12 @@ pub fn once(project: &Project, key: &str, is_own: bool, work: impl Fn() -> Resul
             .map(|state| format!("{} {}", state.run_id, state.internal.revision))
             .unwrap_or_default()
     };
-    let last = disk::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Repeatable>(&bytes).ok());
-    if let Some(last) = last.filter(|last| last.key.as_deref() == Some(key) && last.valid_for == standing()) {
+    let last = disk::read(&path)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Repeatable>(&bytes).ok());
+    if let Some(last) =
+        last.filter(|last| last.key.as_deref() == Some(key) && last.valid_for == standing())
+    {
         fs_err::remove_file(&path)?;
         return Ok(Answer::done(last.text));
     }

@@ -9,7 +9,10 @@ pub fn handle(hook: &mut Hook) -> Result<()> {
         if run.state.status.is_over() {
             briefing::if_changed(hook, &mut run)?;
         } else {
-            run.state.internal.wired.extend(hook.project.wired_settings());
+            run.state
+                .internal
+                .wired
+                .extend(hook.project.wired_settings());
             briefing::full(hook, &mut run)?;
         }
         hook.close_run(run)?;

@@ -8,11 +8,16 @@ use super::{Hook, Stance};
 use crate::{action, report};
 
 pub fn handle(hook: &mut Hook, file: &Path, as_plugin: bool) -> Result<()> {
-    let Some(mut run) = hook.open_run()?.filter(|run| run.state.status.is_active()) else { return Ok(()) };
+    let Some(mut run) = hook.open_run()?.filter(|run| run.state.status.is_active()) else {
+        return Ok(());
+    };
     let file = action::resolve_parent(hook.event.cwd, file);
     let (wiring, shown) = (hook.project.wiring(&file), hook.project.shown(&file));
     let was_wired = run.state.internal.wired.contains(&shown);
-    if wiring.switches_all_off || was_wired && !wiring.switches_on || as_plugin && wiring.switches_plugin_off {
+    if wiring.switches_all_off
+        || was_wired && !wiring.switches_on
+        || as_plugin && wiring.switches_plugin_off
+    {
         let reason = format!(
             "{shown} would now switch phasegate's hooks off, and {}. This session keeps its hooks, but the next one won't have them unless the change is undone. To stop enforcing, a person can type {} or {}.",
             report::place(&run),

@@ -29,11 +29,18 @@ fn file(project: &Project, call: &Call) -> PathBuf {
 
 /// The files that are known to be written, and that some rule is about.
 fn of_interest(project: &Project, actions: &[Action]) -> Vec<String> {
-    let is_ruled =
-        |path: &str| project.config().is_ok_and(|config| config.rule.iter().any(|rule| rule.applies_to(path)));
+    let is_ruled = |path: &str| {
+        project
+            .config()
+            .is_ok_and(|config| config.rule.iter().any(|rule| rule.applies_to(path)))
+    };
     let written = call::written(project, actions)
         .filter(|(path, reach)| matches!(reach, Reach::File | Reach::Tree) && is_ruled(path));
-    written.map(|(path, _)| path).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    written
+        .map(|(path, _)| path)
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 pub fn keep(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
@@ -49,24 +56,44 @@ pub fn keep(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
             .map(|path| (read(&path).unwrap_or_default(), path))
             .map(|(text, path)| (path, text))
             .collect(),
-        removed: removed.filter_map(|(path, _)| Some(text::digest(read(&path).ok()?.as_bytes()))).collect(),
+        removed: removed
+            .filter_map(|(path, _)| Some(text::digest(read(&path).ok()?.as_bytes())))
+            .collect(),
     };
     project.store.prepare()?;
-    Ok(disk::write(&file(project, call), &serde_json::to_vec(&stash)?)?)
+    Ok(disk::write(
+        &file(project, call),
+        &serde_json::to_vec(&stash)?,
+    )?)
 }
 
 /// What the line did to those files. If its start wasn't seen, they are compared with the last commit.
 pub fn edits(project: &Project, call: &Call, actions: &[Action]) -> Vec<Edit> {
-    let kept = disk::read(&file(project, call)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let kept = disk::read(&file(project, call))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let Stash { files, removed } = kept.unwrap_or_else(|| {
-        let committed = |path: &str| project.root.git.as_ref()?.content("HEAD", path).map(|bytes| disk::decode(&bytes));
-        let files = of_interest(project, actions).into_iter().map(|path| (committed(&path).unwrap_or_default(), path));
-        Stash { files: files.map(|(text, path)| (path, text)).collect(), removed: Vec::new() }
+        let committed = |path: &str| {
+            project
+                .root
+                .git
+                .as_ref()?
+                .content("HEAD", path)
+                .map(|bytes| disk::decode(&bytes))
+        };
+        let files = of_interest(project, actions)
+            .into_iter()
+            .map(|path| (committed(&path).unwrap_or_default(), path));
+        Stash {
+            files: files.map(|(text, path)| (path, text)).collect(),
+            removed: Vec::new(),
+        }
     });
     let edits = files.into_iter().filter_map(|(path, before)| {
         let after = disk::read_text(&project.path().join(&path)).ok()?;
-        let is_new_text =
-            after != before && !after.contains('\0') && !removed.contains(&text::digest(after.as_bytes()));
+        let is_new_text = after != before
+            && !after.contains('\0')
+            && !removed.contains(&text::digest(after.as_bytes()));
         is_new_text.then(|| Edit::of_file(&path, before, after))
     });
     edits.flatten().collect()

@@ -7,37 +7,58 @@ use crate::run::{Run, Status, Turn};
 use crate::{report, watch};
 
 pub fn handle(hook: &mut Hook, again: bool, waiting: bool) -> Result<()> {
-    let Some(mut run) = settled(hook)? else { return Ok(()) };
+    let Some(mut run) = settled(hook)? else {
+        return Ok(());
+    };
     let mut reason = None;
     if run.state.status == Status::Playing && !waiting && turn::changed_code(hook, &run)? {
         let gate = run.evaluate()?;
-        let manifest = hook.project.config().ok().and_then(|config| config.stop_holds);
+        let manifest = hook
+            .project
+            .config()
+            .ok()
+            .and_then(|config| config.stop_holds);
         let most = manifest.map_or(run.phase().stop_holds, |count| count.0);
         if !gate.passed
             && !run.awaits_approval(&gate)
-            && holds(turn::of(hook, &mut run), hook.event.key.as_ref(), again, most)
+            && holds(
+                turn::of(hook, &mut run),
+                hook.event.key.as_ref(),
+                again,
+                most,
+            )
         {
             reason = Some(report::refusal::stop(&run, &gate));
         }
     }
     if run.tick(reason.is_none())? {
-        run.notices.push(format!("{}\nNow {}", report::escalation(&run), report::choices(&run)));
+        run.notices.push(format!(
+            "{}\nNow {}",
+            report::escalation(&run),
+            report::choices(&run)
+        ));
         reason = None;
     }
     hook.close_run(run)?;
-    reason.into_iter().for_each(|reason| hook.reply.decide(Stance::Block, reason));
+    reason
+        .into_iter()
+        .for_each(|reason| hook.reply.decide(Stance::Block, reason));
     Ok(())
 }
 
 /// The person has cut the turn short. What they do from here on is no part of any call.
 pub fn interrupted(hook: &mut Hook) -> Result<()> {
-    let Some(mut run) = settled(hook)? else { return Ok(()) };
+    let Some(mut run) = settled(hook)? else {
+        return Ok(());
+    };
     run.tick(true)?;
     hook.close_run(run)
 }
 
 fn settled(hook: &mut Hook) -> Result<Option<Run>> {
-    let Some(mut run) = hook.open_run()?.filter(|run| run.state.status.is_active()) else { return Ok(None) };
+    let Some(mut run) = hook.open_run()?.filter(|run| run.state.status.is_active()) else {
+        return Ok(None);
+    };
     let seen = watch::catch_up(hook.project, &mut run)?;
     report::breach::tell(&mut run, seen);
     Ok(Some(run))

@@ -12,7 +12,10 @@ use crate::run::{Run, Turn};
 const SLACK: TimeDelta = TimeDelta::milliseconds(20);
 
 pub fn of<'a>(hook: &Hook, run: &'a mut Run) -> &'a mut Turn {
-    run.state.session(hook.event.session).turn.get_or_insert_default()
+    run.state
+        .session(hook.event.session)
+        .turn
+        .get_or_insert_default()
 }
 
 pub fn begin(hook: &Hook, run: &mut Run) {
@@ -29,9 +32,15 @@ pub fn note_writes(hook: &Hook, run: &mut Run, actions: &[Action]) {
         }
         if reach == Reach::File {
             // What the agent writes is code, even where a gate command first made the file.
-            run.state.internal.leftovers.retain(|leftover| !globs::is_within(&path, leftover));
+            run.state
+                .internal
+                .leftovers
+                .retain(|leftover| !globs::is_within(&path, leftover));
         }
-        run.visit().written_in_check.as_mut().map(|written| written.insert(path.clone()));
+        run.visit()
+            .written_in_check
+            .as_mut()
+            .map(|written| written.insert(path.clone()));
         let is_known = run.visit().code_written && of(hook, run).wrote_code;
         if !is_known && !run.tree.is_ignored(&path) {
             (run.visit().code_written, of(hook, run).wrote_code) = (true, true);
@@ -47,17 +56,32 @@ pub fn note_unknown(hook: &Hook, run: &mut Run, has_ended: bool) {
 
 /// A call of unknown effect is taken to have changed the files that were modified while it ran.
 pub fn changed_code(hook: &Hook, run: &Run) -> Result<bool> {
-    let turn = run.state.known_session(hook.event.session).and_then(|session| session.turn.as_ref());
-    let Some(since) = turn.filter(|turn| !turn.wrote_code).and_then(|turn| turn.unknown_since) else {
+    let turn = run
+        .state
+        .known_session(hook.event.session)
+        .and_then(|session| session.turn.as_ref());
+    let Some(since) = turn
+        .filter(|turn| !turn.wrote_code)
+        .and_then(|turn| turn.unknown_since)
+    else {
         return Ok(turn.is_some_and(|turn| turn.wrote_code));
     };
-    let span = since - SLACK..=turn.and_then(|turn| turn.unknown_until).unwrap_or_else(Utc::now);
-    let changes = run.facts().in_scope(run.tree.own_changes(&run.state.internal.visit.began)?, None);
+    let span = since - SLACK
+        ..=turn
+            .and_then(|turn| turn.unknown_until)
+            .unwrap_or_else(Utc::now);
+    let changes = run
+        .facts()
+        .in_scope(run.tree.own_changes(&run.state.internal.visit.began)?, None);
     Ok(changes.iter().any(|change| {
         let file = hook.project.path().join(&change.path);
-        let nearest = file.ancestors().find_map(|path| path.symlink_metadata().ok());
+        let nearest = file
+            .ancestors()
+            .find_map(|path| path.symlink_metadata().ok());
         nearest.is_some_and(|found| {
-            span.contains(&chrono::DateTime::from_timestamp_nanos(platform::stat(&found).changed_ns))
+            span.contains(&chrono::DateTime::from_timestamp_nanos(
+                platform::stat(&found).changed_ns,
+            ))
         })
     }))
 }

@@ -31,13 +31,18 @@ const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 fn user_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".claude")))
+    chosen
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".claude")))
 }
 
 impl Host for ClaudeCode {
     fn settings_files(&self, root: &Path) -> Vec<PathBuf> {
         let of_user = user_folder().map(|folder| folder.join("settings.json"));
-        [root.join(SETTINGS), root.join(LOCAL_SETTINGS)].into_iter().chain(of_user).collect()
+        [root.join(SETTINGS), root.join(LOCAL_SETTINGS)]
+            .into_iter()
+            .chain(of_user)
+            .collect()
     }
 
     fn wiring(&self, settings: &str) -> Wiring {
@@ -45,7 +50,11 @@ impl Host for ClaudeCode {
     }
 
     fn stub_folders(&self, root: &Path) -> Vec<PathBuf> {
-        [root.join(".claude")].into_iter().chain(user_folder()).map(|folder| folder.join("commands")).collect()
+        [root.join(".claude")]
+            .into_iter()
+            .chain(user_folder())
+            .map(|folder| folder.join("commands"))
+            .collect()
     }
 
     fn is_stub(&self, path: &Path) -> bool {
@@ -54,14 +63,27 @@ impl Host for ClaudeCode {
 
     fn is_foreign_command(&self, root: &Path, name: &str) -> bool {
         let files = |folder: PathBuf| {
-            [folder.with_file_name("skills").join(name).join("SKILL.md"), folder.join(format!("{name}.md"))]
+            [
+                folder.with_file_name("skills").join(name).join("SKILL.md"),
+                folder.join(format!("{name}.md")),
+            ]
         };
-        let first = self.stub_folders(root).into_iter().flat_map(files).find_map(|file| disk::read_text(&file).ok());
+        let first = self
+            .stub_folders(root)
+            .into_iter()
+            .flat_map(files)
+            .find_map(|file| disk::read_text(&file).ok());
         first.is_some_and(|text| !stubs::is_ours(&text) || !stubs::is_for_people(&text))
     }
 
     fn own_files(&self) -> &'static [&'static str] {
-        &[SETTINGS, LOCAL_SETTINGS, ".claude/worktrees", ".claude/scheduled_tasks.*", ".claude/agent-memory*"]
+        &[
+            SETTINGS,
+            LOCAL_SETTINGS,
+            ".claude/worktrees",
+            ".claude/scheduled_tasks.*",
+            ".claude/agent-memory*",
+        ]
     }
 
     fn marker_variable(&self) -> &'static str {
@@ -71,7 +93,10 @@ impl Host for ClaudeCode {
     fn agent_sessions_above(&self) -> Vec<String> {
         // The agent's shell gets `…_agent`, and hooks `…_harness`.
         let pairs = platform::inherited_pairs("AI_AGENT", "CLAUDE_CODE_SESSION_ID").into_iter();
-        pairs.filter(|(role, _)| role.ends_with("_agent")).map(|(_, session)| session).collect()
+        pairs
+            .filter(|(role, _)| role.ends_with("_agent"))
+            .map(|(_, session)| session)
+            .collect()
     }
 
     fn edit_event(&self, root: &Path, file: &Path) -> Vec<u8> {

@@ -53,21 +53,41 @@ impl Payload<'_> {
             "PreToolUse" | "PreSkillShellCommand" => Kind::Before(self.call()?.0),
             name @ ("PostToolUse" | "PostToolUseFailure") => {
                 let (call, goes_on) = self.call()?;
-                Kind::After { call, failed: name != "PostToolUse", goes_on }
+                Kind::After {
+                    call,
+                    failed: name != "PostToolUse",
+                    goes_on,
+                }
             }
             "UserPromptSubmit" => {
                 let text = self.prompt.clone().unwrap_or_default();
-                let is_typed =
-                    !["<task-notification", "<agent-message"].iter().any(|tag| text.trim_start().starts_with(tag));
+                let is_typed = !["<task-notification", "<agent-message"]
+                    .iter()
+                    .any(|tag| text.trim_start().starts_with(tag));
                 Kind::Prompt { text, is_typed }
             }
             "UserPromptExpansion"
-                if self.command_source.as_deref().is_none_or(|source| OUR_SOURCES.contains(&source)) =>
+                if self
+                    .command_source
+                    .as_deref()
+                    .is_none_or(|source| OUR_SOURCES.contains(&source)) =>
             {
-                let prompt = self.prompt.as_deref().unwrap_or_default().trim().trim_start_matches('/');
-                let (name, args) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
-                let or = |given: &Option<String>, typed: &str| given.clone().unwrap_or_else(|| typed.to_owned());
-                Kind::Command { name: or(&self.command_name, name), args: or(&self.command_args, args) }
+                let prompt = self
+                    .prompt
+                    .as_deref()
+                    .unwrap_or_default()
+                    .trim()
+                    .trim_start_matches('/');
+                let (name, args) = prompt
+                    .split_once(char::is_whitespace)
+                    .unwrap_or((prompt, ""));
+                let or = |given: &Option<String>, typed: &str| {
+                    given.clone().unwrap_or_else(|| typed.to_owned())
+                };
+                Kind::Command {
+                    name: or(&self.command_name, name),
+                    args: or(&self.command_args, args),
+                }
             }
             "SessionStart" | "SubagentStart" => Kind::SessionStart,
             "Stop" => Kind::Stop {
@@ -78,9 +98,10 @@ impl Payload<'_> {
                     .any(|list| !list.is_empty()),
             },
             "Interrupt" => Kind::Interrupt,
-            "ConfigChange" if let Some(file) = self.file_path.clone() => {
-                Kind::SettingsChange { file, as_plugin: std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some() }
-            }
+            "ConfigChange" if let Some(file) = self.file_path.clone() => Kind::SettingsChange {
+                file,
+                as_plugin: std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
+            },
             _ => return Ok(None),
         }))
     }
@@ -90,10 +111,17 @@ impl Payload<'_> {
         let (effect, goes_on) = tools::read(&tool, self.tool_input, self.tool_response)
             .map_err(|why| format!("its tool_input for {tool} {why}"))?;
         // A skill's inline command has the id of the Skill call, and a suffix. It gets no event of its own afterwards.
-        let id = match self.tool_use_id.as_deref().and_then(|id| id.split(':').next()) {
+        let id = match self
+            .tool_use_id
+            .as_deref()
+            .and_then(|id| id.split(':').next())
+        {
             Some(id) => id.to_owned(),
             None => {
-                format!("{tool} {}", crate::base::text::digest(self.tool_input.map_or("", RawValue::get).as_bytes()))
+                format!(
+                    "{tool} {}",
+                    crate::base::text::digest(self.tool_input.map_or("", RawValue::get).as_bytes())
+                )
             }
         };
         Ok((Call { id, tool, effect }, goes_on))
@@ -103,9 +131,13 @@ impl Payload<'_> {
 /// A string field of a payload that doesn't parse, if its start can be made out.
 pub fn sniff(bytes: &[u8], field: &str) -> Option<String> {
     let key = format!("\"{field}\"");
-    let rest =
-        bytes[memchr::memmem::find(bytes, key.as_bytes())? + key.len()..].trim_ascii_start().strip_prefix(b":")?;
-    serde_json::Deserializer::from_slice(rest).into_iter().next()?.ok()
+    let rest = bytes[memchr::memmem::find(bytes, key.as_bytes())? + key.len()..]
+        .trim_ascii_start()
+        .strip_prefix(b":")?;
+    serde_json::Deserializer::from_slice(rest)
+        .into_iter()
+        .next()?
+        .ok()
 }
 
 /// JavaScript writes half of a split emoji as an escape such as `\ud83d`, which is no Unicode text to a JSON parser.
@@ -116,7 +148,9 @@ pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
         if at >= next {
             next = at + 2;
             match unit(at) {
-                Some(0xD800..0xDC00) if matches!(unit(at + 6), Some(0xDC00..0xE000)) => next = at + 12,
+                Some(0xD800..0xDC00) if matches!(unit(at + 6), Some(0xDC00..0xE000)) => {
+                    next = at + 12
+                }
                 Some(0xD800..0xE000) => mended.to_mut().replace_range(at + 2..at + 6, "fffd"),
                 _ => {}
             }

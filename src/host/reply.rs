@@ -29,24 +29,41 @@ pub fn write(event: &str, reply: &Reply) -> Option<String> {
     } else if let Some((stance, reason)) = &reply.verdict {
         let reason = Value::from(text::printable(reason));
         if event == "PreToolUse" {
-            set_specific("permissionDecision", if *stance == Stance::Ask { "ask" } else { "deny" }.into());
+            set_specific(
+                "permissionDecision",
+                if *stance == Stance::Ask {
+                    "ask"
+                } else {
+                    "deny"
+                }
+                .into(),
+            );
             set_specific("permissionDecisionReason", reason);
         } else {
-            top.extend([("decision".to_owned(), "block".into()), ("reason".to_owned(), reason)]);
+            top.extend([
+                ("decision".to_owned(), "block".into()),
+                ("reason".to_owned(), reason),
+            ]);
         }
         if *stance == Stance::Answer {
             set_specific("suppressOriginalPrompt", true.into());
         }
     }
     if !context.is_empty() && TAKE_CONTEXT.contains(&event) {
-        set_specific("additionalContext", fit(&text::printable(&context.join("\n\n"))).into());
+        set_specific(
+            "additionalContext",
+            fit(&text::printable(&context.join("\n\n"))).into(),
+        );
     }
     if !specific.is_empty() {
         specific.shift_insert(0, "hookEventName".to_owned(), event.into());
         top.insert("hookSpecificOutput".to_owned(), specific.into());
     }
     if !reply.for_person.is_empty() {
-        top.insert("systemMessage".to_owned(), text::printable(&reply.for_person.join("\n")).into());
+        top.insert(
+            "systemMessage".to_owned(),
+            text::printable(&reply.for_person.join("\n")).into(),
+        );
     }
     (!top.is_empty()).then(|| Value::from(top).to_string())
 }

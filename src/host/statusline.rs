@@ -30,15 +30,22 @@ pub fn statusline(input: impl Read) -> Option<String> {
     let mut bytes = Vec::with_capacity(8 << 10);
     input.take(1 << 20).read_to_end(&mut bytes).ok();
     let Input { cwd, workspace } = serde_json::from_slice(&bytes).unwrap_or_default();
-    let cwd = cwd.or(workspace.current_dir).or_else(|| std::env::current_dir().ok())?;
+    let cwd = cwd
+        .or(workspace.current_dir)
+        .or_else(|| std::env::current_dir().ok())?;
     let project = super::hook::project(&cwd, workspace.project_dir.as_deref());
-    let line = line(&project).unwrap_or_else(|_| "phasegate: error; see `phasegate doctor`".to_owned());
+    let line =
+        line(&project).unwrap_or_else(|_| "phasegate: error; see `phasegate doctor`".to_owned());
     (!line.is_empty()).then(|| text::printable(&text::one_line(&line)).into_owned())
 }
 
 fn line(project: &Project) -> Result<String> {
     let mut parts = Vec::new();
-    if let Some(state) = project.store.peek()?.filter(|state| !state.status.is_over()) {
+    if let Some(state) = project
+        .store
+        .peek()?
+        .filter(|state| !state.status.is_over())
+    {
         let run = Run::of(state, &project.store, |notes| project.tree(notes))?;
         parts.push(report::status::short(&run, &run.glance()?));
     }

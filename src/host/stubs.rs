@@ -16,10 +16,22 @@ pub fn is_for_people(stub: &str) -> bool {
 
 pub fn write(command: &Command) -> String {
     // A JSON string is a YAML string too, and nothing in it is taken for markup.
-    let field = |key: &str, value: &str| format!("{key}: {}\n", serde_json::Value::from(text::one_line(value)));
-    let hint = if command.hint.is_empty() { String::new() } else { field("argument-hint", &command.hint) };
+    let field = |key: &str, value: &str| {
+        format!(
+            "{key}: {}\n",
+            serde_json::Value::from(text::one_line(value))
+        )
+    };
+    let hint = if command.hint.is_empty() {
+        String::new()
+    } else {
+        field("argument-hint", &command.hint)
+    };
     let header = field("description", &command.about) + &hint;
-    format!("---\n{MARK} `phasegate sync --apply` rewrites this file.\n{header}{FOR_PEOPLE}\n---\n{}\n", body(command))
+    format!(
+        "---\n{MARK} `phasegate sync --apply` rewrites this file.\n{header}{FOR_PEOPLE}\n---\n{}\n",
+        body(command)
+    )
 }
 
 fn body(command: &Command) -> String {

@@ -78,18 +78,29 @@ struct Response {
 }
 
 /// The call's effect, and whether it goes on in the background. An error reads on from "its input".
-pub fn read(tool: &str, input: Option<&RawValue>, response: Option<&RawValue>) -> Result<(Effect, bool), String> {
+pub fn read(
+    tool: &str,
+    input: Option<&RawValue>,
+    response: Option<&RawValue>,
+) -> Result<(Effect, bool), String> {
     let input = || {
         serde_json::from_str::<Input>(input.map_or("{}", RawValue::get))
             .map_err(|error| format!("can't be read: {error}"))
     };
-    let response =
-        || response.and_then(|response| serde_json::from_str::<Response>(response.get()).ok()).unwrap_or_default();
+    let response = || {
+        response
+            .and_then(|response| serde_json::from_str::<Response>(response.get()).ok())
+            .unwrap_or_default()
+    };
     let effect = match tool {
         _ if HARMLESS.contains(&tool) => Effect::None,
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
             let (mut input, response) = (input()?, response());
-            let path = input.file_path.take().filter(|path| !path.as_os_str().is_empty()).ok_or("names no file")?;
+            let path = input
+                .file_path
+                .take()
+                .filter(|path| !path.as_os_str().is_empty())
+                .ok_or("names no file")?;
             Effect::File(FileEdit {
                 path,
                 content: content(input),
@@ -98,9 +109,13 @@ pub fn read(tool: &str, input: Option<&RawValue>, response: Option<&RawValue>) -
         }
         SHELL | "Monitor" => {
             let input = input()?;
-            let goes_on =
-                tool != SHELL || input.run_in_background == Some(true) || response().background_task_id.is_some();
-            let line = input.command.or((tool != SHELL).then(String::new)).ok_or("has no command")?;
+            let goes_on = tool != SHELL
+                || input.run_in_background == Some(true)
+                || response().background_task_id.is_some();
+            let line = input
+                .command
+                .or((tool != SHELL).then(String::new))
+                .ok_or("has no command")?;
             return Ok((Effect::Shell(line), goes_on));
         }
         "EnterWorktree" => Effect::Worktree,
@@ -130,13 +145,30 @@ fn content(input: Input) -> Content {
         })
     };
     match input {
-        Input { content: Some(whole), .. } => Content::Whole(whole),
-        Input { new_source: Some(source), cell_id, edit_mode, .. } => match edit_mode.as_deref() {
+        Input {
+            content: Some(whole),
+            ..
+        } => Content::Whole(whole),
+        Input {
+            new_source: Some(source),
+            cell_id,
+            edit_mode,
+            ..
+        } => match edit_mode.as_deref() {
             Some("insert") => Content::Cell { id: None, source },
-            Some("delete") => Content::Cell { id: cell_id, source: String::new() },
-            _ => Content::Cell { id: cell_id, source },
+            Some("delete") => Content::Cell {
+                id: cell_id,
+                source: String::new(),
+            },
+            _ => Content::Cell {
+                id: cell_id,
+                source,
+            },
         },
-        Input { new_string: Some(_), .. } => Content::Replacements(replacement(input).into_iter().collect()),
+        Input {
+            new_string: Some(_),
+            ..
+        } => Content::Replacements(replacement(input).into_iter().collect()),
         Input { edits, .. } if !edits.is_empty() => {
             Content::Replacements(edits.into_iter().filter_map(replacement).collect())
         }

@@ -9,9 +9,14 @@ use crate::project::Wiring;
 const COMMAND: &str = "command -v phasegate >/dev/null 2>&1 || exit 0; exec phasegate hook";
 const COMMAND_WITH_HINT: &str = r#"command -v phasegate >/dev/null 2>&1 || { echo '{"systemMessage":"The hooks of phasegate are set up here, but it is not on the PATH, so nothing is enforced. Install it, or ignore this."}'; exit 0; }; exec phasegate hook"#;
 const PLAIN_COMMAND: &str = "phasegate hook";
-pub const STATUS_LINE: &str = "command -v phasegate >/dev/null 2>&1 || exit 0; exec phasegate statusline";
+pub const STATUS_LINE: &str =
+    "command -v phasegate >/dev/null 2>&1 || exit 0; exec phasegate statusline";
 
-pub const PERMISSIONS: [&str; 3] = ["Bash(phasegate status:*)", "Bash(phasegate check:*)", "Bash(phasegate back:*)"];
+pub const PERMISSIONS: [&str; 3] = [
+    "Bash(phasegate status:*)",
+    "Bash(phasegate check:*)",
+    "Bash(phasegate back:*)",
+];
 
 /// A check typed as a slash command runs the tests inside this hook.
 const PROMPT_TIMEOUT_SECONDS: u32 = 7200;
@@ -40,12 +45,16 @@ pub struct Entry {
 
 impl Entry {
     pub fn is_ours(&self) -> bool {
-        let is_phasegate =
-            |program: &str| program.rsplit('/').next() == Some("phasegate") && !program.contains(char::is_whitespace);
+        let is_phasegate = |program: &str| {
+            program.rsplit('/').next() == Some("phasegate")
+                && !program.contains(char::is_whitespace)
+        };
         match self.hook["command"].as_str() {
             Some(COMMAND | COMMAND_WITH_HINT) => true,
             Some(program) if self.hook["args"] == json!(["hook"]) => is_phasegate(program),
-            command => command.and_then(|command| command.trim().strip_suffix(" hook")).is_some_and(is_phasegate),
+            command => command
+                .and_then(|command| command.trim().strip_suffix(" hook"))
+                .is_some_and(is_phasegate),
         }
     }
 
@@ -54,28 +63,46 @@ impl Entry {
             && ["if", "async", "asyncRewake", "once"]
                 .iter()
                 .all(|key| matches!(self.hook[*key], Value::Null | Value::Bool(false)))
-            && self.hook["timeout"].as_f64().is_none_or(|seconds| seconds >= 1.0)
+            && self.hook["timeout"]
+                .as_f64()
+                .is_none_or(|seconds| seconds >= 1.0)
     }
 }
 
 pub fn ours(fail_closed: bool) -> Vec<Entry> {
     let entry = |event: &str| {
         let hook = match event {
-            "PreToolUse" if fail_closed => json!({ "type": "command", "command": PLAIN_COMMAND, "onFailure": "block" }),
+            "PreToolUse" if fail_closed => {
+                json!({ "type": "command", "command": PLAIN_COMMAND, "onFailure": "block" })
+            }
             "SessionStart" => json!({ "type": "command", "command": COMMAND_WITH_HINT }),
-            "UserPromptSubmit" => json!({ "type": "command", "command": COMMAND, "timeout": PROMPT_TIMEOUT_SECONDS }),
+            "UserPromptSubmit" => {
+                json!({ "type": "command", "command": COMMAND, "timeout": PROMPT_TIMEOUT_SECONDS })
+            }
             _ => json!({ "type": "command", "command": COMMAND }),
         };
-        Entry { event: event.to_owned(), matcher: TOOL_EVENTS.contains(&event).then(|| "*".to_owned()), hook }
+        Entry {
+            event: event.to_owned(),
+            matcher: TOOL_EVENTS.contains(&event).then(|| "*".to_owned()),
+            hook,
+        }
     };
-    TOOL_EVENTS.into_iter().chain(OTHER_EVENTS).map(entry).collect()
+    TOOL_EVENTS
+        .into_iter()
+        .chain(OTHER_EVENTS)
+        .map(entry)
+        .collect()
 }
 
 /// Every hook in a settings file.
 pub fn entries(settings: &Value) -> impl Iterator<Item = Entry> {
     let events = settings["hooks"].as_object().into_iter().flatten();
     events.flat_map(|(event, groups)| {
-        groups.as_array().into_iter().flatten().flat_map(move |group| of_group(event, group))
+        groups
+            .as_array()
+            .into_iter()
+            .flatten()
+            .flat_map(move |group| of_group(event, group))
     })
 }
 
@@ -91,25 +118,41 @@ pub fn of_group(event: &str, group: &Value) -> impl Iterator<Item = Entry> {
 /// Whether the settings switch our plugin on or off, from any marketplace.
 pub fn plugin_switch(settings: &Value) -> Option<bool> {
     let plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
-    plugins.filter(|(name, _)| name.starts_with("phasegate@")).map(|(_, on)| *on != false).max()
+    plugins
+        .filter(|(name, _)| name.starts_with("phasegate@"))
+        .map(|(_, on)| *on != false)
+        .max()
 }
 
 pub fn read(text: &str) -> Wiring {
     let Ok(mut settings) = serde_json::from_str::<Value>(text) else {
-        return Wiring { all: (!text.trim().is_empty()).then(|| text::digest(text.as_bytes())), ..Wiring::default() };
+        return Wiring {
+            all: (!text.trim().is_empty()).then(|| text::digest(text.as_bytes())),
+            ..Wiring::default()
+        };
     };
     settings.sort_all_objects();
     let all: Vec<_> = entries(&settings).collect();
     let ours: Vec<_> = all.iter().filter(|entry| entry.is_ours()).collect();
-    let (switches_all_off, plugin) = (settings["disableAllHooks"] == true, plugin_switch(&settings));
+    let (switches_all_off, plugin) = (
+        settings["disableAllHooks"] == true,
+        plugin_switch(&settings),
+    );
     // A PATH without the binary switches our hooks off as surely as removing them does.
     let path = &settings["env"]["PATH"];
     let bears_on_hooks = !all.is_empty() || switches_all_off || plugin.is_some() || !path.is_null();
     Wiring {
         all: bears_on_hooks.then(|| json!([all, switches_all_off, plugin, path]).to_string()),
-        ours: if ours.is_empty() && plugin != Some(true) { String::new() } else { json!([ours, plugin]).to_string() },
+        ours: if ours.is_empty() && plugin != Some(true) {
+            String::new()
+        } else {
+            json!([ours, plugin]).to_string()
+        },
         switches_on: plugin == Some(true)
-            || VITAL.iter().all(|event| ours.iter().any(|entry| entry.event == *event && entry.takes_every_call())),
+            || VITAL.iter().all(|event| {
+                ours.iter()
+                    .any(|entry| entry.event == *event && entry.takes_every_call())
+            }),
         switches_all_off: switches_all_off || hides_binary(path),
         switches_plugin_off: plugin == Some(false),
     }
@@ -117,7 +160,11 @@ pub fn read(text: &str) -> Wiring {
 
 fn hides_binary(path: &Value) -> bool {
     path.as_str().is_some_and(|path| {
-        !std::env::split_paths(path)
-            .any(|folder| folder.join("phasegate").with_extension(std::env::consts::EXE_EXTENSION).exists())
+        !std::env::split_paths(path).any(|folder| {
+            folder
+                .join("phasegate")
+                .with_extension(std::env::consts::EXE_EXTENSION)
+                .exists()
+        })
     })
 }

@@ -47,7 +47,10 @@ pub enum Objection {
 impl Objection {
     /// Whether another phase might judge otherwise.
     pub fn depends_on_phase(&self) -> bool {
-        !matches!(self, Self::Protected { .. } | Self::Worktree | Self::GatedAfterWrite { .. })
+        !matches!(
+            self,
+            Self::Protected { .. } | Self::Worktree | Self::GatedAfterWrite { .. }
+        )
     }
 }
 
@@ -66,7 +69,9 @@ impl Verdict {
 /// The pattern among `patterns` that one of the call's commands matches.
 pub fn matching<'a>(patterns: &'a [String], actions: &[Action]) -> Option<&'a String> {
     patterns.iter().find(|pattern| {
-        actions.iter().any(|action| matches!(action, Action::Command(command) if command.matches(pattern)))
+        actions
+            .iter()
+            .any(|action| matches!(action, Action::Command(command) if command.matches(pattern)))
     })
 }
 
@@ -74,7 +79,13 @@ impl Situation<'_> {
     /// The strictest verdict on any of a call's actions; of equals, the first.
     pub fn judge(&self, actions: &[Action]) -> Verdict {
         self.judge_each(actions)
-            .reduce(|first, next| if next.strictness() > first.strictness() { next } else { first })
+            .reduce(|first, next| {
+                if next.strictness() > first.strictness() {
+                    next
+                } else {
+                    first
+                }
+            })
             .unwrap_or(Verdict::Pass)
     }
 
@@ -84,14 +95,26 @@ impl Situation<'_> {
             let verdict = match action {
                 Action::Tool(name) => self.tool(name),
                 Action::Command(command) => self.command(program.insert(command), after_write),
-                Action::Write { path, reach } => {
-                    self.write(path, *reach, program.is_some_and(|command| command.matches("git config")))
-                }
-                Action::BlindWrite { within: Some(folder), .. } if self.protected.is_hit(folder, Reach::File) => {
+                Action::Write { path, reach } => self.write(
+                    path,
+                    *reach,
+                    program.is_some_and(|command| command.matches("git config")),
+                ),
+                Action::BlindWrite {
+                    within: Some(folder),
+                    ..
+                } if self.protected.is_hit(folder, Reach::File) => {
                     self.write(folder, Reach::Tree, false)
                 }
-                Action::BlindWrite { what, instead, within } if self.reaches_forbidden(within.as_deref()) => {
-                    Verdict::Refuse(Objection::BlindWrite { what: what.clone(), instead: instead.clone() })
+                Action::BlindWrite {
+                    what,
+                    instead,
+                    within,
+                } if self.reaches_forbidden(within.as_deref()) => {
+                    Verdict::Refuse(Objection::BlindWrite {
+                        what: what.clone(),
+                        instead: instead.clone(),
+                    })
                 }
                 Action::BlindWrite { .. } => Verdict::Watch,
                 Action::Unknown { what } => self.unknown(what),
@@ -99,7 +122,9 @@ impl Situation<'_> {
                 Action::Detach | Action::Prompt(_) => Verdict::Pass,
             };
             after_write |= match action {
-                Action::Write { path, reach } => *reach != Reach::Folder && path.starts_with(self.root),
+                Action::Write { path, reach } => {
+                    *reach != Reach::Folder && path.starts_with(self.root)
+                }
                 other => other.is_opaque(),
             };
             verdict
@@ -107,20 +132,41 @@ impl Situation<'_> {
     }
 
     fn tool(&self, name: &str) -> Verdict {
-        let denied =
-            self.phase.deny_tools.iter().any(|glob| fast_glob::glob_match(glob.to_lowercase(), name.to_lowercase()));
-        if denied { Verdict::Refuse(Objection::DeniedTool { name: name.to_owned() }) } else { Verdict::Pass }
+        let denied = self
+            .phase
+            .deny_tools
+            .iter()
+            .any(|glob| fast_glob::glob_match(glob.to_lowercase(), name.to_lowercase()));
+        if denied {
+            Verdict::Refuse(Objection::DeniedTool {
+                name: name.to_owned(),
+            })
+        } else {
+            Verdict::Pass
+        }
     }
 
     fn command(&self, command: &Invocation, after_write: bool) -> Verdict {
-        let find = |patterns: &[String]| patterns.iter().find(|pattern| command.matches(pattern)).cloned();
-        let beyond_reading =
-            || ["git commit", "git push"].into_iter().find(|pattern| self.escalated && command.matches(pattern));
-        if let Some(pattern) = find(&self.phase.deny_commands).or_else(|| beyond_reading().map(str::to_owned)) {
+        let find = |patterns: &[String]| {
+            patterns
+                .iter()
+                .find(|pattern| command.matches(pattern))
+                .cloned()
+        };
+        let beyond_reading = || {
+            ["git commit", "git push"]
+                .into_iter()
+                .find(|pattern| self.escalated && command.matches(pattern))
+        };
+        if let Some(pattern) =
+            find(&self.phase.deny_commands).or_else(|| beyond_reading().map(str::to_owned))
+        {
             return Verdict::Refuse(Objection::DeniedCommand { pattern });
         }
         match find(&self.phase.gated_commands) {
-            Some(pattern) if self.escalated || !self.gate_holds => Verdict::Refuse(Objection::Gated { pattern }),
+            Some(pattern) if self.escalated || !self.gate_holds => {
+                Verdict::Refuse(Objection::Gated { pattern })
+            }
             Some(pattern) if after_write => Verdict::Refuse(Objection::GatedAfterWrite { pattern }),
             _ => Verdict::Pass,
         }
@@ -128,7 +174,12 @@ impl Situation<'_> {
 
     fn write(&self, path: &Path, reach: Reach, by_git_config: bool) -> Verdict {
         let below = action::relative(self.root, path);
-        let shown = || below.clone().filter(|below| !below.is_empty()).unwrap_or_else(|| path.display().to_string());
+        let shown = || {
+            below
+                .clone()
+                .filter(|below| !below.is_empty())
+                .unwrap_or_else(|| path.display().to_string())
+        };
         if self.undoable.contains(&shown().as_str()) {
             return Verdict::Pass;
         }
@@ -137,11 +188,19 @@ impl Situation<'_> {
             return Verdict::Refuse(Objection::Protected { path: shown() });
         }
         let covers_root = reach == Reach::Tree && self.root.starts_with(path);
-        let Some(below) = below.clone().or(covers_root.then(String::new)) else { return Verdict::Pass };
+        let Some(below) = below.clone().or(covers_root.then(String::new)) else {
+            return Verdict::Pass;
+        };
         let write = &self.phase.write;
         let allowed = match reach {
             _ if self.is_note(&below) => true,
-            Reach::Folder if self.notes.is_some_and(|notes| globs::is_within(notes, &below)) => true,
+            Reach::Folder
+                if self
+                    .notes
+                    .is_some_and(|notes| globs::is_within(notes, &below)) =>
+            {
+                true
+            }
             _ if self.escalated => false,
             Reach::File => write.matches(&below),
             Reach::Folder => write.matches(&below) || write.leads_through(&below),
@@ -150,7 +209,9 @@ impl Situation<'_> {
         match allowed {
             false => Verdict::Refuse(Objection::NotWritable { path: shown() }),
             // What lands below a folder isn't known, and may be excepted or protected.
-            true if reach == Reach::Tree && (write.has_exceptions() || self.protected.lies_below(path)) => {
+            true if reach == Reach::Tree
+                && (write.has_exceptions() || self.protected.lies_below(path)) =>
+            {
                 Verdict::Watch
             }
             true => Verdict::Pass,
@@ -158,7 +219,8 @@ impl Situation<'_> {
     }
 
     fn is_note(&self, path: &str) -> bool {
-        self.notes.is_some_and(|notes| globs::is_within(path, notes))
+        self.notes
+            .is_some_and(|notes| globs::is_within(path, notes))
     }
 
     /// Whether a file of the checkout may change now.
@@ -175,7 +237,9 @@ impl Situation<'_> {
     }
 
     fn unknown(&self, what: &str) -> Verdict {
-        let objection = || Objection::Unknown { what: what.to_owned() };
+        let objection = || Objection::Unknown {
+            what: what.to_owned(),
+        };
         match self.phase.unknown {
             _ if self.escalated => Verdict::Refuse(objection()),
             Unknown::Watch => Verdict::Watch,

@@ -8,7 +8,8 @@ pub struct Protected(pub Vec<PathBuf>);
 
 impl Protected {
     pub fn is_hit(&self, path: &Path, reach: Reach) -> bool {
-        self.0.iter().any(|kept| starts_with(path, kept)) || reach == Reach::Removal && self.lies_below(path)
+        self.0.iter().any(|kept| starts_with(path, kept))
+            || reach == Reach::Removal && self.lies_below(path)
     }
 
     pub fn lies_below(&self, folder: &Path) -> bool {
@@ -19,5 +20,9 @@ impl Protected {
 /// Letter case is ignored, since many file systems ignore it.
 fn starts_with(path: &Path, start: &Path) -> bool {
     let mut parts = path.iter();
-    start.iter().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
+    start.iter().all(|wanted| {
+        parts
+            .next()
+            .is_some_and(|part| part.eq_ignore_ascii_case(wanted))
+    })
 }

@@ -19,7 +19,8 @@ impl Capture {
         let (first, rest) = chunk.split_at(chunk.len().min(KEPT_BYTES - self.head.len()));
         self.head.extend(first);
         self.tail.extend(rest);
-        self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES));
+        self.tail
+            .drain(..self.tail.len().saturating_sub(KEPT_BYTES));
     }
 
     pub fn total(&self) -> u64 {
@@ -29,10 +30,13 @@ impl Capture {
     pub fn into_text(mut self) -> String {
         let dropped = self.total - (self.head.len() + self.tail.len()) as u64;
         if dropped > 0 {
-            self.head.extend(format!("\n[{dropped} bytes of output left out]\n").bytes());
+            self.head
+                .extend(format!("\n[{dropped} bytes of output left out]\n").bytes());
         }
         self.head.extend(self.tail);
-        anstream::adapter::strip_str(&String::from_utf8_lossy(&self.head)).to_string().replace("\r\n", "\n")
+        anstream::adapter::strip_str(&String::from_utf8_lossy(&self.head))
+            .to_string()
+            .replace("\r\n", "\n")
     }
 }
 

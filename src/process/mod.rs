@@ -43,7 +43,11 @@ impl std::fmt::Display for Exit {
             Self::Code(code) => write!(f, "failed with exit {code}"),
             Self::Signal => write!(f, "was ended by a signal"),
             Self::TimedOut(limit) => write!(f, "timed out after {}", text::duration(*limit)),
-            Self::Flooded => write!(f, "timed out early: its output passed the limit of {} GB", MAX_OUTPUT_BYTES >> 30),
+            Self::Flooded => write!(
+                f,
+                "timed out early: its output passed the limit of {} GB",
+                MAX_OUTPUT_BYTES >> 30
+            ),
         }
     }
 }
@@ -58,16 +62,31 @@ pub struct Finished {
 impl Finished {
     /// The end of the output, short enough for a message.
     pub fn tail(&self) -> String {
-        let lines: Vec<_> = self.output.trim_end().lines().rev().take(30).map(|line| text::clip(line, 200)).collect();
+        let lines: Vec<_> = self
+            .output
+            .trim_end()
+            .lines()
+            .rev()
+            .take(30)
+            .map(|line| text::clip(line, 200))
+            .collect();
         text::join(lines.iter().rev(), "\n")
     }
 }
 
 /// Runs `command` to its end. Whatever it leaves running is ended with it.
-pub fn run(mut command: Command, stdin: Option<Vec<u8>>, timeout: Duration) -> io::Result<Finished> {
+pub fn run(
+    mut command: Command,
+    stdin: Option<Vec<u8>>,
+    timeout: Duration,
+) -> io::Result<Finished> {
     let (reader, writer) = io::pipe()?;
     command
-        .stdin(if stdin.is_some() { Stdio::piped() } else { Stdio::null() })
+        .stdin(if stdin.is_some() {
+            Stdio::piped()
+        } else {
+            Stdio::null()
+        })
         .stdout(writer.try_clone()?)
         .stderr(writer);
     platform::lead_group(&mut command);
@@ -86,10 +105,16 @@ pub fn run(mut command: Command, stdin: Option<Vec<u8>>, timeout: Duration) -> i
     child.wait()?;
     // A daemon that left the group may hold the pipe open for ever.
     let grace = Instant::now() + Duration::from_millis(300);
-    while let Some(Ok(chunk)) = grace.checked_duration_since(Instant::now()).map(|left| chunks.recv_timeout(left)) {
+    while let Some(Ok(chunk)) = grace
+        .checked_duration_since(Instant::now())
+        .map(|left| chunks.recv_timeout(left))
+    {
         capture.push(&chunk);
     }
-    Ok(Finished { exit: exit?, output: capture.into_text() })
+    Ok(Finished {
+        exit: exit?,
+        output: capture.into_text(),
+    })
 }
 
 fn supervise(
@@ -100,7 +125,8 @@ fn supervise(
 ) -> io::Result<Exit> {
     let start = Instant::now();
     loop {
-        let pause = (start.elapsed() / 10).clamp(Duration::from_micros(100), Duration::from_millis(20));
+        let pause =
+            (start.elapsed() / 10).clamp(Duration::from_micros(100), Duration::from_millis(20));
         match chunks.recv_timeout(pause) {
             Ok(chunk) => capture.push(&chunk),
             Err(mpsc::RecvTimeoutError::Disconnected) => std::thread::sleep(pause),

@@ -11,11 +11,19 @@ struct Flags {
 }
 
 static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
-    let flags = Flags { idle: Arc::new(AtomicBool::new(true)), signal: Arc::default() };
+    let flags = Flags {
+        idle: Arc::new(AtomicBool::new(true)),
+        signal: Arc::default(),
+    };
     for signal in [SIGINT, SIGTERM] {
         // Without the handlers we only lose the clean-up.
         signal_hook::flag::register_conditional_default(signal, flags.idle.clone()).ok();
-        signal_hook::flag::register_usize(signal, flags.signal.clone(), signal.unsigned_abs() as usize).ok();
+        signal_hook::flag::register_usize(
+            signal,
+            flags.signal.clone(),
+            signal.unsigned_abs() as usize,
+        )
+        .ok();
     }
     flags
 });

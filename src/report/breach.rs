@@ -16,7 +16,11 @@ pub fn list(breaches: &[Breach]) -> String {
 }
 
 pub fn remedy(run: &Run) -> String {
-    let commit = run.state.breaches.iter().find(|breach| breach.kind == BreachKind::Commit);
+    let commit = run
+        .state
+        .breaches
+        .iter()
+        .find(|breach| breach.kind == BreachKind::Commit);
     let reset = commit
         .and_then(|breach| breach.before.as_ref())
         .map(|before| format!("; for the commit, `git reset --soft {before:.12}`"));
@@ -29,7 +33,11 @@ pub fn remedy(run: &Run) -> String {
 
 /// Adds what a look showed to the run's notices.
 pub fn tell(run: &mut Run, seen: Seen) {
-    let standing: Vec<_> = seen.breaches.into_iter().filter(|breach| run.state.breaches.contains(breach)).collect();
+    let standing: Vec<_> = seen
+        .breaches
+        .into_iter()
+        .filter(|breach| run.state.breaches.contains(breach))
+        .collect();
     if let Some(first) = standing.first() {
         run.notices.push(format!(
             "Breach: while `{}` ran, {}, which is not allowed: {}. Nothing was reverted, and the gate stays shut.\nNext: {}",

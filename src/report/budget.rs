@@ -9,7 +9,11 @@ const BAR_WIDTH: u64 = 30;
 /// `Score: 120/400`.
 pub fn score(budget: &Budget) -> String {
     let paused = if budget.tally.paused { " (paused)" } else { "" };
-    format!("Score: {}/{}{paused}", budget.tally.score().points, budget.threshold)
+    format!(
+        "Score: {}/{}{paused}",
+        budget.tally.score().points,
+        budget.threshold
+    )
 }
 
 pub fn warning(budget: &Budget, level: u32) -> String {
@@ -30,11 +34,27 @@ pub fn spent(budget: &Budget) -> String {
 }
 
 pub fn view(budget: &Budget) -> String {
-    let files: Vec<_> = budget.tally.files.iter().filter(|(_, file)| file.added + file.removed > 0).collect();
+    let files: Vec<_> = budget
+        .tally
+        .files
+        .iter()
+        .filter(|(_, file)| file.added + file.removed > 0)
+        .collect();
     let shown = &files[..files.len().min(MAX_FILES_DRAWN)];
-    let width = shown.iter().map(|(path, _)| path.chars().count()).max().unwrap_or(0).min(60);
-    let largest = shown.iter().map(|(_, file)| u64::from(file.added + file.removed)).max().unwrap_or(1);
-    let bar = |mark: &str, lines: u32, of: u64| mark.repeat((u64::from(lines) * BAR_WIDTH).div_ceil(of) as usize);
+    let width = shown
+        .iter()
+        .map(|(path, _)| path.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(60);
+    let largest = shown
+        .iter()
+        .map(|(_, file)| u64::from(file.added + file.removed))
+        .max()
+        .unwrap_or(1);
+    let bar = |mark: &str, lines: u32, of: u64| {
+        mark.repeat((u64::from(lines) * BAR_WIDTH).div_ceil(of) as usize)
+    };
     let mut lines = vec![score(budget)];
     let mut above: Vec<&str> = Vec::new();
     for (path, file) in shown {
@@ -42,7 +62,11 @@ pub fn view(budget: &Budget) -> String {
             View::Tree => {
                 let mut folders: Vec<_> = path.split('/').collect();
                 let name = folders.pop().unwrap_or_default();
-                let shared = folders.iter().zip(&above).take_while(|(a, b)| a == b).count();
+                let shared = folders
+                    .iter()
+                    .zip(&above)
+                    .take_while(|(a, b)| a == b)
+                    .count();
                 lines.extend(
                     folders
                         .iter()
@@ -50,7 +74,11 @@ pub fn view(budget: &Budget) -> String {
                         .skip(shared)
                         .map(|(depth, folder)| format!("{}{folder}/", "  ".repeat(depth + 1))),
                 );
-                lines.push(format!("{}{name}  {}", "  ".repeat(folders.len() + 1), counts(file)));
+                lines.push(format!(
+                    "{}{name}  {}",
+                    "  ".repeat(folders.len() + 1),
+                    counts(file)
+                ));
                 above = folders;
             }
             View::Bars => lines.push(format!(
@@ -70,7 +98,9 @@ pub fn view(budget: &Budget) -> String {
             }
         }
     }
-    lines.extend((files.len() > shown.len()).then(|| format!("  and {} more", files.len() - shown.len())));
+    lines.extend(
+        (files.len() > shown.len()).then(|| format!("  and {} more", files.len() - shown.len())),
+    );
     let parts = budget.tally.score();
     lines.push(match files.len() {
         0 => "Nothing has changed since the baseline.".to_owned(),
@@ -86,5 +116,10 @@ pub fn view(budget: &Budget) -> String {
 }
 
 fn counts(file: &FileChange) -> String {
-    format!("+{} -{}{}", file.added, file.removed, if file.is_new { " (new)" } else { "" })
+    format!(
+        "+{} -{}{}",
+        file.added,
+        file.removed,
+        if file.is_new { " (new)" } else { "" }
+    )
 }

@@ -7,10 +7,21 @@ use crate::game::{Game, Next};
 pub fn mermaid(game: &Game, current: Option<usize>) -> String {
     let mut lines = vec!["flowchart LR".to_owned()];
     for (index, phase) in game.phases.iter().enumerate() {
-        let mut needs: Vec<_> = phase.criteria.iter().map(|criterion| label(&criterion.description)).collect();
+        let mut needs: Vec<_> = phase
+            .criteria
+            .iter()
+            .map(|criterion| label(&criterion.description))
+            .collect();
         needs.dedup();
-        let title = format!("<b>{}</b>{}", label(&phase.name), if phase.auto { " (auto)" } else { "" });
-        lines.push(format!("  p{index}[\"{}\"]", text::join([title].into_iter().chain(needs), "<br>")));
+        let title = format!(
+            "<b>{}</b>{}",
+            label(&phase.name),
+            if phase.auto { " (auto)" } else { "" }
+        );
+        lines.push(format!(
+            "  p{index}[\"{}\"]",
+            text::join([title].into_iter().chain(needs), "<br>")
+        ));
     }
     lines.push("  done([\"end\"])".to_owned());
     for (index, phase) in game.phases.iter().enumerate() {
@@ -18,8 +29,18 @@ pub fn mermaid(game: &Game, current: Option<usize>) -> String {
             Next::Phase(to) => format!("  p{index} --> p{to}"),
             Next::End => format!("  p{index} --> done"),
         }));
-        lines.extend(phase.next.is_empty().then(|| format!("  p{index} -->|finish| done")));
-        lines.extend(phase.back.iter().map(|to| format!("  p{index} -.->|back| p{to}")));
+        lines.extend(
+            phase
+                .next
+                .is_empty()
+                .then(|| format!("  p{index} -->|finish| done")),
+        );
+        lines.extend(
+            phase
+                .back
+                .iter()
+                .map(|to| format!("  p{index} -.->|back| p{to}")),
+        );
     }
     if let Some(index) = current {
         lines.push("  classDef current stroke:#d97706,stroke-width:4px".to_owned());
@@ -33,6 +54,12 @@ fn label(words: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || " -_.,/'".contains(c);
     text::one_line(words)
         .chars()
-        .map(|c| if plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
+        .map(|c| {
+            if plain(c) {
+                c.to_string()
+            } else {
+                format!("#{};", u32::from(c))
+            }
+        })
         .collect()
 }

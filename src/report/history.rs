@@ -36,23 +36,62 @@ pub fn describe(entry: &Entry) -> String {
         Event::Abort => "aborted".to_owned(),
         Event::Repair => "state repaired".to_owned(),
     };
-    let by = entry.by.map_or("", |actor| if actor == Actor::Person { " (a person)" } else { " (the agent)" });
-    let unmet = entry.criteria.iter().filter(|outcome| entry.event == Event::Check && !outcome.is_met());
-    let detail = text::join(entry.note.iter().chain(unmet.map(|outcome| &outcome.description)), "; ");
-    if detail.is_empty() { format!("{what}{by}") } else { format!("{what}{by}: {}", text::one_line(&detail)) }
+    let by = entry.by.map_or("", |actor| {
+        if actor == Actor::Person {
+            " (a person)"
+        } else {
+            " (the agent)"
+        }
+    });
+    let unmet = entry
+        .criteria
+        .iter()
+        .filter(|outcome| entry.event == Event::Check && !outcome.is_met());
+    let detail = text::join(
+        entry
+            .note
+            .iter()
+            .chain(unmet.map(|outcome| &outcome.description)),
+        "; ",
+    );
+    if detail.is_empty() {
+        format!("{what}{by}")
+    } else {
+        format!("{what}{by}: {}", text::one_line(&detail))
+    }
 }
 
 pub fn journal(entries: &[Entry]) -> String {
-    table(entries.iter().map(|entry| vec![time(entry.at), entry.game.clone(), entry.phase.clone(), describe(entry)]))
+    table(entries.iter().map(|entry| {
+        vec![
+            time(entry.at),
+            entry.game.clone(),
+            entry.phase.clone(),
+            describe(entry),
+        ]
+    }))
 }
 
 pub fn runs(runs: &[State]) -> String {
     let row = |run: &State| {
-        let took = run.ended_at.map_or("-".to_owned(), |end| between(run.started_at, end));
+        let took = run
+            .ended_at
+            .map_or("-".to_owned(), |end| between(run.started_at, end));
         let goal = text::clip(&text::one_line(&run.goal), 60).into_owned();
-        vec![run.run_id.clone(), run.game.clone(), run.status.word().to_owned(), run.phase_name.clone(), took, goal]
+        vec![
+            run.run_id.clone(),
+            run.game.clone(),
+            run.status.word().to_owned(),
+            run.phase_name.clone(),
+            took,
+            goal,
+        ]
     };
-    table([header(&["run", "game", "status", "phase", "took", "goal"])].into_iter().chain(runs.iter().map(row)))
+    table(
+        [header(&["run", "game", "status", "phase", "took", "goal"])]
+            .into_iter()
+            .chain(runs.iter().map(row)),
+    )
 }
 
 pub fn header(names: &[&str]) -> Vec<String> {
@@ -62,9 +101,21 @@ pub fn header(names: &[&str]) -> Vec<String> {
 /// Rows of cells, in aligned columns.
 pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(60)
+    };
     let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line =
-        |row: &Vec<String>| text::join(row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")), "  ");
+    let line = |row: &Vec<String>| {
+        text::join(
+            row.iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell:width$}")),
+            "  ",
+        )
+    };
     text::join(rows.iter().map(|row| line(row).trim_end().to_owned()), "\n")
 }

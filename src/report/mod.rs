@@ -27,14 +27,25 @@ pub fn place(run: &Run) -> String {
         Status::Escalated => "is escalated",
         Status::Paused => "is paused",
     };
-    format!("{} {status} in phase {} of {phases}, {}", state.game, state.phase, state.phase_name)
+    format!(
+        "{} {status} in phase {} of {phases}, {}",
+        state.game, state.phase, state.phase_name
+    )
 }
 
 /// The slash command for a verb such as `resume`, as it is typed in this run.
 pub fn slash(run: &Run, verb: &str) -> String {
     let internal = &run.state.internal;
-    let own = internal.definition.shortcuts.iter().any(|shortcut| shortcut.suffix() == verb);
-    format!("/{}{}-{verb}", internal.slash_prefix, if own { &run.state.game } else { "game" })
+    let own = internal
+        .definition
+        .shortcuts
+        .iter()
+        .any(|shortcut| shortcut.suffix() == verb);
+    format!(
+        "/{}{}-{verb}",
+        internal.slash_prefix,
+        if own { &run.state.game } else { "game" }
+    )
 }
 
 pub fn writable(run: &Run) -> String {
@@ -42,7 +53,9 @@ pub fn writable(run: &Run) -> String {
     let write = &run.phase().write;
     match notes {
         _ if !run.state.status.is_active() => "anything".to_owned(),
-        _ if run.state.status == Status::Escalated || write.is_empty() => notes.unwrap_or("nothing".to_owned()),
+        _ if run.state.status == Status::Escalated || write.is_empty() => {
+            notes.unwrap_or("nothing".to_owned())
+        }
         Some(notes) if !write.matches(&notes) => format!("{notes}, {write}"),
         _ => write.to_string(),
     }
@@ -53,24 +66,48 @@ pub fn missing(run: &Run, gate: &Gate) -> String {
     let unmet = gate.criteria.iter().filter(|outcome| !outcome.is_met());
     let unmet = unmet.map(|outcome| format!("  - {}: {}\n", outcome.description, outcome.detail));
     let breaches = &run.state.breaches;
-    let breach = (!breaches.is_empty()).then(|| format!("  - Breach undone or accepted: {}\n", breach::list(breaches)));
+    let breach = (!breaches.is_empty()).then(|| {
+        format!(
+            "  - Breach undone or accepted: {}\n",
+            breach::list(breaches)
+        )
+    });
     let list: String = unmet.chain(breach).collect();
-    if list.is_empty() { list } else { format!("Missing:\n{list}") }
+    if list.is_empty() {
+        list
+    } else {
+        format!("Missing:\n{list}")
+    }
 }
 
 /// What to do now, in a sentence or two.
 pub fn next_step(run: &Run, gate: &Gate) -> String {
     let phase = run.phase();
-    let check = format!("`phasegate check` (a person: {})", slash(run, Shortcut::GateCheck.suffix()));
-    let unmet = || phase.criteria.iter().zip(&gate.criteria).filter(|(_, outcome)| !outcome.is_met());
+    let check = format!(
+        "`phasegate check` (a person: {})",
+        slash(run, Shortcut::GateCheck.suffix())
+    );
+    let unmet = || {
+        phase
+            .criteria
+            .iter()
+            .zip(&gate.criteria)
+            .filter(|(_, outcome)| !outcome.is_met())
+    };
     let only_unchecked = unmet().all(|(criterion, outcome)| {
         criterion.takes_approval() || criterion.runs_command() && outcome.state != Standing::Unmet
     });
     match run.state.status {
         Status::Finished | Status::Aborted => {
-            format!("nothing is enforced. A person can start another run: {}.", slash(run, "start"))
+            format!(
+                "nothing is enforced. A person can start another run: {}.",
+                slash(run, "start")
+            )
         }
-        Status::Paused => format!("nothing is enforced until a person types {}.", slash(run, "resume")),
+        Status::Paused => format!(
+            "nothing is enforced until a person types {}.",
+            slash(run, "resume")
+        ),
         Status::Escalated => choices(run),
         _ if !run.state.breaches.is_empty() => breach::remedy(run),
         _ if run.awaits_approval(gate) => {
@@ -80,19 +117,28 @@ pub fn next_step(run: &Run, gate: &Gate) -> String {
             )
         }
         _ if gate.passed => match phase.next.as_slice() {
-            [] => format!("carry on. This phase stands until a person types {}.", slash(run, "finish")),
+            [] => format!(
+                "carry on. This phase stands until a person types {}.",
+                slash(run, "finish")
+            ),
             [_] => format!("run {check} to move on."),
             several => {
-                let options = several.iter().map(|next| format!("`phasegate check --to {}`", run.game.name_of(*next)));
+                let options = several
+                    .iter()
+                    .map(|next| format!("`phasegate check --to {}`", run.game.name_of(*next)));
                 format!("choose where to go: {}.", text::join(options, " or "))
             }
         },
         _ if only_unchecked => format!("run {check}, which runs the gate's commands."),
-        _ if phase.auto && unmet().all(|(criterion, _)| matches!(criterion.check, Check::File { .. })) => {
+        _ if phase.auto
+            && unmet().all(|(criterion, _)| matches!(criterion.check, Check::File { .. })) =>
+        {
             format!("write what is missing, and the gate opens by itself. To check: {check}.")
         }
         _ if !phase.back.is_empty()
-            && unmet().any(|(criterion, outcome)| criterion.runs_command() && outcome.state == Standing::Unmet) =>
+            && unmet().any(|(criterion, outcome)| {
+                criterion.runs_command() && outcome.state == Standing::Unmet
+            }) =>
         {
             format!(
                 "see to what is missing, then run {check}. If that can't be done in this phase: {}.",
@@ -105,16 +151,32 @@ pub fn next_step(run: &Run, gate: &Gate) -> String {
 
 /// The commands by which the agent may go back.
 fn retreats(run: &Run) -> Vec<String> {
-    run.phase().back.iter().map(|index| format!("`phasegate back {} <reason>`", run.game.phases[*index].name)).collect()
+    run.phase()
+        .back
+        .iter()
+        .map(|index| format!("`phasegate back {} <reason>`", run.game.phases[*index].name))
+        .collect()
 }
 
 /// Why the run is escalated, what was tried, and what the person can do.
 pub fn escalation(run: &Run) -> String {
     let visit = &run.state.internal.visit;
-    let tried: String = visit.attempts.iter().zip(1..).map(|(attempt, n)| format!("\n  {n}. {attempt}")).collect();
+    let tried: String = visit
+        .attempts
+        .iter()
+        .zip(1..)
+        .map(|(attempt, n)| format!("\n  {n}. {attempt}"))
+        .collect();
     let why = visit.escalation.as_deref().unwrap_or("it reached a limit");
-    let tried = if tried.is_empty() { tried } else { format!(" What was tried:{tried}") };
-    format!("Phase {} is escalated to a person: {why}.{tried}", run.state.phase_name)
+    let tried = if tried.is_empty() {
+        tried
+    } else {
+        format!(" What was tried:{tried}")
+    };
+    format!(
+        "Phase {} is escalated to a person: {why}.{tried}",
+        run.state.phase_name
+    )
 }
 
 pub fn choices(run: &Run) -> String {

@@ -6,9 +6,13 @@ use crate::project::Project;
 
 pub fn full(project: &Project, action: &Action) -> String {
     match action {
-        Action::Command(command) => {
-            format!("runs {} {}", command.program, text::clip(&command.args.join(" "), 200)).trim_end().to_owned()
-        }
+        Action::Command(command) => format!(
+            "runs {} {}",
+            command.program,
+            text::clip(&command.args.join(" "), 200)
+        )
+        .trim_end()
+        .to_owned(),
         Action::BlindWrite { what, .. } => format!("writes, target unknown: {what}"),
         Action::Unknown { what } => format!("unknown effect: {what}"),
         Action::Prompt(prompt) => format!("prompts an agent: {}", text::clip(prompt, 200)),
@@ -22,7 +26,9 @@ pub fn brief(project: &Project, action: &Action) -> String {
         Action::Tool(name) => format!("the tool {name}"),
         Action::Command(command) => format!("runs {}", command.program),
         Action::Write { path, reach } => {
-            let shown = Some(project.shown(path)).filter(|shown| !shown.is_empty()).unwrap_or(".".to_owned());
+            let shown = Some(project.shown(path))
+                .filter(|shown| !shown.is_empty())
+                .unwrap_or(".".to_owned());
             match reach {
                 Reach::File => format!("writes {shown}"),
                 Reach::Folder => format!("makes the folder {shown}"),
@@ -40,6 +46,9 @@ pub fn brief(project: &Project, action: &Action) -> String {
 
 /// Enough of a command to know it by, and too little to give a secret away.
 pub fn program_of(command: &str) -> String {
-    let words = command.split_whitespace().take(2).take_while(|word| !word.starts_with('-') && !word.contains('='));
+    let words = command
+        .split_whitespace()
+        .take(2)
+        .take_while(|word| !word.starts_with('-') && !word.contains('='));
     text::clip(&text::join(words, " "), 80).into_owned()
 }

@@ -27,14 +27,17 @@ pub fn call(run: &Run, gate: &Gate, objection: &Objection) -> String {
             );
         }
         Objection::NotWritable { path } => (format!("Write to {path}"), String::new()),
-        Objection::BlindWrite { what, instead } => {
-            (format!("`{what}` changes files that it doesn't name, so it"), format!("{instead}\n"))
-        }
+        Objection::BlindWrite { what, instead } => (
+            format!("`{what}` changes files that it doesn't name, so it"),
+            format!("{instead}\n"),
+        ),
         Objection::Unknown { what } => (
             format!("The effect of `{what}` can't be told beforehand, so it"),
             "Reading and searching still pass.\n".to_owned(),
         ),
-        Objection::DeniedCommand { pattern } | Objection::Gated { pattern } => (format!("`{pattern}`"), String::new()),
+        Objection::DeniedCommand { pattern } | Objection::Gated { pattern } => {
+            (format!("`{pattern}`"), String::new())
+        }
         Objection::DeniedTool { name } => (format!("The tool {name}"), String::new()),
     };
     let why = if run.state.status == Status::Escalated {
@@ -50,8 +53,16 @@ pub fn call(run: &Run, gate: &Gate, objection: &Objection) -> String {
 }
 
 pub fn question(run: &Run, objection: &Objection) -> String {
-    let what = if let Objection::Unknown { what } = objection { what } else { "this call" };
-    format!("phasegate can't tell what `{what}` changes, and {}. Writable now: {}", place(run), writable(run))
+    let what = if let Objection::Unknown { what } = objection {
+        what
+    } else {
+        "this call"
+    };
+    format!(
+        "phasegate can't tell what `{what}` changes, and {}. Writable now: {}",
+        place(run),
+        writable(run)
+    )
 }
 
 pub fn stop(run: &Run, gate: &Gate) -> String {

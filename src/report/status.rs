@@ -12,12 +12,20 @@ pub fn full(run: &Run, gate: &Gate) -> String {
     lines.extend(goal(run));
     let marked = run.game.phases.iter().zip(1..).map(|(phase, number)| {
         let is_current = number == run.state.phase && run.state.status != Status::Finished;
-        if is_current { format!("[{}]", phase.name) } else { phase.name.clone() }
+        if is_current {
+            format!("[{}]", phase.name)
+        } else {
+            phase.name.clone()
+        }
     });
     lines.push(format!("Phases: {}", text::join(marked, " > ")));
     if !run.state.status.is_over() {
         let standing = if gate.passed { "holds" } else { "shut" };
-        lines.push(format!("Gate: {standing}, {} of {} met", gate.met(), gate.criteria.len()));
+        lines.push(format!(
+            "Gate: {standing}, {} of {} met",
+            gate.met(),
+            gate.criteria.len()
+        ));
         lines.extend(criteria(gate));
         if !run.state.breaches.is_empty() {
             lines.push(format!("  [breach]  {}", breach::list(&run.state.breaches)));
@@ -32,19 +40,33 @@ pub fn full(run: &Run, gate: &Gate) -> String {
 
 pub fn criteria(gate: &Gate) -> impl Iterator<Item = String> {
     gate.criteria.iter().map(|outcome| {
-        format!("  {:9} {}: {}", format!("[{}]", outcome.state.word()), outcome.description, outcome.detail)
+        format!(
+            "  {:9} {}: {}",
+            format!("[{}]", outcome.state.word()),
+            outcome.description,
+            outcome.detail
+        )
     })
 }
 
 pub(super) fn goal(run: &Run) -> Option<String> {
-    (!run.state.goal.is_empty()).then(|| format!("Goal: {}", text::clip(&text::one_line(&run.state.goal), 1000)))
+    (!run.state.goal.is_empty()).then(|| {
+        format!(
+            "Goal: {}",
+            text::clip(&text::one_line(&run.state.goal), 1000)
+        )
+    })
 }
 
 pub(super) fn limits(run: &Run) -> Option<String> {
     let (phase, visit) = (run.phase(), &run.state.internal.visit);
     let worked = text::duration(Duration::from_millis(visit.worked_ms));
-    let attempts = phase.attempts.map(|most| format!("{} of {most} attempts", visit.attempts.len()));
-    let time = phase.time.map(|limit| format!("{worked} of {} working time", text::duration(limit)));
+    let attempts = phase
+        .attempts
+        .map(|most| format!("{} of {most} attempts", visit.attempts.len()));
+    let time = phase
+        .time
+        .map(|limit| format!("{worked} of {} working time", text::duration(limit)));
     let used = text::join(attempts.into_iter().chain(time), ", ");
     (!used.is_empty()).then(|| format!("Used: {used}"))
 }
@@ -52,7 +74,13 @@ pub(super) fn limits(run: &Run) -> Option<String> {
 /// For a status line: `ulysses 2/4 planning · 1/3 met`.
 pub fn short(run: &Run, gate: &Gate) -> String {
     let state = &run.state;
-    let mut parts = vec![format!("{} {}/{} {}", state.game, state.phase, run.game.phases.len(), state.phase_name)];
+    let mut parts = vec![format!(
+        "{} {}/{} {}",
+        state.game,
+        state.phase,
+        run.game.phases.len(),
+        state.phase_name
+    )];
     parts.push(format!("{}/{} met", gate.met(), gate.criteria.len()));
     match state.status {
         Status::Playing if run.awaits_approval(gate) => parts.push("awaiting approval".to_owned()),

@@ -31,7 +31,10 @@ impl Finding {
         Self {
             rule: rule.id.clone(),
             severity: rule.severity,
-            message: rule.message.clone().unwrap_or_else(|| format!("This breaks the rule {}.", rule.id)),
+            message: rule
+                .message
+                .clone()
+                .unwrap_or_else(|| format!("This breaks the rule {}.", rule.id)),
             file: None,
             cell: None,
             line: None,

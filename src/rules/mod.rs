@@ -39,7 +39,12 @@ impl Review {
         self.findings.iter().any(Finding::refuses)
     }
 
-    pub fn edits<'a>(&mut self, rules: impl IntoIterator<Item = &'a Rule>, edits: &[Edit], occasion: &Occasion) {
+    pub fn edits<'a>(
+        &mut self,
+        rules: impl IntoIterator<Item = &'a Rule>,
+        edits: &[Edit],
+        occasion: &Occasion,
+    ) {
         for rule in rules.into_iter().filter(|rule| rule.commands.is_empty()) {
             for edit in edits.iter().filter(|edit| rule.applies_to(&edit.path)) {
                 self.timed(rule, || match &rule.script {
@@ -60,10 +65,18 @@ impl Review {
     ) {
         for rule in rules {
             match &rule.script {
-                Some(script) if rule.files.is_empty() => self.timed(rule, || script::run(rule, script, None, occasion)),
+                Some(script) if rule.files.is_empty() => {
+                    self.timed(rule, || script::run(rule, script, None, occasion))
+                }
                 None if !rule.commands.is_empty() => self.timed(rule, || {
-                    let escaped = line.lines().any(|line| pattern::escape_at(line, &rule.id).is_some());
-                    Ok(rule.matches_command(actions).then(|| Finding::new(rule, escaped)).into_iter().collect())
+                    let escaped = line
+                        .lines()
+                        .any(|line| pattern::escape_at(line, &rule.id).is_some());
+                    Ok(rule
+                        .matches_command(actions)
+                        .then(|| Finding::new(rule, escaped))
+                        .into_iter()
+                        .collect())
                 }),
                 _ => {}
             }
@@ -74,7 +87,10 @@ impl Review {
         let start = Instant::now();
         match work() {
             Ok(findings) => self.findings.extend(findings),
-            Err(error) => self.failures.push(format!("rule `{}` could not be applied: {error:#}", rule.id)),
+            Err(error) => self.failures.push(format!(
+                "rule `{}` could not be applied: {error:#}",
+                rule.id
+            )),
         }
         *self.timings.entry(rule.id.clone()).or_default() +=
             u64::try_from(start.elapsed().as_micros()).unwrap_or(u64::MAX);

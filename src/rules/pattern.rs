@@ -21,9 +21,11 @@ pub fn find(rule: &Rule, edit: &Edit) -> Result<Vec<Finding>> {
     for (number, whole) in edit.after.split_inclusive('\n').enumerate() {
         let line = whole.trim_end_matches(['\n', '\r']);
         if findings.len() < MAX_FINDINGS && regex.is_match(line) && edit.is_added(number) {
-            let own_escape = escape_at(line, &rule.id).filter(|_| rule.severity != super::Severity::Strict);
+            let own_escape =
+                escape_at(line, &rule.id).filter(|_| rule.severity != super::Severity::Strict);
             // An escape beside a match is spent on that line.
-            let escape_above = escape_at(above, &rule.id).is_some_and(|at| !regex.is_match(&above[..at]));
+            let escape_above =
+                escape_at(above, &rule.id).is_some_and(|at| !regex.is_match(&above[..at]));
             let (mut counted, mut column) = (0, 0);
             for groups in regex.captures_iter(line).take(MAX_FINDINGS) {
                 let found = groups.get_match();
@@ -59,14 +61,26 @@ fn expand(fix: &str, groups: &regex::Captures) -> String {
 
 /// Where `allow: <id> <reason>` starts in the line. What closes a comment is no reason.
 pub fn escape_at(line: &str, id: &str) -> Option<usize> {
-    line.to_ascii_lowercase().match_indices("allow:").map(|(at, _)| at).take(20).find(|at| {
-        let rest = line[at + "allow:".len()..].trim_start();
-        let reason = rest.get(..id.len()).filter(|named| named.eq_ignore_ascii_case(id)).map(|_| &rest[id.len()..]);
-        let reason = reason.filter(|reason| reason.starts_with(|c: char| c.is_whitespace() || matches!(c, ':' | ',')));
-        let in_comment = |reason: &str| {
-            ["*/", "-->"].iter().fold(reason, |text, end| text.split(end).next().unwrap_or(text)).to_owned()
-        };
-        !line[..*at].ends_with(char::is_alphanumeric)
-            && reason.is_some_and(|reason| in_comment(reason).contains(char::is_alphanumeric))
-    })
+    line.to_ascii_lowercase()
+        .match_indices("allow:")
+        .map(|(at, _)| at)
+        .take(20)
+        .find(|at| {
+            let rest = line[at + "allow:".len()..].trim_start();
+            let reason = rest
+                .get(..id.len())
+                .filter(|named| named.eq_ignore_ascii_case(id))
+                .map(|_| &rest[id.len()..]);
+            let reason = reason.filter(|reason| {
+                reason.starts_with(|c: char| c.is_whitespace() || matches!(c, ':' | ','))
+            });
+            let in_comment = |reason: &str| {
+                ["*/", "-->"]
+                    .iter()
+                    .fold(reason, |text, end| text.split(end).next().unwrap_or(text))
+                    .to_owned()
+            };
+            !line[..*at].ends_with(char::is_alphanumeric)
+                && reason.is_some_and(|reason| in_comment(reason).contains(char::is_alphanumeric))
+        })
 }

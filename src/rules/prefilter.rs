@@ -9,15 +9,23 @@ use regex_syntax::ast::{Ast, Flag, Flags, RepetitionKind, RepetitionRange};
 
 /// False only where the pattern can't match anywhere in `text`. `folded` keeps its lower case between patterns.
 pub fn could_match(pattern: &str, text: &str, folded: &OnceCell<String>) -> Result<bool> {
-    let ast =
-        Parser::new().parse(pattern).map_err(|error| anyhow!("its pattern is not a valid regex: {}", error.kind()))?;
-    let has = |text: &str, piece: &str| memchr::memmem::find(text.as_bytes(), piece.as_bytes()).is_some();
+    let ast = Parser::new()
+        .parse(pattern)
+        .map_err(|error| anyhow!("its pattern is not a valid regex: {}", error.kind()))?;
+    let has =
+        |text: &str, piece: &str| memchr::memmem::find(text.as_bytes(), piece.as_bytes()).is_some();
     if !ignores_case(&ast) {
         return Ok(possible(&ast, &|piece| has(text, piece)));
     }
     // These are the only characters beyond ASCII that fold to ASCII letters.
-    let folded = folded.get_or_init(|| text.replace('ſ', "s").replace('\u{212a}', "k").to_ascii_lowercase());
-    Ok(possible(&ast, &|piece| !piece.is_ascii() || has(folded, &piece.to_ascii_lowercase())))
+    let folded = folded.get_or_init(|| {
+        text.replace('ſ', "s")
+            .replace('\u{212a}', "k")
+            .to_ascii_lowercase()
+    });
+    Ok(possible(&ast, &|piece| {
+        !piece.is_ascii() || has(folded, &piece.to_ascii_lowercase())
+    }))
 }
 
 fn ignores_case(ast: &Ast) -> bool {
@@ -41,16 +49,26 @@ fn possible(ast: &Ast, has: &dyn Fn(&str) -> bool) -> bool {
             use RepetitionRange::{AtLeast, Bounded, Exactly};
             let needed = matches!(
                 repetition.op.kind,
-                RepetitionKind::OneOrMore | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _))
+                RepetitionKind::OneOrMore
+                    | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _))
             );
             !needed || possible(&repetition.ast, has)
         }
         Ast::Concat(parts) => {
-            let letter = |ast: &Ast| if let Ast::Literal(literal) = ast { Some(literal.c) } else { None };
-            parts.asts.chunk_by(|a, b| letter(a).is_some() && letter(b).is_some()).all(|run| match run {
-                [one] => possible(one, has),
-                letters => has(&letters.iter().filter_map(letter).collect::<String>()),
-            })
+            let letter = |ast: &Ast| {
+                if let Ast::Literal(literal) = ast {
+                    Some(literal.c)
+                } else {
+                    None
+                }
+            };
+            parts
+                .asts
+                .chunk_by(|a, b| letter(a).is_some() && letter(b).is_some())
+                .all(|run| match run {
+                    [one] => possible(one, has),
+                    letters => has(&letters.iter().filter_map(letter).collect::<String>()),
+                })
         }
         _ => true,
     }
@@ -66,17 +84,22 @@ mod tests {
     }
 
     fn pattern() -> impl Strategy<Value = String> {
-        let atom =
-            prop::sample::select(&["a", "ab", "K", "s", "é", r"\b", r"\w", ".", "[ab]", "^", "(?i)", " ", r"\x41"][..]);
-        atom.prop_map(str::to_owned).prop_recursive(3, 12, 3, |inner| {
-            let after = prop::sample::select(&["?", "*", "+", "{2}", "{0,2}", ""][..]);
-            let flags = prop::sample::select(&["", "?:", "?i:", "?x:"][..]);
-            prop_oneof![
-                prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.concat()),
-                prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.join("|")),
-                (flags, inner, after).prop_map(|(flags, inner, after)| format!("({flags}{inner}){after}")),
-            ]
-        })
+        let atom = prop::sample::select(
+            &[
+                "a", "ab", "K", "s", "é", r"\b", r"\w", ".", "[ab]", "^", "(?i)", " ", r"\x41",
+            ][..],
+        );
+        atom.prop_map(str::to_owned)
+            .prop_recursive(3, 12, 3, |inner| {
+                let after = prop::sample::select(&["?", "*", "+", "{2}", "{0,2}", ""][..]);
+                let flags = prop::sample::select(&["", "?:", "?i:", "?x:"][..]);
+                prop_oneof![
+                    prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.concat()),
+                    prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.join("|")),
+                    (flags, inner, after)
+                        .prop_map(|(flags, inner, after)| format!("({flags}{inner}){after}")),
+                ]
+            })
     }
 
     proptest! {

@@ -46,7 +46,9 @@ pub struct Rule {
     pub(super) compiled: std::cell::OnceCell<regex::Regex>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Refused, with no escape.
@@ -85,7 +87,12 @@ impl Rule {
 
     /// When the rule speaks: in time to refuse, or else once the change has landed.
     pub fn moment(&self) -> Moment {
-        self.on.unwrap_or(if self.refuses() || !self.commands.is_empty() { Moment::Before } else { Moment::After })
+        self.on
+            .unwrap_or(if self.refuses() || !self.commands.is_empty() {
+                Moment::Before
+            } else {
+                Moment::After
+            })
     }
 
     pub fn applies_to(&self, path: &str) -> bool {
@@ -105,17 +112,33 @@ impl Rule {
     pub(super) fn time_limit(&self) -> Option<std::time::Duration> {
         self.timeout
             .as_ref()
-            .map_or(Some(std::time::Duration::from_secs(10)), |limit| crate::base::scalar::duration(&limit.0))
+            .map_or(Some(std::time::Duration::from_secs(10)), |limit| {
+                crate::base::scalar::duration(&limit.0)
+            })
     }
 
     /// What is wrong with its form. Cheap enough for every load.
     pub fn form_fault(&self, index: usize) -> Option<Fault> {
-        let fault = |key: &str, message: String| Some(Fault::new(format!("rule/{index}/{key}"), message));
-        let kinds = [self.pattern.is_some(), !self.commands.is_empty(), self.script.is_some()];
+        let fault =
+            |key: &str, message: String| Some(Fault::new(format!("rule/{index}/{key}"), message));
+        let kinds = [
+            self.pattern.is_some(),
+            !self.commands.is_empty(),
+            self.script.is_some(),
+        ];
         if self.id.is_empty() || self.id.contains(char::is_whitespace) {
-            fault("id", "a rule's id is one word, since escapes name it".to_owned())
+            fault(
+                "id",
+                "a rule's id is one word, since escapes name it".to_owned(),
+            )
         } else if kinds.iter().filter(|given| **given).count() != 1 {
-            fault("id", format!("rule `{}` needs exactly one of `pattern`, `commands` and `script`", self.id))
+            fault(
+                "id",
+                format!(
+                    "rule `{}` needs exactly one of `pattern`, `commands` and `script`",
+                    self.id
+                ),
+            )
         } else if self.script.is_none() && (self.on.is_some() || self.timeout.is_some()) {
             fault(
                 if self.on.is_some() { "on" } else { "timeout" },
@@ -124,22 +147,43 @@ impl Rule {
         } else if self.time_limit().is_none() {
             fault("timeout", "this is not a duration such as 5s".to_owned())
         } else {
-            fault("files", self.files.iter().find_map(|glob| globs::fault(glob))?)
+            fault(
+                "files",
+                self.files.iter().find_map(|glob| globs::fault(glob))?,
+            )
         }
     }
 
     /// What is wrong with its pattern, its examples or its script. `read` gives a shell line's actions.
-    pub fn faults(&self, index: usize, root: &Path, read: impl Fn(&str) -> Vec<Action>) -> Vec<Fault> {
+    pub fn faults(
+        &self,
+        index: usize,
+        root: &Path,
+        read: impl Fn(&str) -> Vec<Action>,
+    ) -> Vec<Fault> {
         let at = |key: &str| format!("rule/{index}/{key}");
         if let Some(script) = &self.script {
             let path = root.join(script);
-            let fault = Fault::new(at("script"), format!("the script {script} of rule `{}` does not exist", self.id));
-            let not_executable =
-                Fault::new(at("script"), format!("the script {script} of rule `{}` is not executable", self.id));
+            let fault = Fault::new(
+                at("script"),
+                format!("the script {script} of rule `{}` does not exist", self.id),
+            );
+            let not_executable = Fault::new(
+                at("script"),
+                format!(
+                    "the script {script} of rule `{}` is not executable",
+                    self.id
+                ),
+            );
             return match (path.exists(), platform::is_executable(&path)) {
-                (false, _) => vec![fault.help("its path starts at the project's root, and takes no arguments")],
+                (false, _) => vec![
+                    fault.help("its path starts at the project's root, and takes no arguments"),
+                ],
                 (true, false) => {
-                    vec![not_executable.help(format!("chmod +x {}", shlex::try_quote(script).unwrap_or_default()))]
+                    vec![not_executable.help(format!(
+                        "chmod +x {}",
+                        shlex::try_quote(script).unwrap_or_default()
+                    ))]
                 }
                 (true, true) => Vec::new(),
             };
@@ -153,13 +197,21 @@ impl Rule {
             None => self.matches_command(&read(example)),
         };
         let mut faults = Vec::new();
-        for (key, examples, wanted, verb) in
-            [("matches", &self.matches, true, "doesn't match"), ("ignores", &self.ignores, false, "matches")]
-        {
-            for (position, example) in examples.iter().enumerate().filter(|(_, example)| finds(example) != wanted) {
+        for (key, examples, wanted, verb) in [
+            ("matches", &self.matches, true, "doesn't match"),
+            ("ignores", &self.ignores, false, "matches"),
+        ] {
+            for (position, example) in examples
+                .iter()
+                .enumerate()
+                .filter(|(_, example)| finds(example) != wanted)
+            {
                 faults.push(Fault::new(
                     at(&format!("{key}/{position}")),
-                    format!("rule `{}` {verb} \"{example}\", against its `{key}`", self.id),
+                    format!(
+                        "rule `{}` {verb} \"{example}\", against its `{key}`",
+                        self.id
+                    ),
                 ));
             }
         }

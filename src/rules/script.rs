@@ -8,15 +8,24 @@ use super::{Edit, Finding, Occasion, Rule, pattern};
 use crate::base::text;
 use crate::process;
 
-pub fn run(rule: &Rule, script: &str, edit: Option<&Edit>, occasion: &Occasion) -> Result<Vec<Finding>> {
+pub fn run(
+    rule: &Rule,
+    script: &str,
+    edit: Option<&Edit>,
+    occasion: &Occasion,
+) -> Result<Vec<Finding>> {
     let mut command = Command::new(occasion.root.join(script));
     command.current_dir(occasion.root);
     // Before an edit lands, the file on disk isn't the text to judge. The copy keeps its name, which tells its language.
     let folder = edit.map(|_| tempfile::tempdir()).transpose()?;
     if let (Some(edit), Some(folder)) = (edit, &folder) {
-        let copy = folder.path().join(edit.path.rsplit('/').next().unwrap_or("file"));
+        let copy = folder
+            .path()
+            .join(edit.path.rsplit('/').next().unwrap_or("file"));
         fs_err::write(&copy, &edit.after)?;
-        command.env("PHASEGATE_FILE", copy).env("PHASEGATE_PATH", &edit.path);
+        command
+            .env("PHASEGATE_FILE", copy)
+            .env("PHASEGATE_PATH", &edit.path);
     }
     let timeout = rule.time_limit().unwrap_or_default();
     let finished = process::run(command, Some(occasion.event.to_vec()), timeout)
@@ -28,13 +37,22 @@ pub fn run(rule: &Rule, script: &str, edit: Option<&Edit>, occasion: &Occasion) 
     }
     // A script names no line, so an escape on any line that the edit adds will do.
     let escapes = |edit: &Edit| {
-        edit.after.lines().enumerate().any(|(n, line)| pattern::escape_at(line, &rule.id).is_some() && edit.is_added(n))
+        edit.after
+            .lines()
+            .enumerate()
+            .any(|(n, line)| pattern::escape_at(line, &rule.id).is_some() && edit.is_added(n))
     };
     let mut finding = Finding::new(rule, edit.is_some_and(escapes));
     finding.file = edit.map(|edit| edit.path.clone());
     let output = finished.output.trim();
     if !output.is_empty() {
-        finding.message = text::join(rule.message.as_deref().into_iter().chain([&*text::clip(output, 3000)]), "\n");
+        finding.message = text::join(
+            rule.message
+                .as_deref()
+                .into_iter()
+                .chain([&*text::clip(output, 3000)]),
+            "\n",
+        );
     }
     Ok(vec![finding])
 }

@@ -20,16 +20,30 @@ impl Run {
 
     /// Notes that the agent is at work, and whether it now stops. True if that escalates the run.
     pub fn tick(&mut self, stopping: bool) -> Result<bool> {
-        let Some(limit) = self.phase().time.filter(|_| self.state.status == Status::Playing) else { return Ok(false) };
+        let Some(limit) = self
+            .phase()
+            .time
+            .filter(|_| self.state.status == Status::Playing)
+        else {
+            return Ok(false);
+        };
         let (now, visit) = (Utc::now(), self.visit());
-        let elapsed = visit.ticking_since.map(|since| (now - since).to_std().unwrap_or_default());
+        let elapsed = visit
+            .ticking_since
+            .map(|since| (now - since).to_std().unwrap_or_default());
         let worked = Duration::from_millis(visit.worked_ms) + elapsed.unwrap_or_default();
-        if stopping || worked >= limit || elapsed.is_none_or(|elapsed| elapsed >= GRAIN.min(limit / 100)) {
+        if stopping
+            || worked >= limit
+            || elapsed.is_none_or(|elapsed| elapsed >= GRAIN.min(limit / 100))
+        {
             visit.worked_ms = u64::try_from(worked.as_millis()).unwrap_or(u64::MAX);
             visit.ticking_since = (!stopping).then_some(now);
         }
         if worked >= limit {
-            self.escalate(format!("its time limit of {} is used up", text::duration(limit)))?;
+            self.escalate(format!(
+                "its time limit of {} is used up",
+                text::duration(limit)
+            ))?;
         }
         Ok(worked >= limit)
     }

@@ -65,7 +65,11 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn new(state: &State, event: Event) -> Self {
-        let (run_id, game, phase) = (state.run_id.clone(), state.game.clone(), state.phase_name.clone());
+        let (run_id, game, phase) = (
+            state.run_id.clone(),
+            state.game.clone(),
+            state.phase_name.clone(),
+        );
         Self {
             at: Utc::now(),
             run_id,
@@ -82,7 +86,10 @@ impl Entry {
     }
 
     pub fn by(&mut self, actor: Actor, note: &str) -> &mut Self {
-        (self.by, self.note) = (Some(actor), Some(text::clip(note, 2000).into_owned()).filter(|note| !note.is_empty()));
+        (self.by, self.note) = (
+            Some(actor),
+            Some(text::clip(note, 2000).into_owned()).filter(|note| !note.is_empty()),
+        );
         self
     }
 
@@ -92,7 +99,10 @@ impl Entry {
             detail: without_command_lines(&outcome.detail),
             ..outcome.clone()
         };
-        (self.passed, self.criteria) = (Some(gate.passed), gate.criteria.iter().map(shorten).collect());
+        (self.passed, self.criteria) = (
+            Some(gate.passed),
+            gate.criteria.iter().map(shorten).collect(),
+        );
     }
 }
 
@@ -100,7 +110,12 @@ impl Entry {
 fn without_command_lines(text: &str) -> String {
     let part = |(position, part): (usize, &str)| match position % 2 {
         1 if part.contains(' ') => {
-            format!("{} …", part.split(' ').find(|word| !word.contains('=')).unwrap_or_default())
+            format!(
+                "{} …",
+                part.split(' ')
+                    .find(|word| !word.contains('='))
+                    .unwrap_or_default()
+            )
         }
         _ => part.to_owned(),
     };
@@ -111,14 +126,22 @@ pub(super) fn append(store: &Store, entries: &[Entry]) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
     }
-    let mut file = fs_err::OpenOptions::new().read(true).append(true).create(true).open(store.folder.join(JOURNAL))?;
+    let mut file = fs_err::OpenOptions::new()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(store.folder.join(JOURNAL))?;
     let tail = disk::tail(&mut file, 1)?;
     Ok(file.write_all(&lines(&tail, entries)?)?)
 }
 
 /// Records as lines to follow `tail`, where a crash may have left half a line.
 pub(super) fn lines<T: Serialize>(tail: &[u8], records: &[T]) -> Result<Vec<u8>> {
-    let mut bytes = if tail.last().is_some_and(|last| *last != b'\n') { vec![b'\n'] } else { Vec::new() };
+    let mut bytes = if tail.last().is_some_and(|last| *last != b'\n') {
+        vec![b'\n']
+    } else {
+        Vec::new()
+    };
     for record in records {
         serde_json::to_writer(&mut bytes, record)?;
         bytes.push(b'\n');
@@ -132,7 +155,8 @@ pub fn read(store: &Store) -> impl Iterator<Item = Entry> + use<> {
 
 /// The records of a file, less any line that a crash cut short.
 pub(super) fn read_lines<T: DeserializeOwned>(path: &Path) -> impl Iterator<Item = T> + use<T> {
-    let lines =
-        fs_err::File::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    let lines = fs_err::File::open(path)
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
     lines.filter_map(|line| serde_json::from_slice(&line).ok())
 }

@@ -57,7 +57,14 @@ impl Lifecycle {
     #[state]
     fn paused(was_escalated: &mut bool, context: &mut bool, event: &Input) -> Outcome<State> {
         match event {
-            Input::Resume => take(context, if *was_escalated { State::escalated() } else { State::playing() }),
+            Input::Resume => take(
+                context,
+                if *was_escalated {
+                    State::escalated()
+                } else {
+                    State::playing()
+                },
+            ),
             Input::Abort => take(context, State::aborted()),
             _ => Handled,
         }

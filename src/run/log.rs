@@ -66,18 +66,33 @@ pub struct Hit {
 /// Appends a record, unless it is that of an event just logged. The cost doesn't grow with the log.
 pub fn append(store: &Store, record: &Record) -> Result<()> {
     let path = store.folder.join(FILES[0]);
-    let open = || fs_err::OpenOptions::new().read(true).append(true).create(true).open(&path);
+    let open = || {
+        fs_err::OpenOptions::new()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path)
+    };
     let mut file = open().or_else(|_| store.prepare().and_then(|()| Ok(open()?)))?;
     file.file().lock()?;
     let tail = disk::tail(&mut file, 8192)?;
-    if record.key.as_ref().is_some_and(|key| memchr::memmem::rfind(&tail, key.as_bytes()).is_some()) {
+    if record
+        .key
+        .as_ref()
+        .is_some_and(|key| memchr::memmem::rfind(&tail, key.as_bytes()).is_some())
+    {
         return Ok(());
     }
     file.write_all(&journal::lines(&tail, std::slice::from_ref(record))?)?;
     // Judged by name too: whoever held the lock before may have rotated the file that we have open.
-    if file.metadata()?.len() > ROTATE_AT && fs_err::metadata(&path).is_ok_and(|named| named.len() > ROTATE_AT) {
+    if file.metadata()?.len() > ROTATE_AT
+        && fs_err::metadata(&path).is_ok_and(|named| named.len() > ROTATE_AT)
+    {
         for pair in FILES.windows(2).rev() {
-            disk::optional(fs_err::rename(store.folder.join(pair[0]), store.folder.join(pair[1])))?;
+            disk::optional(fs_err::rename(
+                store.folder.join(pair[0]),
+                store.folder.join(pair[1]),
+            ))?;
         }
     }
     Ok(())
@@ -85,5 +100,8 @@ pub fn append(store: &Store, record: &Record) -> Result<()> {
 
 /// Every record kept, oldest first.
 pub fn read(store: &Store) -> impl Iterator<Item = Record> {
-    FILES.iter().rev().flat_map(|name| journal::read_lines(&store.folder.join(name)))
+    FILES
+        .iter()
+        .rev()
+        .flat_map(|name| journal::read_lines(&store.folder.join(name)))
 }

@@ -47,7 +47,9 @@ impl Run {
             return Ok(None);
         }
         let lock = store.lock()?;
-        let Some(loaded) = store.load()? else { return Ok(None) };
+        let Some(loaded) = store.load()? else {
+            return Ok(None);
+        };
         let mut run = Self::of(loaded.state, store, tree)?;
         (run.stored, run._lock) = (loaded.bytes, Some(lock));
         if let Some(repair) = loaded.repair {
@@ -59,7 +61,11 @@ impl Run {
     }
 
     /// A state that the caller has read or made, with no lock.
-    pub fn of(state: State, store: &Store, tree: impl FnOnce(Option<String>) -> Tree) -> Result<Self> {
+    pub fn of(
+        state: State,
+        store: &Store,
+        tree: impl FnOnce(Option<String>) -> Tree,
+    ) -> Result<Self> {
         let game = playable(&state.internal.definition, &state.vars)?;
         anyhow::ensure!(
             (1..=game.phases.len()).contains(&state.phase),
@@ -108,8 +114,12 @@ impl Run {
 
     /// Judges the gate on the files as they stand. No command is run.
     pub fn evaluate(&mut self) -> Result<Gate> {
-        let outcomes =
-            self.phase().criteria.iter().map(|criterion| self.facts().evaluate(criterion)).collect::<Result<_>>()?;
+        let outcomes = self
+            .phase()
+            .criteria
+            .iter()
+            .map(|criterion| self.facts().evaluate(criterion))
+            .collect::<Result<_>>()?;
         let gate = Gate::new(outcomes, !self.state.breaches.is_empty());
         self.visit().code_written = false;
         let phase = self.state.phase_name.clone();
@@ -119,24 +129,51 @@ impl Run {
 
     /// The gate without a walk of the checkout: what would take one stands as it was last judged.
     pub fn glance(&self) -> Result<Gate> {
-        let last = self.state.gates.get(&self.state.phase_name).map_or(&[][..], |gate| &gate.criteria);
-        let outcome = |criterion: &game::Criterion| match last.iter().find(|outcome| outcome.id == criterion.id) {
+        let last = self
+            .state
+            .gates
+            .get(&self.state.phase_name)
+            .map_or(&[][..], |gate| &gate.criteria);
+        let outcome = |criterion: &game::Criterion| match last
+            .iter()
+            .find(|outcome| outcome.id == criterion.id)
+        {
             Some(last) if gate::needs_tree(criterion) => {
-                let outdated = self.state.internal.visit.code_written && last.is_met() && criterion.runs_command();
-                Ok(Outcome { state: if outdated { Standing::Stale } else { last.state }, ..last.clone() })
+                let outdated = self.state.internal.visit.code_written
+                    && last.is_met()
+                    && criterion.runs_command();
+                Ok(Outcome {
+                    state: if outdated {
+                        Standing::Stale
+                    } else {
+                        last.state
+                    },
+                    ..last.clone()
+                })
             }
             _ => self.facts().evaluate(criterion),
         };
         Ok(Gate::new(
-            self.phase().criteria.iter().map(outcome).collect::<Result<_>>()?,
+            self.phase()
+                .criteria
+                .iter()
+                .map(outcome)
+                .collect::<Result<_>>()?,
             !self.state.breaches.is_empty(),
         ))
     }
 
     /// Whether a person's approval is all that the gate lacks.
     pub fn awaits_approval(&self, gate: &Gate) -> bool {
-        let mut unmet = self.phase().criteria.iter().zip(&gate.criteria).filter(|(_, outcome)| !outcome.is_met());
-        !gate.passed && self.state.breaches.is_empty() && unmet.all(|(criterion, _)| criterion.takes_approval())
+        let mut unmet = self
+            .phase()
+            .criteria
+            .iter()
+            .zip(&gate.criteria)
+            .filter(|(_, outcome)| !outcome.is_met());
+        !gate.passed
+            && self.state.breaches.is_empty()
+            && unmet.all(|(criterion, _)| criterion.takes_approval())
     }
 
     /// Whether the gate holds as far as can be told without a walk of the checkout.
@@ -148,7 +185,12 @@ impl Run {
 
     /// Names the run's place and the files as they stand, to tell later that nothing has happened since.
     pub fn standing(&self) -> String {
-        format!("{} {} {}", self.state.run_id, self.state.internal.revision, self.tree.look().id())
+        format!(
+            "{} {} {}",
+            self.state.run_id,
+            self.state.internal.revision,
+            self.tree.look().id()
+        )
     }
 
     /// Adds an entry to the journal, for the caller to fill in.
@@ -158,13 +200,18 @@ impl Run {
 
     /// Stores the state if it has changed, and then the journal's new entries.
     pub fn save(&mut self) -> Result<()> {
-        if self.journal.is_empty() && (!self.state.is_touched() || self.state.same_as_stored(&self.stored)?) {
+        if self.journal.is_empty()
+            && (!self.state.is_touched() || self.state.same_as_stored(&self.stored)?)
+        {
             return Ok(());
         }
         self.state.internal.sequence += 1;
         self.stored = self.state.seal_for_storing()?;
         // Bookkeeping can be lost to a power cut; a transition must not be.
-        self.store.write(&self.stored, self.journal.iter().any(|entry| entry.event != Event::Check))?;
+        self.store.write(
+            &self.stored,
+            self.journal.iter().any(|entry| entry.event != Event::Check),
+        )?;
         self.tree.shelf.tidy(self.state.snapshots());
         journal::append(&self.store, &std::mem::take(&mut self.journal))
     }

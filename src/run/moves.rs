@@ -18,13 +18,24 @@ impl Run {
             }
             Status::Playing => "Nothing has to be done for that.",
         };
-        anyhow!("the {} run is {}. {hint}", self.state.game, self.state.status.word())
+        anyhow!(
+            "the {} run is {}. {hint}",
+            self.state.game,
+            self.state.status.word()
+        )
     }
 
     /// Changes the status, and gives the journal's entry for it.
     pub fn apply(&mut self, input: Input, event: Event) -> Result<&mut Entry> {
-        let next = lifecycle::next(self.state.status, self.state.internal.paused_while_escalated, input);
-        (self.state.status, self.state.internal.paused_while_escalated) = next.ok_or_else(|| self.not_now())?;
+        let next = lifecycle::next(
+            self.state.status,
+            self.state.internal.paused_while_escalated,
+            input,
+        );
+        (
+            self.state.status,
+            self.state.internal.paused_while_escalated,
+        ) = next.ok_or_else(|| self.not_now())?;
         self.state.internal.revision += 1;
         if self.state.status != Status::Playing {
             self.visit().ticking_since = None;
@@ -46,7 +57,10 @@ impl Run {
             (Next::Phase(_), _) => Input::Redirect,
             (Next::End, _) => Input::Finish,
         };
-        let (name, gate) = (self.game.name_of(to).to_owned(), self.state.gates.get(&self.state.phase_name).cloned());
+        let (name, gate) = (
+            self.game.name_of(to).to_owned(),
+            self.state.gates.get(&self.state.phase_name).cloned(),
+        );
         let entry = self.apply(input, event)?;
         entry.to = Some(name);
         entry.set_gate(&gate.unwrap_or_default());
@@ -58,13 +72,24 @@ impl Run {
     }
 
     fn enter(&mut self, index: usize) -> Result<()> {
-        (self.state.phase, self.state.phase_name) = (index + 1, self.game.phases[index].name.clone());
+        (self.state.phase, self.state.phase_name) =
+            (index + 1, self.game.phases[index].name.clone());
         let began = self.tree.mark()?;
         // A call that is still running answers to the new phase from here on.
-        let snapshot = self.phase().restricts_writes().then(|| began.snapshot.clone());
-        self.state.internal.watches.iter_mut().for_each(|watch| watch.snapshot.clone_from(&snapshot));
+        let snapshot = self
+            .phase()
+            .restricts_writes()
+            .then(|| began.snapshot.clone());
+        self.state
+            .internal
+            .watches
+            .iter_mut()
+            .for_each(|watch| watch.snapshot.clone_from(&snapshot));
         let ticking_since = self.visit().ticking_since.map(|_| chrono::Utc::now());
-        *self.visit() = Visit { ticking_since, ..Visit::new(began, self.event_key.clone()) };
+        *self.visit() = Visit {
+            ticking_since,
+            ..Visit::new(began, self.event_key.clone())
+        };
         self.evaluate().map(drop)
     }
 

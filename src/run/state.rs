@@ -217,14 +217,25 @@ impl Visit {
 
 impl State {
     /// A run in its first phase. Its sequence goes on from that of the run before it.
-    pub fn new(run_id: String, definition: GameDef, goal: String, vars: Vars, began: Mark, sequence: u64) -> Self {
+    pub fn new(
+        run_id: String,
+        definition: GameDef,
+        goal: String,
+        vars: Vars,
+        began: Mark,
+        sequence: u64,
+    ) -> Self {
         Self {
             version: VERSION,
             game: definition.name.clone(),
             run_id,
             status: Status::Playing,
             phase: 1,
-            phase_name: definition.phase.first().map(|phase| phase.name.clone()).unwrap_or_default(),
+            phase_name: definition
+                .phase
+                .first()
+                .map(|phase| phase.name.clone())
+                .unwrap_or_default(),
             goal,
             vars,
             started_at: Utc::now(),
@@ -250,7 +261,10 @@ impl State {
     }
 
     pub fn known_session(&self, id: &str) -> Option<&Session> {
-        self.internal.sessions.iter().find(|session| session.id == id)
+        self.internal
+            .sessions
+            .iter()
+            .find(|session| session.id == id)
     }
 
     pub fn session(&mut self, id: &str) -> &mut Session {
@@ -259,22 +273,36 @@ impl State {
             return &mut sessions[index];
         }
         sessions.drain(..(sessions.len() + 1).saturating_sub(MAX_SESSIONS));
-        sessions.push_mut(Session { id: id.to_owned(), ..Session::default() })
+        sessions.push_mut(Session {
+            id: id.to_owned(),
+            ..Session::default()
+        })
     }
 
     /// The stored snapshots that the state refers to.
     pub fn snapshots(&self) -> impl Iterator<Item = &str> {
         let (internal, visit) = (&self.internal, &self.internal.visit);
-        let of_watches = internal.watches.iter().flat_map(|watch| watch.snapshot.iter().chain([&watch.protected]));
-        let of_gate = visit.evidence.values().map(|evidence| &evidence.snapshot).chain(visit.approvals.values());
-        let all = [&internal.began.snapshot, &visit.began.snapshot].into_iter().chain(&visit.last_attempt);
+        let of_watches = internal
+            .watches
+            .iter()
+            .flat_map(|watch| watch.snapshot.iter().chain([&watch.protected]));
+        let of_gate = visit
+            .evidence
+            .values()
+            .map(|evidence| &evidence.snapshot)
+            .chain(visit.approvals.values());
+        let all = [&internal.began.snapshot, &visit.began.snapshot]
+            .into_iter()
+            .chain(&visit.last_attempt);
         all.chain(of_watches).chain(of_gate).map(String::as_str)
     }
 
     /// What `status --json` prints.
     pub fn public(&self) -> Result<serde_json::Value> {
         let mut value = serde_json::to_value(self)?;
-        value.as_object_mut().map(|keys| keys.shift_remove("internal"));
+        value
+            .as_object_mut()
+            .map(|keys| keys.shift_remove("internal"));
         Ok(value)
     }
 
@@ -293,8 +321,13 @@ impl State {
 }
 
 /// Indented, the game would be most of what each hook reads.
-fn on_one_line<S: serde::Serializer>(definition: &GameDef, serializer: S) -> Result<S::Ok, S::Error> {
-    serde_json::value::to_raw_value(definition).map_err(serde::ser::Error::custom)?.serialize(serializer)
+fn on_one_line<S: serde::Serializer>(
+    definition: &GameDef,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serde_json::value::to_raw_value(definition)
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
 }
 
 /// Layout is left out, so that other line endings or indentation are no edit.

@@ -33,7 +33,9 @@ enum Copy {
 
 impl Store {
     pub fn exists(&self) -> bool {
-        [&self.folder, &self.second].iter().any(|folder| folder.join(STATE).symlink_metadata().is_ok())
+        [&self.folder, &self.second]
+            .iter()
+            .any(|folder| folder.join(STATE).symlink_metadata().is_ok())
     }
 
     /// Makes the state folder, which ignores itself in git.
@@ -71,9 +73,12 @@ impl Store {
     pub(super) fn load(&self) -> Result<Option<Loaded>> {
         let (first_path, second_path) = (self.folder.join(STATE), self.second.join(STATE));
         let first = read(&first_path)?;
-        let in_step =
-            matches!(&first, Copy::Sound(_, bytes) if disk::read(&second_path).is_ok_and(|second| second == *bytes));
-        let second = if in_step { Copy::Missing } else { read(&second_path)? };
+        let in_step = matches!(&first, Copy::Sound(_, bytes) if disk::read(&second_path).is_ok_and(|second| second == *bytes));
+        let second = if in_step {
+            Copy::Missing
+        } else {
+            read(&second_path)?
+        };
         let (state, bytes, fault) = match (first, second) {
             (Copy::Missing, Copy::Missing) => return Ok(None),
             (Copy::Sound(first, _), Copy::Sound(second, bytes))
@@ -85,7 +90,11 @@ impl Store {
                 if !in_step {
                     disk::write(&second_path, &bytes).ok();
                 }
-                return Ok(Some(Loaded { state: *state, bytes, repair: None }));
+                return Ok(Some(Loaded {
+                    state: *state,
+                    bytes,
+                    repair: None,
+                }));
             }
             (Copy::Missing, Copy::Sound(state, bytes)) => {
                 // Once a run is over, whoever removes its folder is just tidying up.
@@ -105,7 +114,11 @@ impl Store {
         let repair = fault.map(|fault| {
             format!("{SHOWN} {fault}. It has been restored from its second copy, and the run stands as it was. A person can end a run with `phasegate abort`.")
         });
-        Ok(Some(Loaded { state: *state, bytes, repair }))
+        Ok(Some(Loaded {
+            state: *state,
+            bytes,
+            repair,
+        }))
     }
 
     /// Both copies are written out before either is put in place, the second first.
@@ -115,7 +128,9 @@ impl Store {
             first.sync()?;
         }
         // A git folder that can't be written doesn't stop a run: the first copy is then the one that is ahead.
-        Staged::new(&self.second.join(STATE), bytes).and_then(Staged::commit).ok();
+        Staged::new(&self.second.join(STATE), bytes)
+            .and_then(Staged::commit)
+            .ok();
         Ok(first.commit()?)
     }
 
@@ -124,19 +139,25 @@ impl Store {
         let mut kept = None;
         for path in [self.second.join(STATE), self.folder.join(STATE)] {
             if path.symlink_metadata().is_ok() {
-                kept = Some(
-                    self.keep_aside(&path)
-                        .context("the run can't be ended while its folder is read-only; make it writable")?,
-                );
+                kept = Some(self.keep_aside(&path).context(
+                    "the run can't be ended while its folder is read-only; make it writable",
+                )?);
             }
         }
         Ok(kept)
     }
 
     fn keep_aside(&self, path: &Path) -> Result<String> {
-        let kept = path.with_file_name(format!("state.broken-{}.json", chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")));
+        let kept = path.with_file_name(format!(
+            "state.broken-{}.json",
+            chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")
+        ));
         fs_err::rename(path, &kept)?;
-        Ok(kept.strip_prefix(self.folder.parent().unwrap_or(&self.folder)).unwrap_or(&kept).display().to_string())
+        Ok(kept
+            .strip_prefix(self.folder.parent().unwrap_or(&self.folder))
+            .unwrap_or(&kept)
+            .display()
+            .to_string())
     }
 
     pub fn archive(&self, run_id: &str) -> PathBuf {
@@ -145,13 +166,21 @@ impl Store {
 
     /// Keeps the last run's state with the past ones.
     pub fn retire(&self, state: &State) -> Result<()> {
-        Ok(disk::write(&self.archive(&state.run_id).join(STATE), &serde_json::to_vec_pretty(state)?)?)
+        Ok(disk::write(
+            &self.archive(&state.run_id).join(STATE),
+            &serde_json::to_vec_pretty(state)?,
+        )?)
     }
 
     /// Every run that can be read, oldest first, the current one last.
     pub fn all_runs(&self) -> Result<Vec<State>> {
-        let past = |folder: PathBuf| serde_json::from_slice::<State>(&disk::read(&folder.join(STATE)).ok()?).ok();
-        let mut runs: Vec<_> = disk::list(&self.folder.join("runs")).into_iter().filter_map(past).collect();
+        let past = |folder: PathBuf| {
+            serde_json::from_slice::<State>(&disk::read(&folder.join(STATE)).ok()?).ok()
+        };
+        let mut runs: Vec<_> = disk::list(&self.folder.join("runs"))
+            .into_iter()
+            .filter_map(past)
+            .collect();
         runs.sort_by_key(|run| run.started_at);
         if let Some(current) = self.peek()? {
             runs.retain(|run| run.run_id != current.run_id);
@@ -162,7 +191,11 @@ impl Store {
 }
 
 fn unusable(first: &Copy) -> anyhow::Error {
-    let why = if let Copy::Broken(why) = first { why } else { "was removed" };
+    let why = if let Copy::Broken(why) = first {
+        why
+    } else {
+        "was removed"
+    };
     anyhow!(
         "{SHOWN} {why}, and there is no sound second copy. A person can end the run with `phasegate abort`, which keeps the broken file."
     )

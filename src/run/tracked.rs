@@ -8,7 +8,10 @@ pub struct Tracked<T> {
 
 impl<T> Tracked<T> {
     pub fn new(value: T) -> Self {
-        Self { value, touched: false }
+        Self {
+            value,
+            touched: false,
+        }
     }
 
     pub fn is_touched(&self) -> bool {

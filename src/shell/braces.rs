@@ -29,7 +29,10 @@ impl Part<'_> {
 }
 
 pub fn may_apply(word: &Word) -> bool {
-    let has = |mark: &str| word.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains(mark)));
+    let has = |mark: &str| {
+        word.iter()
+            .any(|piece| matches!(piece, Piece::Bare(text) if text.contains(mark)))
+    };
     has("{") && has("}") && (has(",") || has(".."))
 }
 
@@ -50,7 +53,12 @@ pub fn expand<'a>(word: &'a Word, budget: &mut Budget) -> Option<Vec<Vec<Part<'a
             continue;
         };
         (pending.len() + done.len() + choices.len() <= MAX_WORDS).then_some(())?;
-        pending.extend(choices.iter().rev().map(|choice| [&atoms[..open], choice, &atoms[close + 1..]].concat()));
+        pending.extend(
+            choices
+                .iter()
+                .rev()
+                .map(|choice| [&atoms[..open], choice, &atoms[close + 1..]].concat()),
+        );
     }
     Some(done)
 }
@@ -90,22 +98,47 @@ fn first_group<'a>(atoms: &[Atom<'a>], budget: &mut Budget) -> Option<Option<Gro
 
 /// `1..9`, `01..10..2` or `a..e`. One that is too long is cut just past the limit.
 fn range<'a>(atoms: &[Atom]) -> Option<Vec<Vec<Atom<'a>>>> {
-    let letters = atoms.iter().map(|atom| if let Atom::Letter(letter) = atom { Some(*letter) } else { None });
+    let letters = atoms.iter().map(|atom| {
+        if let Atom::Letter(letter) = atom {
+            Some(*letter)
+        } else {
+            None
+        }
+    });
     let text: String = letters.collect::<Option<_>>()?;
     let (from, rest) = text.split_once("..")?;
     let (to, step) = rest.split_once("..").unwrap_or((rest, "1"));
     let step = i64::from(step.parse::<i32>().ok()?).abs().max(1);
-    let are_letters = [from, to].iter().all(|end| matches!(end.as_bytes(), [byte] if byte.is_ascii_alphabetic()));
-    let number = |end: &str| if are_letters { end.bytes().next().map(i32::from) } else { end.parse().ok() };
+    let are_letters = [from, to]
+        .iter()
+        .all(|end| matches!(end.as_bytes(), [byte] if byte.is_ascii_alphabetic()));
+    let number = |end: &str| {
+        if are_letters {
+            end.bytes().next().map(i32::from)
+        } else {
+            end.parse().ok()
+        }
+    };
     let (first, last) = (i64::from(number(from)?), i64::from(number(to)?));
-    let is_padded = [from, to].iter().any(|end| end.len() > 1 && end.starts_with('0'));
-    let width = if is_padded { from.len().max(to.len()) } else { 0 };
-    let items = (0..=(last - first).abs() / step).take(MAX_WORDS + 1).map(|count| {
-        let item = first + count * step * (last - first).signum();
-        let letter = u8::try_from(item).ok().filter(|_| are_letters);
-        let text = letter.map_or_else(|| format!("{item:0width$}"), |letter| char::from(letter).to_string());
-        text.chars().map(Atom::Letter).collect()
-    });
+    let is_padded = [from, to]
+        .iter()
+        .any(|end| end.len() > 1 && end.starts_with('0'));
+    let width = if is_padded {
+        from.len().max(to.len())
+    } else {
+        0
+    };
+    let items = (0..=(last - first).abs() / step)
+        .take(MAX_WORDS + 1)
+        .map(|count| {
+            let item = first + count * step * (last - first).signum();
+            let letter = u8::try_from(item).ok().filter(|_| are_letters);
+            let text = letter.map_or_else(
+                || format!("{item:0width$}"),
+                |letter| char::from(letter).to_string(),
+            );
+            text.chars().map(Atom::Letter).collect()
+        });
     Some(items.collect())
 }
 

@@ -13,7 +13,10 @@ use super::value::Value;
 pub const DECLARATIONS: &str = "export declare typeset local readonly";
 
 pub fn cd(reader: &mut Reader, call: &Call) -> Outcome {
-    let target = Options::leading(call.args, "").operands.first().map(|target| (*target).clone());
+    let target = Options::leading(call.args, "")
+        .operands
+        .first()
+        .map(|target| (*target).clone());
     let target = target.unwrap_or_else(|| reader.home());
     let before = reader.scope.cwd.clone();
     let after: Folders = match reader.matches(&target, 1).as_slice() {
@@ -26,13 +29,23 @@ pub fn cd(reader: &mut Reader, call: &Call) -> Outcome {
     }
     let is_there = after.iter().all(|folder| reader.disk.is_folder(folder));
     // A failed `cd` leaves the shell where it was, and a `;` carries on from there.
-    reader.scope.cwd = if is_there { after.clone() } else { scope::either(&after, &before) };
+    reader.scope.cwd = if is_there {
+        after.clone()
+    } else {
+        scope::either(&after, &before)
+    };
     reader.scope.previous = before;
-    if is_there { Outcome::SUCCESS } else { Status::Moves(after).into() }
+    if is_there {
+        Outcome::SUCCESS
+    } else {
+        Status::Moves(after).into()
+    }
 }
 
 pub fn popd(reader: &mut Reader, call: &Call) -> Outcome {
-    let top = Rc::make_mut(&mut reader.scope.pushed).pop().filter(|_| call.args.is_empty());
+    let top = Rc::make_mut(&mut reader.scope.pushed)
+        .pop()
+        .filter(|_| call.args.is_empty());
     reader.scope.previous = std::mem::replace(&mut reader.scope.cwd, top.unwrap_or_default());
     Outcome::SUCCESS
 }
@@ -42,7 +55,8 @@ pub fn unset(reader: &mut Reader, call: &Call) -> Outcome {
     for name in &options.operands {
         // The name may be a variable's or a function's.
         if options.has("-f") || reader.scope.get(&name.text).is_none() {
-            Rc::make_mut(&mut reader.scope.functions).retain(|(function, _)| **function != name.text);
+            Rc::make_mut(&mut reader.scope.functions)
+                .retain(|(function, _)| **function != name.text);
         }
         reader.scope.set(&name.text, vec![Value::default()]);
     }
@@ -51,10 +65,24 @@ pub fn unset(reader: &mut Reader, call: &Call) -> Outcome {
 
 /// `read`, `mapfile` and `getopts`.
 pub fn read(reader: &mut Reader, call: &Call) -> Outcome {
-    let options = Options::leading(call.args, if call.name == "read" { "-a -d -i -n -N -p -t -u" } else { "-d -n" });
-    options.operands.iter().copied().chain(options.values("-a")).for_each(|name| reader.scope.forget(&name.text));
+    let options = Options::leading(
+        call.args,
+        if call.name == "read" {
+            "-a -d -i -n -N -p -t -u"
+        } else {
+            "-d -n"
+        },
+    );
+    options
+        .operands
+        .iter()
+        .copied()
+        .chain(options.values("-a"))
+        .for_each(|name| reader.scope.forget(&name.text));
     // Each line of `find x` is a path below x.
-    let paths = reader.input().filter(|input| input.gap.is_some_and(|gap| gap.bounded));
+    let paths = reader
+        .input()
+        .filter(|input| input.gap.is_some_and(|gap| gap.bounded));
     if let (Some(path), [name]) = (paths, options.operands.as_slice()) {
         reader.scope.set(&name.text, vec![path]);
     }
@@ -73,14 +101,26 @@ pub fn set(reader: &mut Reader, call: &Call) -> Outcome {
 }
 
 pub fn shift(reader: &mut Reader, call: &Call) -> Outcome {
-    let count = call.args.first().map_or(Some(1), |count| count.literal()?.parse().ok());
-    reader.scope.arguments = reader.lookup("@").and_then(|all| all.get(count?..).map(Rc::from));
+    let count = call
+        .args
+        .first()
+        .map_or(Some(1), |count| count.literal()?.parse().ok());
+    reader.scope.arguments = reader
+        .lookup("@")
+        .and_then(|all| all.get(count?..).map(Rc::from));
     Outcome::SUCCESS
 }
 
 pub fn eval(reader: &mut Reader, call: &Call) -> Outcome {
     // A glob among the arguments is read again as a glob.
-    let words: Vec<Value> = call.args.iter().map(|arg| Value { glob: None, ..arg.clone() }).collect();
+    let words: Vec<Value> = call
+        .args
+        .iter()
+        .map(|arg| Value {
+            glob: None,
+            ..arg.clone()
+        })
+        .collect();
     reader.evaluate(&Value::join(&words, " "), "eval")
 }
 
@@ -97,12 +137,18 @@ pub fn trap(reader: &mut Reader, call: &Call) -> Outcome {
 /// `command` and `builtin`, which stay in this shell.
 pub fn command(reader: &mut Reader, call: &Call) -> Outcome {
     let options = Options::leading(call.args, "");
-    if options.has("-v -V") { Outcome::EITHER } else { reader.nested(|reader| reader.call(options.rest)) }
+    if options.has("-v -V") {
+        Outcome::EITHER
+    } else {
+        reader.nested(|reader| reader.call(options.rest))
+    }
 }
 
 /// A declaration whose words were expanded first, as in `export "$pair"`.
 pub fn declare(reader: &mut Reader, call: &Call) -> Outcome {
-    call.args.iter().for_each(|arg| reader.declare(call.name, "", arg));
+    call.args
+        .iter()
+        .for_each(|arg| reader.declare(call.name, "", arg));
     Outcome::SUCCESS
 }
 
@@ -147,8 +193,14 @@ impl Reader<'_> {
     }
 
     fn hide(&mut self, verb: &str, name: &str) {
-        if let Some(frame) = self.frames.last_mut().filter(|_| !lists("export readonly", verb)) {
-            frame.hidden.push((name.to_owned(), self.scope.get(name).cloned()));
+        if let Some(frame) = self
+            .frames
+            .last_mut()
+            .filter(|_| !lists("export readonly", verb))
+        {
+            frame
+                .hidden
+                .push((name.to_owned(), self.scope.get(name).cloned()));
         }
     }
 

@@ -8,7 +8,14 @@ use super::parameter::TEMPORARY;
 use crate::action;
 
 /// Files that mark the top of a package, which a tool run below it may change.
-const MANIFESTS: [&str; 6] = ["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "Gemfile", "phasegate.toml"];
+const MANIFESTS: [&str; 6] = [
+    "Cargo.toml",
+    "package.json",
+    "pyproject.toml",
+    "go.mod",
+    "Gemfile",
+    "phasegate.toml",
+];
 
 /// Every later path is resolved against the new links, so only this many are followed.
 const MAX_LINKS: usize = 64;
@@ -39,17 +46,25 @@ impl Disk {
 
     pub fn is_folder(&self, path: &Path) -> bool {
         let next = self.folders.range(path.to_owned()..).next();
-        next.is_some_and(|made| made.starts_with(path)) || path == Path::new(TEMPORARY) || path.is_dir()
+        next.is_some_and(|made| made.starts_with(path))
+            || path == Path::new(TEMPORARY)
+            || path.is_dir()
     }
 
     pub fn resolve(&self, cwd: &Path, path: &Path) -> PathBuf {
         if self.links.is_empty() {
             return action::resolve(cwd, path);
         }
-        let mut reached = if path.is_absolute() { PathBuf::new() } else { action::resolve(cwd, Path::new("")) };
+        let mut reached = if path.is_absolute() {
+            PathBuf::new()
+        } else {
+            action::resolve(cwd, Path::new(""))
+        };
         for part in path.components() {
             reached.push(part);
-            if !self.links.contains_key(&reached) && !matches!(part, Component::Prefix(_) | Component::RootDir) {
+            if !self.links.contains_key(&reached)
+                && !matches!(part, Component::Prefix(_) | Component::RootDir)
+            {
                 reached = action::resolve(cwd, &reached);
             }
             if let Some(target) = self.links.get(&reached) {
@@ -62,7 +77,9 @@ impl Disk {
     /// The path of the entry itself, which may be a symlink.
     pub fn resolve_parent(&self, cwd: &Path, path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) if !self.links.is_empty() => self.resolve(cwd, parent).join(name),
+            (Some(parent), Some(name)) if !self.links.is_empty() => {
+                self.resolve(cwd, parent).join(name)
+            }
             _ if self.links.is_empty() => action::resolve_parent(cwd, path),
             _ => self.resolve(cwd, path),
         }
@@ -71,22 +88,36 @@ impl Disk {
     /// The names in a folder. `None` once the line has looked at too many.
     pub fn names(&mut self, folder: &Path) -> Option<Vec<String>> {
         let room = MAX_ENTRIES.checked_sub(self.entries_seen)?;
-        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let linked = self.links.keys().filter(|link| link.parent() == Some(folder));
+        let entries = std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        let linked = self
+            .links
+            .keys()
+            .filter(|link| link.parent() == Some(folder));
         let all = entries.chain(linked.filter_map(|link| link.file_name().map(ToOwned::to_owned)));
-        let names: Vec<String> = all.take(room + 1).map(|name| name.to_string_lossy().into_owned()).collect();
+        let names: Vec<String> = all
+            .take(room + 1)
+            .map(|name| name.to_string_lossy().into_owned())
+            .collect();
         self.entries_seen += names.len() + 1;
         (names.len() <= room).then_some(names)
     }
 
     /// The top of the git checkout that holds `folder`.
     pub fn checkout<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
-        folder.ancestors().find(|top| self.folders.contains(&top.join(".git")) || top.join(".git").exists())
+        folder
+            .ancestors()
+            .find(|top| self.folders.contains(&top.join(".git")) || top.join(".git").exists())
     }
 
     /// How far up a tool that is run in `folder` may reach.
     pub fn project<'p>(&self, folder: &'p Path) -> &'p Path {
         let has_manifest = |top: &&Path| MANIFESTS.iter().any(|name| top.join(name).exists());
-        self.checkout(folder).or_else(|| folder.ancestors().filter(has_manifest).last()).unwrap_or(folder)
+        self.checkout(folder)
+            .or_else(|| folder.ancestors().filter(has_manifest).last())
+            .unwrap_or(folder)
     }
 }

@@ -15,7 +15,9 @@ const MAX_PATH: usize = 4096;
 /// A look at the file system costs about this many steps for each part of the path.
 const STEPS_PER_PART: usize = 8;
 
-const DEVICES: [&str; 8] = ["null", "stdout", "stderr", "stdin", "tty", "zero", "full", "fd"];
+const DEVICES: [&str; 8] = [
+    "null", "stdout", "stderr", "stdin", "tty", "zero", "full", "fd",
+];
 const TEMPORARY_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
 pub const NAME_THE_PATH: &str = "Name each path in full, so that it can be judged.";
 
@@ -23,7 +25,10 @@ impl Reader<'_> {
     pub fn command(&mut self, program: &str, args: &[Value]) {
         self.budget.spend_on_values(args);
         let args = args.iter().map(|arg| arg.text.clone()).collect();
-        self.actions.push(Action::Command(Invocation { program: program.to_owned(), args }));
+        self.actions.push(Action::Command(Invocation {
+            program: program.to_owned(),
+            args,
+        }));
     }
 
     pub fn unknown(&mut self, what: &str) -> Outcome {
@@ -32,13 +37,19 @@ impl Reader<'_> {
     }
 
     pub fn blind(&mut self, what: &str, instead: &str, within: Option<PathBuf>) -> Outcome {
-        self.actions.push(Action::BlindWrite { what: brief(what), instead: instead.to_owned(), within });
+        self.actions.push(Action::BlindWrite {
+            what: brief(what),
+            instead: instead.to_owned(),
+            within,
+        });
         Outcome::EITHER
     }
 
     /// A change somewhere in the project that the command runs in.
     pub fn blind_in_project(&mut self, what: &str, instead: &str, args: &[Value]) -> Outcome {
-        let is_moved = ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|name| self.scope.get(name).is_some());
+        let is_moved = ["GIT_DIR", "GIT_WORK_TREE"]
+            .iter()
+            .any(|name| self.scope.get(name).is_some());
         let cwd = self.place(&Value::known(".")).filter(|_| !is_moved);
         let project = cwd.map(|cwd| self.disk.project(&cwd).to_owned());
         let within = project.filter(|project| args.iter().all(|arg| self.stays_in(project, arg)));
@@ -47,13 +58,16 @@ impl Reader<'_> {
 
     /// Whether an argument can't lead a tool from `project` to another one.
     fn stays_in(&mut self, project: &Path, arg: &Value) -> bool {
-        let Some(text) = arg.literal() else { return false };
+        let Some(text) = arg.literal() else {
+            return false;
+        };
         let path = text.split_once('=').map_or(text, |(_, path)| path);
         if !Path::new(path).has_root() && !path.split('/').any(|part| part == "..") {
             return true;
         }
         self.place(&Value::known(path)).is_some_and(|place| {
-            place.starts_with(project) || self.is_scratch(&place) && self.disk.checkout(&place).is_none()
+            place.starts_with(project)
+                || self.is_scratch(&place) && self.disk.checkout(&place).is_none()
         })
     }
 
@@ -61,11 +75,18 @@ impl Reader<'_> {
     pub fn blind_below(&mut self, what: &str, instead: &str, target: &Value) {
         let target = target.settled();
         let start = target.known_start();
-        let folder = if target.gap.is_none() { start } else { &start[..start.rfind('/').map_or(0, |at| at + 1)] };
+        let folder = if target.gap.is_none() {
+            start
+        } else {
+            &start[..start.rfind('/').map_or(0, |at| at + 1)]
+        };
         let place = self.place(&Value::known(if folder.is_empty() { "." } else { folder }));
         let is_bounded = target.gap.is_none_or(|gap| gap.bounded);
         // `/tmp/$name` could climb into the project, but nearly never does: it is watched, not refused.
-        if !folder.is_empty() && target.gap.is_some() && place.as_deref().is_some_and(|place| self.is_scratch(place)) {
+        if !folder.is_empty()
+            && target.gap.is_some()
+            && place.as_deref().is_some_and(|place| self.is_scratch(place))
+        {
             self.unknown(what);
         } else {
             self.blind(what, instead, place.filter(|_| is_bounded));
@@ -75,35 +96,53 @@ impl Reader<'_> {
     fn is_scratch(&self, place: &Path) -> bool {
         let start = self.disk.resolve(self.context.cwd, Path::new(""));
         let project = self.disk.project(&start);
-        let holds_project = project.starts_with(place) && !TEMPORARY_FOLDERS.iter().any(|top| place == Path::new(top));
-        TEMPORARY_FOLDERS.iter().any(|top| place.starts_with(top)) && !place.starts_with(project) && !holds_project
+        let holds_project = project.starts_with(place)
+            && !TEMPORARY_FOLDERS.iter().any(|top| place == Path::new(top));
+        TEMPORARY_FOLDERS.iter().any(|top| place.starts_with(top))
+            && !place.starts_with(project)
+            && !holds_project
     }
 
     /// The resolved paths that a known value may name, one for each folder that the shell may be in.
     pub fn places(&mut self, value: &Value, follows_link: bool) -> Vec<PathBuf> {
-        let Some(text) = value.literal().filter(|text| text.len() <= MAX_PATH) else { return Vec::new() };
+        let Some(text) = value.literal().filter(|text| text.len() <= MAX_PATH) else {
+            return Vec::new();
+        };
         let path = Path::new(text);
-        let folders =
-            if path.has_root() { Folders::from([self.context.cwd.to_owned()]) } else { self.scope.cwd.clone() };
+        let folders = if path.has_root() {
+            Folders::from([self.context.cwd.to_owned()])
+        } else {
+            self.scope.cwd.clone()
+        };
         // With a slash at its end, even `rm` goes through a link.
         let follows_link = follows_link || text.ends_with('/') || text.ends_with("/.");
         let resolve = |cwd: &PathBuf| {
             let parts = cwd.components().count() + path.components().count();
             // With new links about, each start of the path is resolved in turn.
             let rounds = if self.disk.has_links() { parts } else { 1 };
-            self.budget.spend(rounds * parts * (STEPS_PER_PART + parts / 2)).then_some(())?;
-            Some(if follows_link { self.disk.resolve(cwd, path) } else { self.disk.resolve_parent(cwd, path) })
+            self.budget
+                .spend(rounds * parts * (STEPS_PER_PART + parts / 2))
+                .then_some(())?;
+            Some(if follows_link {
+                self.disk.resolve(cwd, path)
+            } else {
+                self.disk.resolve_parent(cwd, path)
+            })
         };
         folders.iter().filter_map(resolve).collect()
     }
 
     /// The one resolved path that a value names.
     pub fn place(&mut self, value: &Value) -> Option<PathBuf> {
-        <[PathBuf; 1]>::try_from(self.places(&value.settled(), true)).ok().map(|[place]| place)
+        <[PathBuf; 1]>::try_from(self.places(&value.settled(), true))
+            .ok()
+            .map(|[place]| place)
     }
 
     pub fn is_folder(&mut self, value: &Value) -> bool {
-        self.places(value, true).iter().any(|place| self.disk.is_folder(place))
+        self.places(value, true)
+            .iter()
+            .any(|place| self.disk.is_folder(place))
     }
 
     pub fn is_file(&mut self, value: &Value) -> bool {
@@ -118,14 +157,20 @@ impl Reader<'_> {
     /// A write that goes below `target` if that is a folder.
     pub fn write_all(&mut self, by: &str, target: &Value) {
         for target in self.matches(target, MAX_MATCHES) {
-            let reach = if self.is_folder(&target) { Reach::Tree } else { Reach::File };
+            let reach = if self.is_folder(&target) {
+                Reach::Tree
+            } else {
+                Reach::File
+            };
             self.write(by, &target, reach);
         }
     }
 
     pub fn change(&mut self, by: &str, target: &Value, reach: Reach, follows_link: bool) {
         for target in self.matches(target, MAX_MATCHES) {
-            if !self.budget.spend_on_text(target.text.len()) || target.is("") || target.literal().is_some_and(is_device)
+            if !self.budget.spend_on_text(target.text.len())
+                || target.is("")
+                || target.literal().is_some_and(is_device)
             {
                 continue;
             }
@@ -149,6 +194,13 @@ impl Reader<'_> {
 }
 
 fn is_device(path: &str) -> bool {
-    let name = path.strip_prefix("/dev/").or_else(|| path.strip_prefix("/proc/self/")).unwrap_or_default();
-    DEVICES.contains(&name.trim_end_matches(|digit: char| digit.is_ascii_digit()).trim_end_matches('/'))
+    let name = path
+        .strip_prefix("/dev/")
+        .or_else(|| path.strip_prefix("/proc/self/"))
+        .unwrap_or_default();
+    DEVICES.contains(
+        &name
+            .trim_end_matches(|digit: char| digit.is_ascii_digit())
+            .trim_end_matches('/'),
+    )
 }

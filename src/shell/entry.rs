@@ -140,10 +140,16 @@ impl<'a> Entry<'a> {
     }
 
     pub const fn long_only(self) -> Self {
-        Self { long_only: true, ..self }
+        Self {
+            long_only: true,
+            ..self
+        }
     }
 
     pub const fn passes_on(self) -> Self {
-        Self { passes_on: true, ..self }
+        Self {
+            passes_on: true,
+            ..self
+        }
     }
 }

@@ -31,12 +31,19 @@ impl Fields {
     fn add_bare(&mut self, text: &str) {
         self.current.get_or_insert_default().push_str(text);
         self.escape(text, "{}\\");
-        self.is_glob |= text.contains(['*', '?']) || text.contains(']') && self.pattern.contains('[');
+        self.is_glob |=
+            text.contains(['*', '?']) || text.contains(']') && self.pattern.contains('[');
     }
 
     fn escape(&mut self, text: &str, marks: &str) {
         for letter in text.chars() {
-            self.pattern.extend(marks.contains(letter).then_some('\\').into_iter().chain([letter]));
+            self.pattern.extend(
+                marks
+                    .contains(letter)
+                    .then_some('\\')
+                    .into_iter()
+                    .chain([letter]),
+            );
         }
     }
 
@@ -53,7 +60,8 @@ impl Fields {
 
     fn end(&mut self) {
         let glob = Some(std::mem::take(&mut self.pattern)).filter(|_| self.is_glob);
-        self.done.extend(self.current.take().map(|value| Value { glob, ..value }));
+        self.done
+            .extend(self.current.take().map(|value| Value { glob, ..value }));
         self.is_glob = false;
     }
 }
@@ -68,11 +76,16 @@ impl Reader<'_> {
             return self.fields(word.iter());
         }
         match braces::expand(word, &mut self.budget) {
-            Some(words) => words.iter().flat_map(|parts| self.fields(parts.iter().map(braces::Part::piece))).collect(),
+            Some(words) => words
+                .iter()
+                .flat_map(|parts| self.fields(parts.iter().map(braces::Part::piece)))
+                .collect(),
             None => {
                 let whole = self.expand_whole("", word);
                 let (start, rest) = whole.known_start().split_once('{').unwrap_or_default();
-                let is_numbers = rest.bytes().all(|byte| byte.is_ascii_digit() || b".{}".contains(&byte));
+                let is_numbers = rest
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || b".{}".contains(&byte));
                 let mut value = Value::known(start);
                 let written = &whole.text[start.len()..];
                 value.push(&if is_numbers && whole.gap.is_none() {
@@ -90,7 +103,11 @@ impl Reader<'_> {
         for (index, piece) in pieces.enumerate() {
             if let Piece::Bare(text) = piece {
                 self.budget.spend_on_text(text.len());
-                let (home, rest) = if index == 0 { self.tilde(text) } else { (None, text.as_str()) };
+                let (home, rest) = if index == 0 {
+                    self.tilde(text)
+                } else {
+                    (None, text.as_str())
+                };
                 home.iter().for_each(|home| fields.add(home));
                 fields.add_bare(rest);
                 continue;
@@ -113,11 +130,18 @@ impl Reader<'_> {
             }
         }
         fields.end();
-        if self.budget.spend_on_values(&fields.done) { fields.done } else { Vec::new() }
+        if self.budget.spend_on_values(&fields.done) {
+            fields.done
+        } else {
+            Vec::new()
+        }
     }
 
     fn separators(&mut self) -> String {
-        let set = self.lookup("IFS").and_then(|values| values.into_iter().next()).filter(|set| set.gap.is_none());
+        let set = self
+            .lookup("IFS")
+            .and_then(|values| values.into_iter().next())
+            .filter(|set| set.gap.is_none());
         set.map_or_else(|| " \t\n".to_owned(), |set| set.text)
     }
 
@@ -143,7 +167,12 @@ impl Reader<'_> {
             "~+" => self.lookup("PWD"),
             _ => None,
         };
-        (value.and_then(|mut values| values.pop()).or_else(|| Some(Value::unknown(user))), rest)
+        (
+            value
+                .and_then(|mut values| values.pop())
+                .or_else(|| Some(Value::unknown(user))),
+            rest,
+        )
     }
 
     /// The piece's values, and whether they are then split into words.
@@ -154,11 +183,21 @@ impl Reader<'_> {
         let (values, splits) = match piece {
             Piece::Bare(text) | Piece::Quoted(text) => (vec![Value::known(text)], false),
             Piece::Variable(variable) => (self.parameter(variable), !variable.quoted),
-            Piece::Output { body, written, quoted } => {
-                let outcome = if let Some(body) = body { self.subshell(body) } else { self.unknown(written) };
+            Piece::Output {
+                body,
+                written,
+                quoted,
+            } => {
+                let outcome = if let Some(body) = body {
+                    self.subshell(body)
+                } else {
+                    self.unknown(written)
+                };
                 let mut output = outcome.output.unwrap_or_else(|| Value::unknown(written));
                 let end = output.text.trim_end_matches('\n').len();
-                output.text.truncate(end.max(output.gap.map_or(0, |gap| gap.at)));
+                output
+                    .text
+                    .truncate(end.max(output.gap.map_or(0, |gap| gap.at)));
                 (vec![output], !quoted)
             }
             Piece::Process(body) => {

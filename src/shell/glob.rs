@@ -9,7 +9,9 @@ pub const MAX_ENTRIES: usize = 20_000;
 impl Reader<'_> {
     /// The values that `value` stands for: itself, unless it is a glob. More than `most` become one unknown path.
     pub fn matches(&mut self, value: &Value, most: usize) -> Vec<Value> {
-        let Some(pattern) = value.glob.as_deref().filter(|_| value.gap.is_none()) else { return vec![value.settled()] };
+        let Some(pattern) = value.glob.as_deref().filter(|_| value.gap.is_none()) else {
+            return vec![value.settled()];
+        };
         match self.search(pattern) {
             // Bash passes a glob that matches nothing as it is.
             Some(found) if found.is_empty() => vec![Value::known(&value.text)],
@@ -30,14 +32,25 @@ impl Reader<'_> {
                     continue;
                 }
                 // A leading `!` would negate the glob.
-                let part = if part.starts_with('!') { format!("\\{part}") } else { part.to_owned() };
-                let folder = self.place(&Value::known(if start.is_empty() { "." } else { &start }))?;
+                let part = if part.starts_with('!') {
+                    format!("\\{part}")
+                } else {
+                    part.to_owned()
+                };
+                let folder =
+                    self.place(&Value::known(if start.is_empty() { "." } else { &start }))?;
                 let names = self.disk.names(&folder)?;
                 let letters: usize = names.iter().map(String::len).sum();
-                self.budget.spend_on_text(letters.saturating_mul(part.len())).then_some(())?;
-                let shown = names.into_iter().filter(|name| !name.starts_with('.') || part.starts_with('.'));
+                self.budget
+                    .spend_on_text(letters.saturating_mul(part.len()))
+                    .then_some(())?;
+                let shown = names
+                    .into_iter()
+                    .filter(|name| !name.starts_with('.') || part.starts_with('.'));
                 next.extend(
-                    shown.filter(|name| fast_glob::glob_match(&part, name)).map(|name| format!("{start}{name}")),
+                    shown
+                        .filter(|name| fast_glob::glob_match(&part, name))
+                        .map(|name| format!("{start}{name}")),
                 );
             }
             found = next;

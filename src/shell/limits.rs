@@ -50,7 +50,12 @@ impl Budget {
     }
 
     pub fn spend_on_values(&mut self, values: &[Value]) -> bool {
-        self.spend_on_text(values.iter().map(|value| value.text.len() + BYTES_PER_VALUE).sum())
+        self.spend_on_text(
+            values
+                .iter()
+                .map(|value| value.text.len() + BYTES_PER_VALUE)
+                .sum(),
+        )
     }
 
     /// Goes one level down, if it may. Only then must `leave` follow.

@@ -4,7 +4,9 @@ use super::value::Value;
 
 /// Whether a list of words with spaces between them has `word`.
 pub fn lists(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
+    !word.is_empty()
+        && list.contains(word)
+        && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// How a program reads its options.
@@ -34,11 +36,24 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     pub fn anywhere(args: &'a [Value], valued: &str) -> Self {
-        Self::read(args, Grammar { valued: &[valued], ..Grammar::default() })
+        Self::read(
+            args,
+            Grammar {
+                valued: &[valued],
+                ..Grammar::default()
+            },
+        )
     }
 
     pub fn leading(args: &'a [Value], valued: &str) -> Self {
-        Self::read(args, Grammar { valued: &[valued], in_order: true, ..Grammar::default() })
+        Self::read(
+            args,
+            Grammar {
+                valued: &[valued],
+                in_order: true,
+                ..Grammar::default()
+            },
+        )
     }
 
     pub fn read(args: &'a [Value], grammar: Grammar) -> Self {
@@ -54,7 +69,11 @@ impl<'a> Options<'a> {
                 break;
             }
             rest = after;
-            if is_option { options.option(arg, &mut rest, grammar) } else { options.operands.push(arg) }
+            if is_option {
+                options.option(arg, &mut rest, grammar)
+            } else {
+                options.operands.push(arg)
+            }
         }
         options.operands.extend(rest);
         Self { rest, ..options }
@@ -66,7 +85,12 @@ impl<'a> Options<'a> {
         if text.starts_with("--") || grammar.long_only || takes_value(text) {
             return self.given.push(match text.split_once('=') {
                 Some((name, _)) => (name.to_owned(), Some(arg.after(name.len() + 1))),
-                None => (text.to_owned(), takes_value(text).then(|| rest.split_off_first().cloned()).flatten()),
+                None => (
+                    text.to_owned(),
+                    takes_value(text)
+                        .then(|| rest.split_off_first().cloned())
+                        .flatten(),
+                ),
             });
         }
         // No real cluster is longer than the alphabet.
@@ -75,7 +99,9 @@ impl<'a> Options<'a> {
             if lists(grammar.attached, &name) || takes_value(&name) && end < text.len() {
                 return self.given.push((name, Some(arg.after(end))));
             }
-            let value = takes_value(&name).then(|| rest.split_off_first().cloned()).flatten();
+            let value = takes_value(&name)
+                .then(|| rest.split_off_first().cloned())
+                .flatten();
             // A repeated flag adds nothing, and a long line could hold millions.
             let bit = 1 << u32::from(letter).min(u128::BITS - 1);
             if value.is_some() || self.flags & bit == 0 {
@@ -89,14 +115,17 @@ impl<'a> Options<'a> {
     pub fn has(&self, names: &str) -> bool {
         self.given.iter().any(|(name, value)| {
             lists(names, name)
-                || value
-                    .as_ref()
-                    .is_some_and(|value| names.contains('=') && lists(names, &format!("{name}={}", value.text)))
+                || value.as_ref().is_some_and(|value| {
+                    names.contains('=') && lists(names, &format!("{name}={}", value.text))
+                })
         })
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Value> {
-        self.given.iter().filter(move |(name, _)| lists(names, name)).filter_map(|(_, value)| value.as_ref())
+        self.given
+            .iter()
+            .filter(move |(name, _)| lists(names, name))
+            .filter_map(|(_, value)| value.as_ref())
     }
 
     pub fn value(&self, names: &str) -> Option<&Value> {

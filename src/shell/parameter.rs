@@ -14,24 +14,36 @@ impl Reader<'_> {
     /// `None` if the line doesn't say: our own environment is not the shell's.
     pub fn lookup(&mut self, name: &str) -> Option<Vec<Value>> {
         if let Some(variable) = self.scope.get(name) {
-            return self.budget.spend_on_values(&variable.values).then(|| variable.values.to_vec());
+            return self
+                .budget
+                .spend_on_values(&variable.values)
+                .then(|| variable.values.to_vec());
         }
         let text = match name {
             "@" | "*" => {
                 let arguments = self.scope.arguments.as_deref()?;
-                return self.budget.spend_on_values(arguments).then(|| arguments.to_vec());
+                return self
+                    .budget
+                    .spend_on_values(arguments)
+                    .then(|| arguments.to_vec());
             }
             "HOME" => self.context.home?.to_str()?,
             "PWD" => self.scope.only_cwd()?.to_str()?,
             "OLDPWD" if self.scope.previous.len() == 1 => self.scope.previous[0].to_str()?,
             "TMPDIR" => TEMPORARY,
-            "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS" | "EPOCHSECONDS" => SOME_NUMBER,
+            "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS"
+            | "EPOCHSECONDS" => SOME_NUMBER,
             _ => {
                 let place = name.parse::<usize>().ok()?.checked_sub(1)?;
                 let arguments = self.scope.arguments.as_deref()?;
-                self.budget.spend_on_values(arguments.get(..=place).unwrap_or(arguments)).then_some(())?;
+                self.budget
+                    .spend_on_values(arguments.get(..=place).unwrap_or(arguments))
+                    .then_some(())?;
                 // An unknown argument or a glob may be several, which moves the ones after it.
-                let is_sure = arguments.iter().take(place).all(|value| value.glob.is_none() && value.gap.is_none());
+                let is_sure = arguments
+                    .iter()
+                    .take(place)
+                    .all(|value| value.glob.is_none() && value.gap.is_none());
                 return is_sure.then(|| vec![arguments.get(place).cloned().unwrap_or_default()]);
             }
         };
@@ -39,27 +51,36 @@ impl Reader<'_> {
     }
 
     pub fn home(&mut self) -> Value {
-        self.lookup("HOME").and_then(|mut values| values.pop()).unwrap_or_else(|| Value::unknown("~"))
+        self.lookup("HOME")
+            .and_then(|mut values| values.pop())
+            .unwrap_or_else(|| Value::unknown("~"))
     }
 
     pub fn parameter(&mut self, variable: &Variable) -> Vec<Value> {
         let operand = self.expand_whole("", &variable.operand);
-        let values = self.lookup(&variable.name).and_then(|values| match variable.index.as_deref() {
-            Some("@" | "*") => Some(values),
-            None if matches!(variable.name.as_str(), "@" | "*") => Some(values),
-            index => {
-                let place = index.map_or(Some(0), |index| index.parse().ok())?;
-                values.into_iter().nth(place).map(|value| vec![value])
-            }
-        });
+        let values =
+            self.lookup(&variable.name)
+                .and_then(|values| match variable.index.as_deref() {
+                    Some("@" | "*") => Some(values),
+                    None if matches!(variable.name.as_str(), "@" | "*") => Some(values),
+                    index => {
+                        let place = index.map_or(Some(0), |index| index.parse().ok())?;
+                        values.into_iter().nth(place).map(|value| vec![value])
+                    }
+                });
         if matches!(variable.operator, ":=" | "=") && values.is_none() {
             self.scope.forget(&variable.name);
         }
         let changed = match (variable.operator, values) {
             ("" | ":?" | "?", values) => values,
-            (":-" | ":=", Some(values)) if values.iter().all(|value| value.is("")) => Some(vec![operand]),
+            (":-" | ":=", Some(values)) if values.iter().all(|value| value.is("")) => {
+                Some(vec![operand])
+            }
             (":-" | ":=" | "-" | "=", values) => values,
-            (operator, Some(values)) => values.iter().map(|value| edit(value, operator, &operand)).collect(),
+            (operator, Some(values)) => values
+                .iter()
+                .map(|value| edit(value, operator, &operand))
+                .collect(),
             _ => None,
         };
         changed.unwrap_or_else(|| vec![Value::unknown(&variable.written)])
@@ -68,15 +89,22 @@ impl Reader<'_> {
 
 /// `${x%.rs}`, `${x##*/}` and `${x/a/b}`, for patterns with at most one `*`.
 fn edit(value: &Value, operator: &str, operand: &Value) -> Option<Value> {
-    let (text, pattern) = (value.literal().filter(|_| value.glob.is_none())?, operand.literal()?);
+    let (text, pattern) = (
+        value.literal().filter(|_| value.glob.is_none())?,
+        operand.literal()?,
+    );
     if text.len() > MAX_TRIMMED || pattern.len() > MAX_TRIMMED || pattern.contains(['?', '[']) {
         return None;
     }
     let fits = |part: &str| match pattern.split_once('*') {
-        Some((start, end)) => part.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        Some((start, end)) => part
+            .strip_prefix(start)
+            .is_some_and(|rest| rest.ends_with(end)),
         None => part == pattern,
     };
-    let mut cuts = (0..=text.len()).filter(|cut| text.is_char_boundary(*cut)).map(|cut| text.split_at(cut));
+    let mut cuts = (0..=text.len())
+        .filter(|cut| text.is_char_boundary(*cut))
+        .map(|cut| text.split_at(cut));
     let (old, new) = pattern.split_once('/').unwrap_or((pattern, ""));
     let is_plain = !old.is_empty() && !old.contains(['*', '#', '%']) && !new.contains('/');
     let kept = match operator {

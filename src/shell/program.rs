@@ -73,30 +73,61 @@ impl Program {
     /// What is wrong with the entry, and each of its examples that doesn't hold.
     pub fn faults(&self) -> Vec<String> {
         let mut faults = Vec::new();
-        if self.name.split_whitespace().next().is_none_or(|program| program.contains('/')) {
-            faults.push("`name` must start with a program's bare name, without a folder".to_owned());
+        if self
+            .name
+            .split_whitespace()
+            .next()
+            .is_none_or(|program| program.contains('/'))
+        {
+            faults
+                .push("`name` must start with a program's bare name, without a folder".to_owned());
         }
         if !self.write_options.is_empty() && !matches!(self.does(), (Does::Write, _)) {
             faults.push("`write_options` needs an `effect` that writes".to_owned());
         }
-        let options = [&self.value_options, &self.output_options, &self.read_options, &self.write_options];
-        let odd = options.into_iter().flatten().filter(|option| !option.starts_with('-') || option.contains(' '));
-        faults.extend(odd.map(|option| format!("`{option}` is not an option: write it as `-o` or `--output`")));
-        let Examples { reads, writes, unknown } = &self.examples;
+        let options = [
+            &self.value_options,
+            &self.output_options,
+            &self.read_options,
+            &self.write_options,
+        ];
+        let odd = options
+            .into_iter()
+            .flatten()
+            .filter(|option| !option.starts_with('-') || option.contains(' '));
+        faults.extend(
+            odd.map(|option| {
+                format!("`{option}` is not an option: write it as `-o` or `--output`")
+            }),
+        );
+        let Examples {
+            reads,
+            writes,
+            unknown,
+        } = &self.examples;
         for (wanted, lines) in [("reads", reads), ("writes", writes), ("unknown", unknown)] {
-            let wrong = lines.iter().map(|line| (line, self.kind_of(line))).filter(|(_, found)| *found != wanted);
-            faults.extend(
-                wrong.map(|(line, found)| format!("`{line}` is listed under `{wanted}`, but counts as `{found}`")),
-            );
+            let wrong = lines
+                .iter()
+                .map(|line| (line, self.kind_of(line)))
+                .filter(|(_, found)| *found != wanted);
+            faults.extend(wrong.map(|(line, found)| {
+                format!("`{line}` is listed under `{wanted}`, but counts as `{found}`")
+            }));
         }
         faults
     }
 
     fn kind_of(&self, line: &str) -> &'static str {
-        let context = Context { cwd: Path::new("/project"), home: None, programs: std::slice::from_ref(self) };
+        let context = Context {
+            cwd: Path::new("/project"),
+            home: None,
+            programs: std::slice::from_ref(self),
+        };
         match read(line, &context) {
             Ok(actions)
-                if actions.iter().any(|action| matches!(action, Action::Write { .. } | Action::BlindWrite { .. })) =>
+                if actions.iter().any(|action| {
+                    matches!(action, Action::Write { .. } | Action::BlindWrite { .. })
+                }) =>
             {
                 "writes"
             }
@@ -109,7 +140,11 @@ impl Program {
     pub(super) fn after<'a>(&self, program: &str, args: &'a [Value]) -> Option<&'a [Value]> {
         let mut words = self.name.split_whitespace();
         (words.next()? == program).then_some(())?;
-        words.try_fold(args, |args, word| args.split_first().filter(|(arg, _)| arg.is(word)).map(|(_, rest)| rest))
+        words.try_fold(args, |args, word| {
+            args.split_first()
+                .filter(|(arg, _)| arg.is(word))
+                .map(|(_, rest)| rest)
+        })
     }
 
     fn does(&self) -> (Does<'static>, Target) {
@@ -124,13 +159,26 @@ impl Program {
     }
 
     pub(super) fn with_entry<T>(&self, apply: impl FnOnce(&Entry) -> T) -> T {
-        let [valued, outputs, reads_with, writes_with] =
-            [&self.value_options, &self.output_options, &self.read_options, &self.write_options]
-                .map(|list| list.join(" "));
+        let [valued, outputs, reads_with, writes_with] = [
+            &self.value_options,
+            &self.output_options,
+            &self.read_options,
+            &self.write_options,
+        ]
+        .map(|list| list.join(" "));
         let (does, target) = self.does();
-        let does = if matches!(does, Does::Write) && !writes_with.is_empty() { Does::Read } else { does };
+        let does = if matches!(does, Does::Write) && !writes_with.is_empty() {
+            Does::Read
+        } else {
+            does
+        };
         let base = entry::reads(&self.name).valued(&valued).outputs(&outputs);
-        let entry = Entry { does, target, instead: self.instead.as_deref().unwrap_or(base.instead), ..base };
+        let entry = Entry {
+            does,
+            target,
+            instead: self.instead.as_deref().unwrap_or(base.instead),
+            ..base
+        };
         apply(&entry.reads_with(&reads_with).writes_with(&writes_with))
     }
 }

@@ -50,17 +50,29 @@ pub enum Status {
 }
 
 impl Outcome {
-    pub const EITHER: Self = Self { status: Status::Either, output: None };
-    pub const SUCCESS: Self = Self { status: Status::Success, output: None };
+    pub const EITHER: Self = Self {
+        status: Status::Either,
+        output: None,
+    };
+    pub const SUCCESS: Self = Self {
+        status: Status::Success,
+        output: None,
+    };
 
     pub fn prints(output: Value) -> Self {
-        Self { status: Status::Success, output: Some(output) }
+        Self {
+            status: Status::Success,
+            output: Some(output),
+        }
     }
 }
 
 impl From<Status> for Outcome {
     fn from(status: Status) -> Self {
-        Self { status, output: None }
+        Self {
+            status,
+            output: None,
+        }
     }
 }
 
@@ -95,7 +107,10 @@ impl<'a> Reader<'a> {
 
     /// A copy of what is known of standard input.
     pub fn input(&mut self) -> Option<Value> {
-        self.stdin.as_deref().filter(|input| self.budget.spend_on_text(input.text.len())).cloned()
+        self.stdin
+            .as_deref()
+            .filter(|input| self.budget.spend_on_text(input.text.len()))
+            .cloned()
     }
 
     pub fn nested(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
@@ -110,7 +125,10 @@ impl<'a> Reader<'a> {
     /// Runs something in another process, whose folder and variables end with it.
     pub fn apart(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let (scope, stdin) = (self.scope.clone(), self.stdin.clone());
-        let (jumped, hidden) = (self.jumped.take(), self.frames.last().map(|frame| frame.hidden.len()));
+        let (jumped, hidden) = (
+            self.jumped.take(),
+            self.frames.last().map(|frame| frame.hidden.len()),
+        );
         let mut outcome = run(self);
         (self.scope, self.stdin, self.jumped) = (scope, stdin, jumped);
         if let Some((frame, length)) = self.frames.last_mut().zip(hidden) {

@@ -39,17 +39,25 @@ pub struct Variable {
 /// Branches share most values, and a long one isn't compared again at each merge.
 impl PartialEq for Variable {
     fn eq(&self, other: &Self) -> bool {
-        self.exported == other.exported && (Rc::ptr_eq(&self.values, &other.values) || self.values == other.values)
+        self.exported == other.exported
+            && (Rc::ptr_eq(&self.values, &other.values) || self.values == other.values)
     }
 }
 
 impl Scope {
     pub fn new(cwd: &Path) -> Self {
-        Self { cwd: Rc::new([cwd.to_owned()]), ..Self::default() }
+        Self {
+            cwd: Rc::new([cwd.to_owned()]),
+            ..Self::default()
+        }
     }
 
     pub fn only_cwd(&self) -> Option<&Path> {
-        if let [cwd] = &*self.cwd { Some(cwd) } else { None }
+        if let [cwd] = &*self.cwd {
+            Some(cwd)
+        } else {
+            None
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&Variable> {
@@ -58,7 +66,13 @@ impl Scope {
 
     pub fn set(&mut self, name: &str, values: Vec<Value>) {
         let exported = self.get(name).is_some_and(|variable| variable.exported);
-        self.put(name, Some(Variable { values: values.into(), exported }));
+        self.put(
+            name,
+            Some(Variable {
+                values: values.into(),
+                exported,
+            }),
+        );
     }
 
     pub fn forget(&mut self, name: &str) {
@@ -67,14 +81,21 @@ impl Scope {
 
     pub fn export(&mut self, name: &str) {
         let variable = self.get(name).cloned();
-        self.put(name, variable.map(|variable| Variable { exported: true, ..variable }));
+        self.put(
+            name,
+            variable.map(|variable| Variable {
+                exported: true,
+                ..variable
+            }),
+        );
     }
 
     pub fn put(&mut self, name: &str, variable: Option<Variable>) {
         let variables = Rc::make_mut(&mut self.variables);
         variables.remove(name);
         // `HOME` and its like have a default, which must not show through.
-        let has_room = variables.len() < MAX_VARIABLES || ["HOME", "TMPDIR", "PWD", "IFS"].contains(&name);
+        let has_room =
+            variables.len() < MAX_VARIABLES || ["HOME", "TMPDIR", "PWD", "IFS"].contains(&name);
         if let Some(variable) = variable.filter(|_| has_room) {
             variables.insert(name.into(), variable);
         }
@@ -90,7 +111,9 @@ impl Scope {
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        self.cwd == other.cwd && self.variables == other.variables && self.arguments == other.arguments
+        self.cwd == other.cwd
+            && self.variables == other.variables
+            && self.arguments == other.arguments
     }
 
     /// Keeps what holds whichever of the two ways the line went.
@@ -101,8 +124,7 @@ impl Scope {
         if self.pushed != other.pushed {
             self.pushed = Rc::default();
         }
-        let is_shared =
-            matches!((&self.arguments, &other.arguments), (Some(one), Some(other)) if Rc::ptr_eq(one, other));
+        let is_shared = matches!((&self.arguments, &other.arguments), (Some(one), Some(other)) if Rc::ptr_eq(one, other));
         if !is_shared && self.arguments != other.arguments {
             self.arguments = None;
         }
@@ -114,7 +136,11 @@ impl Scope {
         }
         if !Rc::ptr_eq(&self.variables, &other.variables) {
             let names = self.variables.keys().chain(other.variables.keys());
-            for name in names.filter(|name| self.get(name) != other.get(name)).cloned().collect::<Vec<_>>() {
+            for name in names
+                .filter(|name| self.get(name) != other.get(name))
+                .cloned()
+                .collect::<Vec<_>>()
+            {
                 self.forget(&name);
             }
         }
@@ -125,6 +151,14 @@ pub fn either(one: &Folders, other: &Folders) -> Folders {
     if one == other {
         return one.clone();
     }
-    let both: Folders = one.iter().chain(other.iter().filter(|folder| !one.contains(folder))).cloned().collect();
-    if one.is_empty() || other.is_empty() || both.len() > MAX_FOLDERS { Folders::default() } else { both }
+    let both: Folders = one
+        .iter()
+        .chain(other.iter().filter(|folder| !one.contains(folder)))
+        .cloned()
+        .collect();
+    if one.is_empty() || other.is_empty() || both.len() > MAX_FOLDERS {
+        Folders::default()
+    } else {
+        both
+    }
 }

@@ -21,14 +21,33 @@ pub struct Assignment<'a> {
 
 impl<'a> Assignment<'a> {
     pub fn of(word: &'a Word) -> Option<Self> {
-        let [Piece::Bare(first), rest @ ..] = word.as_slice() else { return None };
-        if let Some((name, _)) = first.split_once('[').filter(|(name, _)| syntax::is_name(name)) {
-            let is_element = word.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains("]=")));
-            return is_element.then_some(Self { name, appends: false, is_element, start: "", rest });
+        let [Piece::Bare(first), rest @ ..] = word.as_slice() else {
+            return None;
+        };
+        if let Some((name, _)) = first
+            .split_once('[')
+            .filter(|(name, _)| syntax::is_name(name))
+        {
+            let is_element = word
+                .iter()
+                .any(|piece| matches!(piece, Piece::Bare(text) if text.contains("]=")));
+            return is_element.then_some(Self {
+                name,
+                appends: false,
+                is_element,
+                start: "",
+                rest,
+            });
         }
         let (target, start) = first.split_once('=')?;
         let name = target.strip_suffix('+').unwrap_or(target);
-        syntax::is_name(name).then_some(Self { name, appends: name != target, is_element: false, start, rest })
+        syntax::is_name(name).then_some(Self {
+            name,
+            appends: name != target,
+            is_element: false,
+            start,
+            rest,
+        })
     }
 }
 
@@ -41,16 +60,23 @@ impl Reader<'_> {
         }
         let argv = self.expand_all(words);
         let Some((program, arguments)) = argv.split_first() else {
-            assignments.iter().for_each(|assignment| self.assign(assignment));
+            assignments
+                .iter()
+                .for_each(|assignment| self.assign(assignment));
             return self.redirected(redirects, |_| Outcome::SUCCESS);
         };
         self.redirected(redirects, |reader| {
-            let hidden: Vec<_> = assignments.iter().map(|each| reader.scope.get(each.name).cloned()).collect();
+            let hidden: Vec<_> = assignments
+                .iter()
+                .map(|each| reader.scope.get(each.name).cloned())
+                .collect();
             for assignment in &assignments {
                 reader.assign(assignment);
                 reader.scope.export(assignment.name);
             }
-            let called = program.literal().and_then(|name| reader.call_function(name, arguments));
+            let called = program
+                .literal()
+                .and_then(|name| reader.call_function(name, arguments));
             let outcome = called.unwrap_or_else(|| reader.call(&argv));
             for (assignment, variable) in assignments.iter().zip(hidden) {
                 reader.scope.put(assignment.name, variable);
@@ -66,7 +92,11 @@ impl Reader<'_> {
     }
 
     pub fn assign(&mut self, assignment: &Assignment) {
-        let old = self.scope.get(assignment.name).filter(|_| assignment.appends).map(|old| old.values.to_vec());
+        let old = self
+            .scope
+            .get(assignment.name)
+            .filter(|_| assignment.appends)
+            .map(|old| old.values.to_vec());
         let is_lost = assignment.is_element || assignment.appends && old.is_none();
         let mut values = old.unwrap_or_default();
         if let [Piece::Array(items)] = assignment.rest {
@@ -93,7 +123,11 @@ impl Reader<'_> {
         self.scope.set(name, values);
     }
 
-    pub fn redirected(&mut self, redirects: &[Redirect], run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    pub fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        run: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
         let stdin = self.stdin.clone();
         for redirect in redirects {
             match redirect {
@@ -104,10 +138,18 @@ impl Reader<'_> {
                         _ => self.expand(word).pop().and(None),
                     }
                 }
-                Redirect::Write(word) => self.expand(word).iter().for_each(|target| self.write_to(target)),
+                Redirect::Write(word) => self
+                    .expand(word)
+                    .iter()
+                    .for_each(|target| self.write_to(target)),
                 Redirect::Duplicate(word) => {
                     for target in self.expand(word) {
-                        if !target.text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
+                        if !target
+                            .text
+                            .trim_end_matches('-')
+                            .bytes()
+                            .all(|byte| byte.is_ascii_digit())
+                        {
                             self.write_to(&target);
                         }
                     }

@@ -20,16 +20,31 @@ pub struct Gap {
 
 impl Value {
     pub fn known(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     pub fn unknown(written: impl Into<String>) -> Self {
-        Self { gap: Some(Gap { at: 0, bounded: false }), ..Self::known(written) }
+        Self {
+            gap: Some(Gap {
+                at: 0,
+                bounded: false,
+            }),
+            ..Self::known(written)
+        }
     }
 
     /// A relative path that doesn't climb.
     pub fn some_name(written: impl Into<String>) -> Self {
-        Self { gap: Some(Gap { at: 0, bounded: true }), ..Self::known(written) }
+        Self {
+            gap: Some(Gap {
+                at: 0,
+                bounded: true,
+            }),
+            ..Self::known(written)
+        }
     }
 
     /// Some path in this folder.
@@ -48,7 +63,11 @@ impl Value {
 
     /// The last part of a path.
     pub fn name(&self) -> Self {
-        match self.settled().literal().and_then(|path| path.trim_end_matches('/').rsplit('/').next()) {
+        match self
+            .settled()
+            .literal()
+            .and_then(|path| path.trim_end_matches('/').rsplit('/').next())
+        {
             Some("..") => Self::known("."),
             Some(name) => Self::known(name),
             None => Self::some_name("*"),
@@ -57,10 +76,17 @@ impl Value {
 
     /// The value as it is passed on in a variable or a pipe, where a glob has become one of its matches.
     pub fn settled(&self) -> Self {
-        let mut value = Self { text: self.text.clone(), gap: self.gap, glob: None };
+        let mut value = Self {
+            text: self.text.clone(),
+            gap: self.gap,
+            glob: None,
+        };
         if self.glob.is_some() && self.gap.is_none() {
             let at = self.text.find(['*', '?', '[']).unwrap_or_default();
-            value.gap = Some(Gap { at, bounded: !self.text[at..].contains("..") });
+            value.gap = Some(Gap {
+                at,
+                bounded: !self.text[at..].contains(".."),
+            });
         }
         value
     }
@@ -88,14 +114,26 @@ impl Value {
         let at = self.text.len();
         self.push_str(&other.text);
         if let Some(next) = other.gap {
-            self.gap.get_or_insert(Gap { at: at + next.at, bounded: true }).bounded &= next.bounded;
+            self.gap
+                .get_or_insert(Gap {
+                    at: at + next.at,
+                    bounded: true,
+                })
+                .bounded &= next.bounded;
         }
     }
 
     /// What follows the first `length` bytes: the `x` of `--out=x`.
     pub fn after(&self, length: usize) -> Self {
-        let gap = self.gap.map(|gap| Gap { at: gap.at.saturating_sub(length), ..gap });
-        Self { text: self.text[length..].to_owned(), gap, glob: None }
+        let gap = self.gap.map(|gap| Gap {
+            at: gap.at.saturating_sub(length),
+            ..gap
+        });
+        Self {
+            text: self.text[length..].to_owned(),
+            gap,
+            glob: None,
+        }
     }
 
     pub fn with_suffix(&self, suffix: &str) -> Self {
@@ -110,7 +148,9 @@ impl Value {
             return self.clone();
         }
         // Many marks would multiply the length, at each level of nesting.
-        if self.gap.is_some() || self.text.matches(mark).count() * by.text.len() > self.text.len() + (1 << 14) {
+        if self.gap.is_some()
+            || self.text.matches(mark).count() * by.text.len() > self.text.len() + (1 << 14)
+        {
             return Self::unknown(&self.text);
         }
         let mut value = Self::default();
@@ -131,7 +171,10 @@ impl Value {
         }
         // Several paths have no one bound.
         if let Some(gap) = joined.gap.as_mut().filter(|_| values.len() > 1) {
-            *gap = Gap { at: 0, bounded: false };
+            *gap = Gap {
+                at: 0,
+                bounded: false,
+            };
         }
         joined
     }

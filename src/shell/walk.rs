@@ -31,7 +31,9 @@ impl Reader<'_> {
             Node::Subshell(inner) => self.subshell(inner),
             Node::Group(inner) => self.nested(|reader| reader.run(inner)),
             Node::Choice(arms) => self.nested(|reader| reader.choice(arms)),
-            Node::For(name, list, body) => self.nested(|reader| reader.each(name, list.as_deref(), body)),
+            Node::For(name, list, body) => {
+                self.nested(|reader| reader.each(name, list.as_deref(), body))
+            }
             Node::Loop(body) => self.nested(|reader| reader.repeat(body)),
             Node::Words(words) => {
                 self.expand_all(words);
@@ -41,7 +43,9 @@ impl Reader<'_> {
                 Rc::make_mut(&mut self.scope.functions).push((name.as_str().into(), body.clone()));
                 Outcome::SUCCESS
             }
-            Node::Redirected(inner, redirects) => self.redirected(redirects, |reader| reader.run(inner)),
+            Node::Redirected(inner, redirects) => {
+                self.redirected(redirects, |reader| reader.run(inner))
+            }
         }
     }
 
@@ -56,7 +60,11 @@ impl Reader<'_> {
             if let (Status::Moves(cwd), true) = (&next, self.scope.stops_on_error) {
                 self.scope.cwd = cwd.clone();
             }
-            status = if status == Status::Leaves { status } else { next };
+            status = if status == Status::Leaves {
+                status
+            } else {
+                next
+            };
         }
         status.into()
     }
@@ -77,7 +85,11 @@ impl Reader<'_> {
         // Only `cd x && pwd` has an output that is worth knowing.
         let mut is_quiet = output.is_none() && failed.is_none();
         for (link, node) in rest {
-            let entry = if *link == Link::And { passed.take() } else { failed.take() };
+            let entry = if *link == Link::And {
+                passed.take()
+            } else {
+                failed.take()
+            };
             let is_reached = entry.map(|scope| self.scope = scope).is_some();
             let (next_passed, next_failed, next_output) = self.fork(node);
             if is_reached {
@@ -89,7 +101,9 @@ impl Reader<'_> {
         let status = match (&passed, &failed) {
             (None, None) => Status::Leaves,
             (_, None) => Status::Success,
-            (Some(passed), Some(failed)) if passed.cwd != failed.cwd => Status::Moves(passed.cwd.clone()),
+            (Some(passed), Some(failed)) if passed.cwd != failed.cwd => {
+                Status::Moves(passed.cwd.clone())
+            }
             _ => Status::Either,
         };
         if let Some(scope) = merged(passed, failed) {
@@ -107,7 +121,10 @@ impl Reader<'_> {
             });
             piped = outcome.output.map(Rc::new);
         }
-        Outcome { status: Status::Either, output: piped.map(Rc::unwrap_or_clone) }
+        Outcome {
+            status: Status::Either,
+            output: piped.map(Rc::unwrap_or_clone),
+        }
     }
 
     fn choice(&mut self, arms: &[(Option<Node>, Node)]) -> Outcome {
@@ -130,13 +147,28 @@ impl Reader<'_> {
     fn each(&mut self, name: &str, list: Option<&[Word]>, body: &Node) -> Outcome {
         let items = match list {
             Some(words) => self.expand_all(words),
-            None => self.lookup("@").unwrap_or_else(|| vec![Value::unknown("$@")]),
+            None => self
+                .lookup("@")
+                .unwrap_or_else(|| vec![Value::unknown("$@")]),
         };
-        let items: Vec<Value> = items.iter().flat_map(|item| self.matches(item, MAX_ROUNDS)).collect();
+        let items: Vec<Value> = items
+            .iter()
+            .flat_map(|item| self.matches(item, MAX_ROUNDS))
+            .collect();
         if items.is_empty() || items.len() > MAX_ROUNDS || !self.budget.is_ample() {
-            let are_names = items.iter().all(|item| item.literal().is_some_and(|text| !text.contains(['/', '.'])));
+            let are_names = items.iter().all(|item| {
+                item.literal()
+                    .is_some_and(|text| !text.contains(['/', '.']))
+            });
             let written = format!("${name}");
-            self.scope.set(name, vec![if are_names { Value::some_name(written) } else { Value::unknown(written) }]);
+            self.scope.set(
+                name,
+                vec![if are_names {
+                    Value::some_name(written)
+                } else {
+                    Value::unknown(written)
+                }],
+            );
             return self.repeat(body);
         }
         for item in items {
@@ -167,7 +199,9 @@ impl Reader<'_> {
     /// Runs a body that `break`, `continue` or `return` may cut short.
     fn jumping(&mut self, body: &Node) -> Outcome {
         let outcome = self.run(body);
-        let Some(jumped) = &self.jumped else { return outcome };
+        let Some(jumped) = &self.jumped else {
+            return outcome;
+        };
         self.scope.merge(jumped);
         Outcome::EITHER
     }
@@ -182,15 +216,24 @@ impl Reader<'_> {
         let bodies = self.scope.functions.clone();
         let bodies = bodies.iter().filter(|(defined, _)| **defined == *name);
         // By its body and not its name, which a function may give to another while it runs.
-        let function = bodies.clone().next_back().map(|(_, body)| std::rc::Rc::as_ptr(body).addr())?;
+        let function = bodies
+            .clone()
+            .next_back()
+            .map(|(_, body)| std::rc::Rc::as_ptr(body).addr())?;
         if self.frames.iter().any(|frame| frame.function == function) {
             return Some(self.unknown(&format!("the recursive function {name}")));
         }
-        self.frames.push(Frame { function, hidden: Vec::new() });
+        self.frames.push(Frame {
+            function,
+            hidden: Vec::new(),
+        });
         let (outer, jumped) = (self.scope.arguments.clone(), self.jumped.take());
         let mut outcome = Outcome::EITHER;
         for (_, body) in bodies {
-            self.scope.arguments = self.budget.spend_on_values(arguments).then(|| arguments.into());
+            self.scope.arguments = self
+                .budget
+                .spend_on_values(arguments)
+                .then(|| arguments.into());
             outcome = self.jumping(body);
         }
         (self.scope.arguments, self.jumped) = (outer, jumped);

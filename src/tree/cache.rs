@@ -26,23 +26,40 @@ pub fn take_snapshot(tree: &Tree) -> Snapshot {
 
     let mut cursor = cached.iter().peekable();
     let mut recall = |file: &Found| {
-        while cursor.next_if(|(path, ..)| *path < file.name.as_str()).is_some() {}
-        cursor.next_if(|(path, ..)| *path == file.name).filter(|(_, stat, _)| *stat == file.stat).map(|entry| entry.2)
+        while cursor
+            .next_if(|(path, ..)| *path < file.name.as_str())
+            .is_some()
+        {}
+        cursor
+            .next_if(|(path, ..)| *path == file.name)
+            .filter(|(_, stat, _)| *stat == file.stat)
+            .map(|entry| entry.2)
     };
     let mut hashes: Vec<_> = found.iter().map(&mut recall).collect();
-    let unknown: Vec<_> = hashes.iter_mut().zip(&found).filter(|(hash, _)| hash.is_none()).collect();
+    let unknown: Vec<_> = hashes
+        .iter_mut()
+        .zip(&found)
+        .filter(|(hash, _)| hash.is_none())
+        .collect();
     let settled = |file: &Found| file.stat.changed_ns < trusted_before;
     // Writing the cache costs about as much as reading one file in two hundred.
-    let worth_saving: u64 =
-        unknown.iter().filter(|(_, file)| settled(file)).map(|(_, file)| 1 + file.stat.size / 16_384).sum();
+    let worth_saving: u64 = unknown
+        .iter()
+        .filter(|(_, file)| settled(file))
+        .map(|(_, file)| 1 + file.stat.size / 16_384)
+        .sum();
     hash_all(&tree.root, unknown);
 
     let entries = || found.iter().zip(hashes.iter().flatten());
     if worth_saving > found.len() as u64 / 200 {
-        let kept: Vec<Entry> =
-            entries().filter(|(file, _)| settled(file)).map(|(file, hash)| (&*file.name, file.stat, *hash)).collect();
+        let kept: Vec<Entry> = entries()
+            .filter(|(file, _)| settled(file))
+            .map(|(file, hash)| (&*file.name, file.stat, *hash))
+            .collect();
         // Without the cache the next look is only slower.
-        postcard::to_stdvec(&kept).ok().and_then(|bytes| disk::write(&tree.shelf.stat_cache(), &bytes).ok());
+        postcard::to_stdvec(&kept)
+            .ok()
+            .and_then(|bytes| disk::write(&tree.shelf.stat_cache(), &bytes).ok());
     }
     Snapshot::new(entries().map(|(file, hash)| (file.name.as_str(), *hash)))
 }
@@ -56,7 +73,11 @@ fn hash_all(root: &Path, mut files: Vec<(&mut Option<Hash>, &Found)>) {
     if files.len() < 64 {
         return work(&mut files);
     }
-    let share = files.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from).max(MIN_READERS));
+    let share = files.len().div_ceil(
+        std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .max(MIN_READERS),
+    );
     std::thread::scope(|scope| {
         for files in files.chunks_mut(share) {
             scope.spawn(|| work(files));
@@ -66,7 +87,10 @@ fn hash_all(root: &Path, mut files: Vec<(&mut Option<Hash>, &Found)>) {
 
 /// One file's hash, as a snapshot would have it.
 pub fn hash_file(path: &Path) -> Option<Hash> {
-    let metadata = path.symlink_metadata().ok().filter(|metadata| metadata.is_file() || metadata.is_symlink())?;
+    let metadata = path
+        .symlink_metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file() || metadata.is_symlink())?;
     Some(hash(path, platform::stat(&metadata), metadata.is_symlink()))
 }
 
@@ -74,9 +98,18 @@ fn hash(path: &Path, stat: Stat, is_link: bool) -> Hash {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&[u8::from(is_link), u8::from(stat.executable && !is_link)]);
     let read = if is_link {
-        path.read_link().map(|target| hasher.update(target.as_os_str().as_encoded_bytes())).is_ok()
+        path.read_link()
+            .map(|target| hasher.update(target.as_os_str().as_encoded_bytes()))
+            .is_ok()
     } else {
-        stat.size <= MAX_HASHED_BYTES && std::fs::File::open(path).and_then(|file| hasher.update_reader(file)).is_ok()
+        stat.size <= MAX_HASHED_BYTES
+            && std::fs::File::open(path)
+                .and_then(|file| hasher.update_reader(file))
+                .is_ok()
     };
-    if read { hasher.finalize().into() } else { Hash::of(format!("{} {}", stat.size, stat.modified_ns).as_bytes()) }
+    if read {
+        hasher.finalize().into()
+    } else {
+        Hash::of(format!("{} {}", stat.size, stat.modified_ns).as_bytes())
+    }
 }

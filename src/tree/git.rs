@@ -31,7 +31,10 @@ pub struct Move {
 
 impl Git {
     pub fn find(root: &Path) -> Option<Self> {
-        root.ancestors().find_map(Self::at).map(|git| Self { root: root.to_owned(), ..git })
+        root.ancestors().find_map(Self::at).map(|git| Self {
+            root: root.to_owned(),
+            ..git
+        })
     }
 
     /// The repository whose top is this very folder.
@@ -43,24 +46,40 @@ impl Git {
             let pointer = fs_err::read_to_string(&entry).ok()?;
             crate::action::resolve(top, Path::new(pointer.strip_prefix("gitdir:")?.trim()))
         };
-        Some(Self { root: top.to_owned(), top: top.to_owned(), folder })
+        Some(Self {
+            root: top.to_owned(),
+            top: top.to_owned(),
+            folder,
+        })
     }
 
     /// The folder that all worktrees share.
     pub fn common_folder(&self) -> PathBuf {
         let pointer = fs_err::read_to_string(self.folder.join("commondir")).ok();
-        pointer.map_or_else(|| self.folder.clone(), |to| crate::action::resolve(&self.folder, Path::new(to.trim())))
+        pointer.map_or_else(
+            || self.folder.clone(),
+            |to| crate::action::resolve(&self.folder, Path::new(to.trim())),
+        )
     }
 
     fn ask(&self, args: &[&str]) -> Option<Vec<u8>> {
         let mut git = Command::new("git");
-        git.arg("--no-optional-locks").args(args).current_dir(&self.root).stdin(Stdio::null());
-        git.output().ok().filter(|output| output.status.success()).map(|output| output.stdout)
+        git.arg("--no-optional-locks")
+            .args(args)
+            .current_dir(&self.root)
+            .stdin(Stdio::null());
+        git.output()
+            .ok()
+            .filter(|output| output.status.success())
+            .map(|output| output.stdout)
     }
 
     fn ask_list(&self, args: &[&str]) -> Vec<String> {
         let output = self.ask(args).unwrap_or_default();
-        String::from_utf8_lossy(&output).split_terminator('\0').map(str::to_owned).collect()
+        String::from_utf8_lossy(&output)
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn head(&self) -> Option<String> {
@@ -71,9 +90,12 @@ impl Git {
                 Some(branch) => fs_err::read_to_string(self.folder.join(branch.trim())).ok()?,
                 None => head,
             };
-            Some(id).filter(|id| id.len() >= 40 && id.trim().bytes().all(|byte| byte.is_ascii_hexdigit()))
+            Some(id).filter(|id| {
+                id.len() >= 40 && id.trim().bytes().all(|byte| byte.is_ascii_hexdigit())
+            })
         };
-        let asked = || String::from_utf8(self.ask(&["rev-parse", "--quiet", "--verify", "HEAD"])?).ok();
+        let asked =
+            || String::from_utf8(self.ask(&["rev-parse", "--quiet", "--verify", "HEAD"])?).ok();
         loose().or_else(asked).map(|id| id.trim().to_owned())
     }
 
@@ -91,10 +113,26 @@ impl Git {
 
     /// The files, tracked or not, that have one of these attributes set.
     pub fn with_attributes(&self, names: &[&str]) -> HashSet<String> {
-        let specs: Vec<_> =
-            names.iter().flat_map(|name| [format!(":(attr:{name})"), format!(":(attr:{name}=true)")]).collect();
-        let args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"].into_iter();
-        self.ask_list(&args.chain(specs.iter().map(String::as_str)).collect::<Vec<_>>()).into_iter().collect()
+        let specs: Vec<_> = names
+            .iter()
+            .flat_map(|name| [format!(":(attr:{name})"), format!(":(attr:{name}=true)")])
+            .collect();
+        let args = [
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "--",
+        ]
+        .into_iter();
+        self.ask_list(
+            &args
+                .chain(specs.iter().map(String::as_str))
+                .collect::<Vec<_>>(),
+        )
+        .into_iter()
+        .collect()
     }
 
     pub fn content(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
@@ -104,7 +142,15 @@ impl Git {
     /// The files that differ between two commits; from nothing, all of them.
     pub fn differing(&self, from: Option<&str>, to: &str) -> Vec<String> {
         match from {
-            Some(from) => self.ask_list(&["diff-tree", "-r", "-z", "--name-only", "--relative", from, to]),
+            Some(from) => self.ask_list(&[
+                "diff-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                "--relative",
+                from,
+                to,
+            ]),
             None => self.ask_list(&["ls-tree", "-r", "-z", "--name-only", to]),
         }
     }
@@ -127,7 +173,9 @@ impl Git {
 
     /// How HEAD got here from `since`, oldest first, by its reflog. With no reflog, a move counts as a commit.
     pub fn moves_since(&self, since: Option<&str>) -> Vec<Move> {
-        let Some(head) = self.head().filter(|head| Some(head.as_str()) != since) else { return Vec::new() };
+        let Some(head) = self.head().filter(|head| Some(head.as_str()) != since) else {
+            return Vec::new();
+        };
         let log = self.ask_list(&[
             "log",
             "--walk-reflogs",
@@ -139,7 +187,9 @@ impl Git {
             "HEAD",
             "--",
         ]);
-        let entries = log.iter().map(|entry| entry.split_once(' ').unwrap_or((entry, "")));
+        let entries = log
+            .iter()
+            .map(|entry| entry.split_once(' ').unwrap_or((entry, "")));
         let mut entries: Vec<_> = entries.take_while(|(id, _)| Some(*id) != since).collect();
         if entries.first().is_none_or(|(id, _)| *id != head) {
             entries.insert(0, (&head, ""));
@@ -152,7 +202,11 @@ impl Git {
                 Some(last) if last.kind == kind => id.clone_into(&mut last.to),
                 last => {
                     let from = last.map_or(since, |last| Some(&last.to)).map(str::to_owned);
-                    moves.push(Move { kind, from, to: id.to_owned() });
+                    moves.push(Move {
+                        kind,
+                        from,
+                        to: id.to_owned(),
+                    });
                 }
             }
         }
@@ -162,13 +216,23 @@ impl Git {
     /// The files that a pull or a branch switch changed since then, and that nobody has changed further.
     pub fn arrived_since(&self, since: Option<&str>) -> Arrived {
         let mut brought_by = HashMap::new();
-        for step in self.moves_since(since).into_iter().filter(|step| step.kind == MoveKind::Arrival) {
-            brought_by
-                .extend(self.differing(step.from.as_deref(), &step.to).into_iter().map(|path| (path, step.to.clone())));
+        for step in self
+            .moves_since(since)
+            .into_iter()
+            .filter(|step| step.kind == MoveKind::Arrival)
+        {
+            brought_by.extend(
+                self.differing(step.from.as_deref(), &step.to)
+                    .into_iter()
+                    .map(|path| (path, step.to.clone())),
+            );
         }
         let mut edited = HashMap::new();
         brought_by.retain(|path, commit| {
-            !edited.entry(commit.clone()).or_insert_with(|| self.differing_from_disk(commit)).contains(path)
+            !edited
+                .entry(commit.clone())
+                .or_insert_with(|| self.differing_from_disk(commit))
+                .contains(path)
         });
         Arrived(brought_by.into_keys().collect())
     }
@@ -179,7 +243,10 @@ pub struct Arrived(HashSet<String>);
 impl Arrived {
     /// A submodule arrives as one path, for all of its files.
     pub fn contains(&self, path: &str) -> bool {
-        self.0.contains(path) || path.match_indices('/').any(|(end, _)| self.0.contains(&path[..end]))
+        self.0.contains(path)
+            || path
+                .match_indices('/')
+                .any(|(end, _)| self.0.contains(&path[..end]))
     }
 }
 

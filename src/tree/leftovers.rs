@@ -41,14 +41,18 @@ pub fn is_cache(path: &Path, below_root: &str, is_folder: bool) -> bool {
     if !is_folder {
         let hidden = name.starts_with('.')
             && (matches!(name, ".git" | ".coverage" | ".DS_Store" | ".eslintcache")
-                || [".coverage.", ".#", ".phasegate-"].iter().any(|start| name.starts_with(start))
+                || [".coverage.", ".#", ".phasegate-"]
+                    .iter()
+                    .any(|start| name.starts_with(start))
                 || name.ends_with(".swp"));
         return hidden || name.ends_with(".pyc");
     }
     match name {
         "target" => {
             path.join("CACHEDIR.TAG").exists()
-                || ["Cargo.toml", "pom.xml"].iter().any(|file| path.with_file_name(file).exists())
+                || ["Cargo.toml", "pom.xml"]
+                    .iter()
+                    .any(|file| path.with_file_name(file).exists())
         }
         "venv" | "env" => path.join("pyvenv.cfg").exists(),
         _ => is_cache_folder(name),
@@ -65,15 +69,27 @@ const BY_PRODUCT_FILES: &[&str] = &[
     "*~",
 ];
 
-const BY_PRODUCT_FOLDERS: &[&str] = &["build", "dist", "coverage", "test-results", "test-reports", "playwright-report"];
+const BY_PRODUCT_FOLDERS: &[&str] = &[
+    "build",
+    "dist",
+    "coverage",
+    "test-results",
+    "test-reports",
+    "playwright-report",
+];
 
 /// What a build or a test run is likely to have made. It counts as a change only where git tracks it.
 pub fn is_by_product(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let folders: Vec<_> = path.split('/').take(4).collect();
     let output_folder = match folders[..] {
-        ["packages" | "apps", _, folder, _] | [folder, _, ..] => BY_PRODUCT_FOLDERS.contains(&folder),
+        ["packages" | "apps", _, folder, _] | [folder, _, ..] => {
+            BY_PRODUCT_FOLDERS.contains(&folder)
+        }
         _ => false,
     };
-    output_folder || BY_PRODUCT_FILES.iter().any(|glob| fast_glob::glob_match(glob, name))
+    output_folder
+        || BY_PRODUCT_FILES
+            .iter()
+            .any(|glob| fast_glob::glob_match(glob, name))
 }

@@ -43,17 +43,37 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(root: PathBuf, git: Option<Git>, shelf: Shelf, skip: Globs, notes: Option<String>) -> Self {
-        Self { root, git, shelf, skip, notes, now: RefCell::default() }
+    pub fn new(
+        root: PathBuf,
+        git: Option<Git>,
+        shelf: Shelf,
+        skip: Globs,
+        notes: Option<String>,
+    ) -> Self {
+        Self {
+            root,
+            git,
+            shelf,
+            skip,
+            notes,
+            now: RefCell::default(),
+        }
     }
 
     pub fn look(&self) -> Rc<Snapshot> {
-        self.now.borrow_mut().get_or_insert_with(|| Rc::new(cache::take_snapshot(self))).clone()
+        self.now
+            .borrow_mut()
+            .get_or_insert_with(|| Rc::new(cache::take_snapshot(self)))
+            .clone()
     }
 
     /// The paths of the regular files that a snapshot would hold. Nothing is read or stored.
     pub fn names(&self) -> Vec<String> {
-        walk::walk(self, false).into_iter().filter(|found| !found.is_link).map(|found| found.name).collect()
+        walk::walk(self, false)
+            .into_iter()
+            .filter(|found| !found.is_link)
+            .map(|found| found.name)
+            .collect()
     }
 
     pub fn look_again(&self) {
@@ -66,7 +86,10 @@ impl Tree {
     }
 
     pub fn mark(&self) -> Result<Mark> {
-        Ok(Mark { snapshot: self.keep()?, head: self.head() })
+        Ok(Mark {
+            snapshot: self.keep()?,
+            head: self.head(),
+        })
     }
 
     /// A throw-away copy of the files that a snapshot holds.
@@ -75,7 +98,11 @@ impl Tree {
         for file in walk::walk(self, true) {
             let (from, to) = (file.path(&self.root), copy.path().join(&file.name));
             fs_err::create_dir_all(to.parent().unwrap_or(copy.path()))?;
-            if file.is_link { platform::copy_link(&from, &to)? } else { fs_err::copy(from, to).map(drop)? }
+            if file.is_link {
+                platform::copy_link(&from, &to)?
+            } else {
+                fs_err::copy(from, to).map(drop)?
+            }
         }
         Ok(copy)
     }
@@ -85,7 +112,9 @@ impl Tree {
     }
 
     pub fn is_note(&self, path: &str) -> bool {
-        self.notes.as_ref().is_some_and(|notes| globs::is_within(path, notes))
+        self.notes
+            .as_ref()
+            .is_some_and(|notes| globs::is_within(path, notes))
     }
 
     /// Whether a file at this path, there yet or not, is no part of the code.

@@ -15,7 +15,10 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(state_folder: &Path, second_folder: &Path) -> Self {
-        Self { folders: [state_folder, second_folder].map(|folder| folder.join("snapshots")), grew: Cell::new(false) }
+        Self {
+            folders: [state_folder, second_folder].map(|folder| folder.join("snapshots")),
+            grew: Cell::new(false),
+        }
     }
 
     pub(super) fn stat_cache(&self) -> PathBuf {
@@ -23,7 +26,10 @@ impl Shelf {
     }
 
     pub fn put(&self, snapshot: &Snapshot) -> Result<String> {
-        let [first, second] = self.folders.each_ref().map(|folder| folder.join(snapshot.id()));
+        let [first, second] = self
+            .folders
+            .each_ref()
+            .map(|folder| folder.join(snapshot.id()));
         if !first.exists() {
             disk::write(&first, snapshot.bytes())?;
             self.grew.set(true);
@@ -47,7 +53,11 @@ impl Shelf {
         }
         let needed: HashSet<_> = needed.into_iter().collect();
         for path in self.folders.iter().flat_map(|folder| disk::list(folder)) {
-            if !path.file_name().and_then(|name| name.to_str()).is_some_and(|name| needed.contains(name)) {
+            if !path
+                .file_name()
+                .and_then(|name| name.to_str())
+                .is_some_and(|name| needed.contains(name))
+            {
                 fs_err::remove_file(path).ok();
             }
         }

@@ -49,12 +49,21 @@ impl Snapshot {
             bytes.push(0);
             bytes.extend(hash.0);
         }
-        Self { id: text::digest(&bytes), bytes }
+        Self {
+            id: text::digest(&bytes),
+            bytes,
+        }
     }
 
     pub fn from_stored(bytes: Vec<u8>, id: &str) -> Result<Self> {
-        anyhow::ensure!(text::digest(&bytes) == id, "the stored snapshot {id} is damaged");
-        Ok(Self { bytes, id: id.to_owned() })
+        anyhow::ensure!(
+            text::digest(&bytes) == id,
+            "the stored snapshot {id} is damaged"
+        );
+        Ok(Self {
+            bytes,
+            id: id.to_owned(),
+        })
     }
 
     pub fn id(&self) -> &str {
@@ -80,7 +89,10 @@ impl Snapshot {
     }
 
     /// `earlier` must be in order of path.
-    pub fn changes_from<'a>(&'a self, earlier: impl Iterator<Item = (&'a str, Hash)>) -> Vec<Change> {
+    pub fn changes_from<'a>(
+        &'a self,
+        earlier: impl Iterator<Item = (&'a str, Hash)>,
+    ) -> Vec<Change> {
         let (mut old, mut new) = (earlier.peekable(), self.files().peekable());
         let mut changes = Vec::new();
         loop {
@@ -93,7 +105,11 @@ impl Snapshot {
             let before = old.next_if(|_| order.is_le()).map(|(_, hash)| hash);
             let after = new.next_if(|_| order.is_ge()).map(|(_, hash)| hash);
             if before != after {
-                changes.push(Change { path: path.to_owned(), before, after });
+                changes.push(Change {
+                    path: path.to_owned(),
+                    before,
+                    after,
+                });
             }
         }
     }

@@ -12,7 +12,10 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
         Ok(Some(mut run)) => {
             ensure!(!run.state.status.is_over(), run.not_now());
             run.apply(Input::Abort, Event::Abort)?.by(context.actor, "");
-            let text = format!("{}. Nothing is enforced any more, and no file was changed.", report::place(&run));
+            let text = format!(
+                "{}. Nothing is enforced any more, and no file was changed.",
+                report::place(&run)
+            );
             match Answer::saving(&mut run, text) {
                 Ok(answer) => return Ok(answer),
                 Err(cause) => cause,
@@ -21,5 +24,7 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
         Err(cause) => cause,
     };
     let kept = project.store.set_aside()?.ok_or(cause)?;
-    Ok(Answer::done(format!("The run is aborted. Its state could not be used, and is kept as {kept}.")))
+    Ok(Answer::done(format!(
+        "The run is aborted. Its state could not be used, and is kept as {kept}."
+    )))
 }

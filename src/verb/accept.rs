@@ -16,5 +16,8 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     run.record(Event::Accept).by(context.actor, &accepted);
     run.state.internal.revision += 1;
     let opened = advance::by_itself(context.project, &mut run, true)?.unwrap_or_default();
-    Answer::with_status(&mut run, format!("Accepted: {accepted}. {opened}").trim_end())
+    Answer::with_status(
+        &mut run,
+        format!("Accepted: {accepted}. {opened}").trim_end(),
+    )
 }

@@ -18,7 +18,11 @@ pub fn open(run: &mut Run, to: Next) -> Result<String> {
 /// Opens an `auto` gate that holds. `may_end` is whether that may finish the run.
 pub fn by_itself(project: &Project, run: &mut Run, may_end: bool) -> Result<Option<String>> {
     let is_free = run.phase().auto && run.state.status == Status::Playing && !run.has_moved();
-    let Some(to) = run.phase().only_next().filter(|to| is_free && (may_end || *to != Next::End)) else {
+    let Some(to) = run
+        .phase()
+        .only_next()
+        .filter(|to| is_free && (may_end || *to != Next::End))
+    else {
         return Ok(None);
     };
     if !run.might_pass()? {
@@ -32,11 +36,20 @@ pub fn by_itself(project: &Project, run: &mut Run, may_end: bool) -> Result<Opti
 /// The way on that `--to` names.
 pub fn way_named(run: &Run, typed: &str) -> Result<Next> {
     let ways = &run.phase().next;
-    ways.iter().copied().find(|way| text::same_name(run.game.name_of(*way), typed)).ok_or_else(|| match ways.len() {
-        0 => anyhow!("{} leads nowhere: it stands until a person's `finish`", run.state.phase_name),
-        _ => {
-            let choices = text::choices(typed, ways.iter().map(|way| run.game.name_of(*way)));
-            anyhow!("{} doesn't lead to `{typed}`; {choices}", run.state.phase_name)
-        }
-    })
+    ways.iter()
+        .copied()
+        .find(|way| text::same_name(run.game.name_of(*way), typed))
+        .ok_or_else(|| match ways.len() {
+            0 => anyhow!(
+                "{} leads nowhere: it stands until a person's `finish`",
+                run.state.phase_name
+            ),
+            _ => {
+                let choices = text::choices(typed, ways.iter().map(|way| run.game.name_of(*way)));
+                anyhow!(
+                    "{} doesn't lead to `{typed}`; {choices}",
+                    run.state.phase_name
+                )
+            }
+        })
 }

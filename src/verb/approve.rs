@@ -15,12 +15,21 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let chosen = choose(&run, args)?;
     let gate = run.evaluate()?;
     if !gate.passed && !run.awaits_approval(&gate) {
-        let answer = Answer::with_status(&mut run, "Not approved: the gate's other criteria have to hold first.")?;
+        let answer = Answer::with_status(
+            &mut run,
+            "Not approved: the gate's other criteria have to hold first.",
+        )?;
         return Ok(answer.done_if(false));
     }
     let snapshot = run.tree.keep()?;
-    let role = args.word("role").or(chosen[0].1.as_deref()).unwrap_or_default().to_owned();
-    run.visit().approvals.extend(chosen.into_iter().map(|(id, _)| (id, snapshot.clone())));
+    let role = args
+        .word("role")
+        .or(chosen[0].1.as_deref())
+        .unwrap_or_default()
+        .to_owned();
+    run.visit()
+        .approvals
+        .extend(chosen.into_iter().map(|(id, _)| (id, snapshot.clone())));
     run.record(Event::Approval).by(context.actor, &role);
     run.state.internal.revision += 1;
     let mut headline = format!("Approved {}.", run.state.phase_name);
@@ -32,17 +41,22 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
 
 /// The approvals that the arguments stand for: at least one.
 fn choose(run: &Run, args: &Args) -> Result<Vec<Wanted>> {
-    let wanted = run.phase().all_criteria().filter_map(|criterion| match &criterion.check {
-        Check::Approval { role } => Some((criterion.id.clone(), role.clone())),
-        _ => None,
-    });
+    let wanted = run
+        .phase()
+        .all_criteria()
+        .filter_map(|criterion| match &criterion.check {
+            Check::Approval { role } => Some((criterion.id.clone(), role.clone())),
+            _ => None,
+        });
     let mut wanted: Vec<Wanted> = wanted.collect();
     let mut roles: Vec<_> = wanted.iter().filter_map(|(_, role)| role.clone()).collect();
     roles.sort();
     roles.dedup();
     let is_role = |typed: &str| roles.iter().any(|role| text::same_name(role, typed));
     let (gate, role) = match (args.word("gate"), args.word("role")) {
-        (Some(only), None) if is_role(only) && run.game.phase_named(only).is_err() => (None, Some(only)),
+        (Some(only), None) if is_role(only) && run.game.phase_named(only).is_err() => {
+            (None, Some(only))
+        }
         given => given,
     };
     if let Some(gate) = gate {
@@ -59,9 +73,10 @@ fn choose(run: &Run, args: &Args) -> Result<Vec<Wanted>> {
         report::slash(run, "skip")
     );
     match role {
-        Some(typed) if is_role(typed) => {
-            wanted.retain(|(_, role)| role.as_ref().is_some_and(|role| text::same_name(role, typed)))
-        }
+        Some(typed) if is_role(typed) => wanted.retain(|(_, role)| {
+            role.as_ref()
+                .is_some_and(|role| text::same_name(role, typed))
+        }),
         Some(typed) => {
             wanted.retain(|(_, role)| role.is_none());
             ensure!(

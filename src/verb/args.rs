@@ -24,11 +24,19 @@ pub struct Param {
 
 impl Param {
     pub const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, kind, required: false, help }
+        Self {
+            name,
+            kind,
+            required: false,
+            help,
+        }
     }
 
     pub const fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self {
+            required: true,
+            ..self
+        }
     }
 
     pub fn is_positional(&self) -> bool {

@@ -19,16 +19,26 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
             report::slash(&run, "skip")
         );
     } else {
-        ensure!(run.state.status == Status::Playing, "{}: {}", report::place(&run), report::choices(&run));
+        ensure!(
+            run.state.status == Status::Playing,
+            "{}: {}",
+            report::place(&run),
+            report::choices(&run)
+        );
         let allowed = text::join(ways.iter().map(|way| &run.game.phases[*way].name), " or ");
         ensure!(
             ways.contains(&index),
             "from {} the agent may go back to {}. A person can type {} {name}.",
             run.state.phase_name,
-            if allowed.is_empty() { "no phase" } else { &allowed },
+            if allowed.is_empty() {
+                "no phase"
+            } else {
+                &allowed
+            },
             report::slash(&run, "back")
         );
     }
-    run.go(Next::Phase(index), Event::Back)?.by(context.actor, &args.text("reason"));
+    run.go(Next::Phase(index), Event::Back)?
+        .by(context.actor, &args.text("reason"));
     Answer::with_status(&mut run, &format!("Went back to {name}."))
 }

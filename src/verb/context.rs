@@ -53,7 +53,10 @@ impl Context<'_> {
 
     /// For the verbs that change protected files.
     pub fn keep_agent_out_of_run(&self, verb: &str) -> Result<()> {
-        anyhow::ensure!(self.is_person() || !self.project.may_have_live_run(), report::refusal::setup(verb));
+        anyhow::ensure!(
+            self.is_person() || !self.project.may_have_live_run(),
+            report::refusal::setup(verb)
+        );
         Ok(())
     }
 
@@ -75,11 +78,18 @@ impl Context<'_> {
 
 impl Answer {
     pub fn done(text: impl Into<String>) -> Self {
-        Self { text: text.into(), done: true, is_data: false }
+        Self {
+            text: text.into(),
+            done: true,
+            is_data: false,
+        }
     }
 
     pub fn data(text: String) -> Self {
-        Self { is_data: true, ..Self::done(text) }
+        Self {
+            is_data: true,
+            ..Self::done(text)
+        }
     }
 
     pub fn json(value: &impl serde::Serialize) -> Result<Self> {
@@ -107,6 +117,9 @@ impl Answer {
     pub fn with_status(run: &mut Run, headline: &str) -> Result<Self> {
         let gate = run.evaluate()?;
         let status = report::status::full(run, &gate);
-        Self::saving(run, format!("{}\n\n{status}", headline.trim_end()).trim_start())
+        Self::saving(
+            run,
+            format!("{}\n\n{status}", headline.trim_end()).trim_start(),
+        )
     }
 }

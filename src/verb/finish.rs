@@ -18,7 +18,11 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     );
     let gate = run.evaluate()?;
     run.go(Next::End, Event::Finish)?.by(context.actor, "");
-    let unmet = if gate.passed { String::new() } else { format!(" Not met at the end: {}.", gate.missing.join(", ")) };
+    let unmet = if gate.passed {
+        String::new()
+    } else {
+        format!(" Not met at the end: {}.", gate.missing.join(", "))
+    };
     let text = format!("{}.{unmet}", report::place(&run));
     Answer::saving(&mut run, text)
 }

@@ -27,12 +27,24 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     }
     let row = |game: &GameFile| match game.def() {
         Some(def) => {
-            vec![game.name.clone(), format!("/{}", def.start_command()), origin(game), text::one_line(&def.description)]
+            vec![
+                game.name.clone(),
+                format!("/{}", def.start_command()),
+                origin(game),
+                text::one_line(&def.description),
+            ]
         }
         None => {
-            vec![game.name.clone(), String::new(), origin(game), "can't be loaded: see `phasegate validate`".to_owned()]
+            vec![
+                game.name.clone(),
+                String::new(),
+                origin(game),
+                "can't be loaded: see `phasegate validate`".to_owned(),
+            ]
         }
     };
     let header = history::header(&["game", "command", "from", "description"]);
-    Ok(Answer::done(history::table([header].into_iter().chain(library.0.iter().map(row)))))
+    Ok(Answer::done(history::table(
+        [header].into_iter().chain(library.0.iter().map(row)),
+    )))
 }

@@ -10,7 +10,11 @@ use crate::run::journal::{self, Entry};
 
 pub fn log(context: &Context, args: &Args) -> Result<Answer> {
     let (_, entries) = chosen(context, args)?;
-    if args.has("json") { Answer::json(&entries) } else { Ok(Answer::done(history::journal(&entries))) }
+    if args.has("json") {
+        Answer::json(&entries)
+    } else {
+        Ok(Answer::done(history::journal(&entries)))
+    }
 }
 
 pub fn runs(context: &Context, args: &Args) -> Result<Answer> {
@@ -23,13 +27,21 @@ pub fn runs(context: &Context, args: &Args) -> Result<Answer> {
 
 pub fn report(context: &Context, args: &Args) -> Result<Answer> {
     // A live run is written up as it stands now.
-    if let Some(mut run) = context.project.open_run()?.filter(|run| run.state.status.is_active()) {
+    if let Some(mut run) = context
+        .project
+        .open_run()?
+        .filter(|run| run.state.status.is_active())
+    {
         run.evaluate()?;
         run.save()?;
     }
     let (state, entries) = chosen(context, args)?;
     let write_up = WriteUp::new(&state, &entries);
-    Ok(Answer::data(if args.has("html") { write_up.html() } else { write_up.markdown() }))
+    Ok(Answer::data(if args.has("html") {
+        write_up.html()
+    } else {
+        write_up.markdown()
+    }))
 }
 
 fn chosen(context: &Context, args: &Args) -> Result<(State, Vec<Entry>)> {
@@ -37,7 +49,10 @@ fn chosen(context: &Context, args: &Args) -> Result<(State, Vec<Entry>)> {
     let state = match args.word("run") {
         None => store
             .peek()?
-            .map_or_else(|| store.all_runs().map(|mut runs| runs.pop()), |state| Ok(Some(state)))?
+            .map_or_else(
+                || store.all_runs().map(|mut runs| runs.pop()),
+                |state| Ok(Some(state)),
+            )?
             .ok_or_else(|| context.project.no_run())?,
         Some(typed) => {
             let mut runs = store.all_runs()?;
@@ -45,10 +60,14 @@ fn chosen(context: &Context, args: &Args) -> Result<(State, Vec<Entry>)> {
             match runs.len() {
                 1 => runs.remove(0),
                 0 => bail!("there is no run `{typed}`; `phasegate runs` lists them"),
-                several => bail!("{several} runs have an id that starts with `{typed}`; `phasegate runs` lists them"),
+                several => bail!(
+                    "{several} runs have an id that starts with `{typed}`; `phasegate runs` lists them"
+                ),
             }
         }
     };
-    let entries = journal::read(store).filter(|entry| entry.run_id == state.run_id).collect();
+    let entries = journal::read(store)
+        .filter(|entry| entry.run_id == state.run_id)
+        .collect();
     Ok((state, entries))
 }

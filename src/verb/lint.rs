@@ -18,7 +18,12 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         if !applying.is_empty() {
             match lint(project, &applying, &path, args.has("fix")) {
                 Ok((review, fixes)) => {
-                    found.extend(review.findings.into_iter().filter(|finding| !finding.escaped));
+                    found.extend(
+                        review
+                            .findings
+                            .into_iter()
+                            .filter(|finding| !finding.escaped),
+                    );
                     failures.extend(review.failures);
                     (fixed, read) = (fixed + fixes, read + 1);
                 }
@@ -27,18 +32,32 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         }
     }
     failures.dedup();
-    let fails =
-        |finding: &Finding| if args.has("allow-warnings") { finding.refuses() } else { findings::is_told(finding) };
+    let fails = |finding: &Finding| {
+        if args.has("allow-warnings") {
+            finding.refuses()
+        } else {
+            findings::is_told(finding)
+        }
+    };
     let is_clean = !found.iter().any(fails);
     let mut lines: Vec<_> = found.iter().map(findings::for_terminal).collect();
     ensure!(failures.is_empty(), [failures, lines].concat().join("\n"));
     if args.has("json") {
-        return Ok(
-            Answer::json(&serde_json::json!({ "findings": found, "files": read, "fixed": fixed }))?.done_if(is_clean)
-        );
+        return Ok(Answer::json(
+            &serde_json::json!({ "findings": found, "files": read, "fixed": fixed }),
+        )?
+        .done_if(is_clean));
     }
-    let fixes = if args.has("fix") { format!(", after {}", text::count(fixed, "fix")) } else { String::new() };
-    lines.push(format!("{} in {}{fixes}.", text::count(found.len(), "finding"), text::count(read, "file")));
+    let fixes = if args.has("fix") {
+        format!(", after {}", text::count(fixed, "fix"))
+    } else {
+        String::new()
+    };
+    lines.push(format!(
+        "{} in {}{fixes}.",
+        text::count(found.len(), "finding"),
+        text::count(read, "file")
+    ));
     Ok(Answer::done(lines.join("\n")).done_if(is_clean))
 }
 
@@ -47,16 +66,26 @@ fn files(context: &Context, typed: &[String]) -> Result<BTreeSet<String>> {
     let (root, tree) = (context.project.path(), context.project.tree(None));
     let below = |folder: &str| {
         let names = tree.names().into_iter();
-        names.filter(|path| folder.is_empty() || globs::is_within(path, folder)).collect::<BTreeSet<_>>()
+        names
+            .filter(|path| folder.is_empty() || globs::is_within(path, folder))
+            .collect::<BTreeSet<_>>()
     };
-    let mut files = if typed.is_empty() { below("") } else { BTreeSet::new() };
+    let mut files = if typed.is_empty() {
+        below("")
+    } else {
+        BTreeSet::new()
+    };
     for typed in typed {
         let path = action::resolve(context.cwd, Path::new(typed));
         ensure!(path.exists(), "{typed} does not exist");
         let Some(relative) = action::relative(root, &path) else {
             anyhow::bail!("{typed} lies outside {}", root.display())
         };
-        files.extend(if path.is_dir() { below(&relative) } else { BTreeSet::from([relative]) });
+        files.extend(if path.is_dir() {
+            below(&relative)
+        } else {
+            BTreeSet::from([relative])
+        });
     }
     Ok(files)
 }
@@ -65,22 +94,46 @@ fn lint(project: &Project, rules: &[&Rule], path: &str, fix: bool) -> Result<(Re
     let file = project.path().join(path);
     let event = project.host.edit_event(project.path(), &file);
     let review = |content: &str| {
-        let (mut review, occasion) = (Review::default(), Occasion { root: project.path(), event: &event });
-        review.edits(rules.iter().copied(), &Edit::of_file(path, String::new(), content.to_owned()), &occasion);
+        let (mut review, occasion) = (
+            Review::default(),
+            Occasion {
+                root: project.path(),
+                event: &event,
+            },
+        );
+        review.edits(
+            rules.iter().copied(),
+            &Edit::of_file(path, String::new(), content.to_owned()),
+            &occasion,
+        );
         review
     };
-    let bytes = if file.metadata()?.len() > disk::MAX_FILE_BYTES { Vec::new() } else { disk::read(&file)? };
+    let bytes = if file.metadata()?.len() > disk::MAX_FILE_BYTES {
+        Vec::new()
+    } else {
+        disk::read(&file)?
+    };
     let content = disk::decode(&bytes);
     if content.contains('\0') {
         return Ok((Review::default(), 0));
     }
     let mut first = review(&content);
-    if !fix || first.findings.iter().all(|finding| finding.fix.is_none() || finding.cell.is_some() || finding.escaped) {
+    if !fix
+        || first
+            .findings
+            .iter()
+            .all(|finding| finding.fix.is_none() || finding.cell.is_some() || finding.escaped)
+    {
         return Ok((first, 0));
     }
     // Only text that can be written back as it was read is fixed.
-    let Some(mark) = std::str::from_utf8(&bytes).ok().and_then(|exact| exact.strip_suffix(&content)) else {
-        first.failures.push(format!("{path} is not UTF-8, so it was not fixed"));
+    let Some(mark) = std::str::from_utf8(&bytes)
+        .ok()
+        .and_then(|exact| exact.strip_suffix(&content))
+    else {
+        first
+            .failures
+            .push(format!("{path} is not UTF-8, so it was not fixed"));
         return Ok((first, 0));
     };
     let (mended, fixes) = rules::apply_fixes(&content, &first.findings);

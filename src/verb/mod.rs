@@ -55,16 +55,36 @@ pub struct Verb {
 }
 
 impl Verb {
-    pub const fn new(name: &'static str, about: &'static str, run: fn(&Context, &Args) -> Result<Answer>) -> Self {
-        Self { name, slash: None, who: Who::Anyone, goes_on: false, about, params: &[], examples: &[], run }
+    pub const fn new(
+        name: &'static str,
+        about: &'static str,
+        run: fn(&Context, &Args) -> Result<Answer>,
+    ) -> Self {
+        Self {
+            name,
+            slash: None,
+            who: Who::Anyone,
+            goes_on: false,
+            about,
+            params: &[],
+            examples: &[],
+            run,
+        }
     }
 
     pub const fn slash(self, name: &'static str, who: Who) -> Self {
-        Self { slash: Some(name), who, ..self }
+        Self {
+            slash: Some(name),
+            who,
+            ..self
+        }
     }
 
     pub const fn goes_on(self) -> Self {
-        Self { goes_on: true, ..self }
+        Self {
+            goes_on: true,
+            ..self
+        }
     }
 
     pub const fn params(self, params: &'static [Param]) -> Self {
@@ -76,7 +96,10 @@ impl Verb {
     }
 
     pub fn call(&self, context: &Context, args: &Args) -> Result<Answer> {
-        anyhow::ensure!(self.who != Who::Person || context.is_person(), self.is_a_persons());
+        anyhow::ensure!(
+            self.who != Who::Person || context.is_person(),
+            self.is_a_persons()
+        );
         (self.run)(context, args)
     }
 

@@ -12,7 +12,10 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let to = match args.word("to") {
         Some(typed) => advance::way_named(&run, typed)?,
         None => *run.phase().next.first().with_context(|| {
-            format!("{from} has no phase after it. To end the run, use {}.", report::slash(&run, "finish"))
+            format!(
+                "{from} has no phase after it. To end the run, use {}.",
+                report::slash(&run, "finish")
+            )
         })?,
     };
     // The journal keeps what was missing.

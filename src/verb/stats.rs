@@ -8,14 +8,36 @@ use crate::run::{journal, log};
 use crate::stats::Stats;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
-    let since = args.word("since").map(moment).transpose()?.unwrap_or(DateTime::<Utc>::MIN_UTC);
+    let since = args
+        .word("since")
+        .map(moment)
+        .transpose()?
+        .unwrap_or(DateTime::<Utc>::MIN_UTC);
     let (store, rules) = (&context.project.store, &context.project.config()?.rule);
-    let stats = Stats::of(rules, log::read(store), journal::read(store), since, Utc::now());
-    if args.has("json") { Answer::json(&stats) } else { Ok(Answer::done(report::stats::full(&stats))) }
+    let stats = Stats::of(
+        rules,
+        log::read(store),
+        journal::read(store),
+        since,
+        Utc::now(),
+    );
+    if args.has("json") {
+        Answer::json(&stats)
+    } else {
+        Ok(Answer::done(report::stats::full(&stats)))
+    }
 }
 
 fn moment(typed: &str) -> Result<DateTime<Utc>> {
-    let day = || Some(typed.parse::<NaiveDate>().ok()?.and_hms_opt(0, 0, 0)?.and_utc());
+    let day = || {
+        Some(
+            typed
+                .parse::<NaiveDate>()
+                .ok()?
+                .and_hms_opt(0, 0, 0)?
+                .and_utc(),
+        )
+    };
     let ago = || Some(Utc::now() - scalar::duration(typed)?);
     let moment = typed.parse().ok().or_else(day).or_else(ago);
     moment.with_context(|| {

@@ -3,7 +3,10 @@ use crate::sandbox::{Sandbox, has, in_repository};
 /// The code blocks in one language on a page of the manual.
 fn examples(page: &str, language: &str) -> Vec<String> {
     let text = fs_err::read_to_string(in_repository(&format!("docs/{page}.md"))).expect("the page");
-    text.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).map(str::to_owned).collect()
+    text.split("```")
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -11,9 +14,16 @@ fn every_bundled_game_is_valid_and_plays_its_scenarios() {
     let project = Sandbox::empty();
     project.cli("validate").ok();
     let said = project.cli("test").exits(0, " 0 failed").out;
-    ["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test"]
-        .iter()
-        .for_each(|game| has(&said, &format!("[ok]   {game}:")));
+    [
+        "ulysses",
+        "verify",
+        "tdd",
+        "feature",
+        "refactor",
+        "sandbox-test",
+    ]
+    .iter()
+    .for_each(|game| has(&said, &format!("[ok]   {game}:")));
 }
 
 #[test]
@@ -21,12 +31,23 @@ fn a_new_game_works_as_it_is() {
     let project = Sandbox::new();
     for (name, from) in [("review", ""), ("hotfix", "--from ulysses")] {
         project.cli(&format!("new {name} {from}")).ok();
-        assert!(project.read(&format!(".claude/games/{name}.toml")).starts_with("#:schema ./game.schema.json\n"));
-        project.sh(&format!("phasegate validate {name} && phasegate test {name}")).ok();
+        assert!(
+            project
+                .read(&format!(".claude/games/{name}.toml"))
+                .starts_with("#:schema ./game.schema.json\n")
+        );
+        project
+            .sh(&format!(
+                "phasegate validate {name} && phasegate test {name}"
+            ))
+            .ok();
     }
     project.cli("new review").exits(2, "already");
     project.cli("new ../out").exits(2, "can't be a game's name");
-    project.put(".claude/games/other.toml", "name = 'lost").cli("start lost").exits(2, "other.toml:1");
+    project
+        .put(".claude/games/other.toml", "name = 'lost")
+        .cli("start lost")
+        .exits(2, "other.toml:1");
     project.cli("games").exits(0, ".claude/games/hotfix.toml");
     project.slash("/review tidy up").tells(".review/plan.md");
 }
@@ -34,9 +55,13 @@ fn a_new_game_works_as_it_is() {
 #[test]
 fn the_tutorial_works() {
     let project = Sandbox::new();
-    let [game, scenarios] = &examples("writing-a-game", "toml")[..] else { panic!("a game and its scenarios") };
+    let [game, scenarios] = &examples("writing-a-game", "toml")[..] else {
+        panic!("a game and its scenarios")
+    };
     project.cli("new careful").ok();
-    project.put(".claude/games/careful.toml", game).put(".claude/games/careful.scenarios.toml", scenarios);
+    project
+        .put(".claude/games/careful.toml", game)
+        .put(".claude/games/careful.scenarios.toml", scenarios);
     project
         .sh("phasegate validate careful && phasegate test careful && phasegate sync --apply")
         .exits(0, "slash command");
@@ -49,16 +74,26 @@ fn the_tutorial_works() {
 #[test]
 fn the_manifests_in_the_docs_are_valid() {
     let project = Sandbox::empty();
-    project.script(".claude/hooks/await-in-loop.sh", "").put("phasegate.toml", &examples("manifest", "toml").concat());
+    project
+        .script(".claude/hooks/await-in-loop.sh", "")
+        .put("phasegate.toml", &examples("manifest", "toml").concat());
     project.cli("validate").exits(0, "[ok] phasegate.toml");
-    project.put("a.ts", "x as any").cli("lint").exits(1, "no-any");
+    project
+        .put("a.ts", "x as any")
+        .cli("lint")
+        .exits(1, "no-any");
 }
 
 #[test]
 fn a_failing_scenario_names_its_step() {
     let project = Sandbox::new();
-    project.sh("phasegate new own && sed -i.x 's/write = \\[\\]//' .claude/games/own.toml").ok();
-    project.cli("test own").exits(1, "step 1, the agent writes app.txt: expected the verdict refuse, and got pass");
+    project
+        .sh("phasegate new own && sed -i.x 's/write = \\[\\]//' .claude/games/own.toml")
+        .ok();
+    project.cli("test own").exits(
+        1,
+        "step 1, the agent writes app.txt: expected the verdict refuse, and got pass",
+    );
 }
 
 #[test]
@@ -85,12 +120,31 @@ fn validate_points_at_the_line() {
         ("next = ['end']\n[[phase]]\nname = 'lost'", 6, "lost"),
         ("[[phase.criteria]]\ntype = 'file_exist'", 5, "file_exists"),
         (&format!("{criterion}path = 'a'\npattern = '('"), 7, "regex"),
-        (&format!("{criterion}path = '{{{{tset}}}}'\npattern = 'a'"), 6, "test"),
-        (&format!("write = ['docs/**']\n{criterion}path = 'plan.md'\npattern = 'a'"), 7, "write"),
+        (
+            &format!("{criterion}path = '{{{{tset}}}}'\npattern = 'a'"),
+            6,
+            "test",
+        ),
+        (
+            &format!("write = ['docs/**']\n{criterion}path = 'plan.md'\npattern = 'a'"),
+            7,
+            "write",
+        ),
     ] {
-        project.put(".claude/games/own.toml", &format!("name = 'own'\n[[phase]]\nname = 'one'\n{rest}"));
-        has(&project.cli("validate own").exits(1, &format!("own.toml:{line}:")).out, saying);
-        project.cli("start own").exits(2, &format!("own.toml:{line}:"));
+        project.put(
+            ".claude/games/own.toml",
+            &format!("name = 'own'\n[[phase]]\nname = 'one'\n{rest}"),
+        );
+        has(
+            &project
+                .cli("validate own")
+                .exits(1, &format!("own.toml:{line}:"))
+                .out,
+            saying,
+        );
+        project
+            .cli("start own")
+            .exits(2, &format!("own.toml:{line}:"));
     }
 }
 
@@ -111,7 +165,9 @@ fn a_deadlock_is_explained() {
 
 #[test]
 fn a_graph_marks_the_current_phase() {
-    Sandbox::implementing("").cli("graph").exits(0, "class p2 current");
+    Sandbox::implementing("")
+        .cli("graph")
+        .exits(0, "class p2 current");
 }
 
 #[test]
@@ -124,9 +180,19 @@ fn the_diagrams_in_the_docs_come_from_graph() {
 
 #[test]
 fn the_bundled_games_fit_the_schema() {
-    let schema = serde_json::from_str(include_str!("../../state-schema/game.schema.json")).expect("JSON");
-    for game in ["ulysses", "verify", "tdd", "feature", "refactor", "sandbox-test", "template/game"] {
-        let text = fs_err::read_to_string(in_repository(&format!("games/{game}.toml"))).expect("a game");
+    let schema =
+        serde_json::from_str(include_str!("../../state-schema/game.schema.json")).expect("JSON");
+    for game in [
+        "ulysses",
+        "verify",
+        "tdd",
+        "feature",
+        "refactor",
+        "sandbox-test",
+        "template/game",
+    ] {
+        let text =
+            fs_err::read_to_string(in_repository(&format!("games/{game}.toml"))).expect("a game");
         jsonschema::validate(&schema, &toml::from_str(&text).expect("TOML")).expect(game);
     }
 }

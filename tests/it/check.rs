@@ -8,7 +8,11 @@ fn gate(command: &str, keys: &str) -> Sandbox {
 }
 
 fn runs(project: &Sandbox) -> usize {
-    if project.exists("../runs") { project.read("../runs").len() } else { 0 }
+    if project.exists("../runs") {
+        project.read("../runs").len()
+    } else {
+        0
+    }
 }
 
 fn wait_for_a_run(project: &Sandbox) {
@@ -18,13 +22,18 @@ fn wait_for_a_run(project: &Sandbox) {
 #[test]
 fn a_pass_is_reused_until_the_code_changes() {
     let project = gate("true", "");
-    assert_eq!((project.standings(), runs(&project)), (vec!["not_run".to_owned()], 0));
+    assert_eq!(
+        (project.standings(), runs(&project)),
+        (vec!["not_run".to_owned()], 0)
+    );
     project.cli("check").ok();
     project.put("notes/a.md", "a note").cli("check").ok();
     assert_eq!(runs(&project), 1);
     project.cli("check --fresh").ok();
     assert_eq!(runs(&project), 2);
-    project.sh("cp -p src/lib.rs ../kept && echo new > src/lib.rs && touch -r ../kept src/lib.rs").ok();
+    project
+        .sh("cp -p src/lib.rs ../kept && echo new > src/lib.rs && touch -r ../kept src/lib.rs")
+        .ok();
     assert_eq!(project.standings(), ["stale"]);
     assert_eq!(project.put("src/lib.rs", "old\n").standings(), ["met"]);
 }
@@ -47,7 +56,10 @@ fn inputs_narrow_what_a_pass_is_bound_to() {
 
 #[test]
 fn what_a_command_leaves_does_not_stale_it() {
-    let project = gate("mkdir -p out; echo $$ > out/$$.txt; echo $$ > result.txt", "");
+    let project = gate(
+        "mkdir -p out; echo $$ > out/$$.txt; echo $$ > result.txt",
+        "",
+    );
     project.cli("check").ok();
     project.agent_cli("check --fresh").ok();
     project.write("result.txt", "now it is code");
@@ -62,7 +74,10 @@ fn a_command_that_edits_the_code_proves_nothing() {
 
 #[test]
 fn no_command_runs_while_something_cheaper_is_missing() {
-    let project = gate("true", "[[phase.criteria]]\ntype = 'file_exists'\npath = 'notes/a.md'");
+    let project = gate(
+        "true",
+        "[[phase.criteria]]\ntype = 'file_exists'\npath = 'notes/a.md'",
+    );
     project.cli("check").exits(1, "[not run]");
     assert_eq!(runs(&project), 0);
 }
@@ -71,25 +86,36 @@ fn no_command_runs_while_something_cheaper_is_missing() {
 fn a_command_that_hangs_is_ended_with_its_children() {
     let project = gate("sleep 300 & echo $! > ../child; wait", "timeout = '1s'");
     project.cli("check").exits(1, "timed out");
-    project.sh("! ps -o stat= -p $(cat ../child) | grep -v Z").ok();
+    project
+        .sh("! ps -o stat= -p $(cat ../child) | grep -v Z")
+        .ok();
 }
 
 #[test]
 fn a_flood_of_output_is_cut_to_its_end() {
-    let project = gate("cat; yes | head -c 50000000; echo the last line; exit 1", "id = 'flood'");
+    let project = gate(
+        "cat; yes | head -c 50000000; echo the last line; exit 1",
+        "id = 'flood'",
+    );
     let said = project.cli("check").exits(1, "the last line").out;
     has(&said, ".game-state/output/1.flood.log");
-    assert!(said.len() < 10_000 && project.read(".game-state/output/1.flood.log").len() < 10_000_000);
+    assert!(
+        said.len() < 10_000 && project.read(".game-state/output/1.flood.log").len() < 10_000_000
+    );
 }
 
 #[test]
 fn a_missing_program_is_named() {
-    gate("no-such-runner", "").cli("check").exits(1, "no-such-runner");
+    gate("no-such-runner", "")
+        .cli("check")
+        .exits(1, "no-such-runner");
 }
 
 #[test]
 fn repeat_needs_every_run_to_pass() {
-    gate("test $(wc -l < ../runs) -ne 3", "repeat = 5").cli("check").exits(1, "run 3 of 5");
+    gate("test $(wc -l < ../runs) -ne 3", "repeat = 5")
+        .cli("check")
+        .exits(1, "run 3 of 5");
 }
 
 #[test]
@@ -102,7 +128,10 @@ fn a_long_check_holds_up_no_hook_and_is_shared() {
     project.cli("status").exits(0, "[not run]");
     std::thread::sleep(std::time::Duration::from_secs(1));
     project.put("../go", "");
-    assert_eq!(Ran::of(first).exits(1, "").out, Ran::of(second).exits(1, "").out);
+    assert_eq!(
+        Ran::of(first).exits(1, "").out,
+        Ran::of(second).exits(1, "").out
+    );
     assert_eq!(runs(&project), 1);
 }
 
@@ -131,12 +160,23 @@ fn an_abort_during_a_check_stands() {
 
 #[test]
 fn with_several_ways_on_only_to_moves() {
-    let project = Sandbox::playing_phase("next = ['one', 'end']\n[[phase.criteria]]\ntype = 'files_changed'");
-    lacks(&project.put("a", "1").cli("check").exits(0, "--to end").out, "opened");
-    project.cli("check --to two").exits(2, "doesn't lead to `two`");
+    let project =
+        Sandbox::playing_phase("next = ['one', 'end']\n[[phase.criteria]]\ntype = 'files_changed'");
+    lacks(
+        &project.put("a", "1").cli("check").exits(0, "--to end").out,
+        "opened",
+    );
+    project
+        .cli("check --to two")
+        .exits(2, "doesn't lead to `two`");
     project.cli("check --to one").exits(0, "opened");
-    project.cli("check --to end").exits(1, "no code has changed");
-    project.put("a", "2").slash("/game-gate-check --to end").blocks("finished");
+    project
+        .cli("check --to end")
+        .exits(1, "no code has changed");
+    project
+        .put("a", "2")
+        .slash("/game-gate-check --to end")
+        .blocks("finished");
 }
 
 #[test]
@@ -144,8 +184,13 @@ fn a_gated_command_needs_the_gate_to_hold_now() {
     let project = Sandbox::playing("verify");
     project.judge("git -C . commit -m x").denies("Tests pass");
     project.put("src/lib.rs", "fixed").agent_cli("check").ok();
-    project.judge("echo x > src/lib.rs && git commit -am x").denies("in the same line");
+    project
+        .judge("echo x > src/lib.rs && git commit -am x")
+        .denies("in the same line");
     project.bash("git add -A && git commit -qm fixed").passes();
     project.judge("git push").passes();
-    project.put("src/lib.rs", "fixed again").judge("git push").denies("src/lib.rs changed");
+    project
+        .put("src/lib.rs", "fixed again")
+        .judge("git push")
+        .denies("src/lib.rs changed");
 }

@@ -5,15 +5,23 @@ use crate::sandbox::{Sandbox, has};
 #[test]
 fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
     let project = Sandbox::playing("ulysses");
-    for prompt in
-        ["/ulysses-gate-check", " /game-gate-status\n", "/phasegate:ulysses-gate-check foo", "/Ulysses-Gate-Status"]
-    {
+    for prompt in [
+        "/ulysses-gate-check",
+        " /game-gate-status\n",
+        "/phasegate:ulysses-gate-check foo",
+        "/Ulysses-Gate-Status",
+    ] {
         assert_eq!(
             project.prompt(prompt).blocks("[reconnaissance]").0["hookSpecificOutput"]["suppressOriginalPrompt"],
             true
         );
     }
-    for prompt in ["what does /ulysses-gate-check do?", "/ulysses-gate-checks", "/other:ulysses-gate-check", "/"] {
+    for prompt in [
+        "what does /ulysses-gate-check do?",
+        "/ulysses-gate-checks",
+        "/other:ulysses-gate-check",
+        "/",
+    ] {
         project.prompt(prompt).passes().tells("reconnaissance");
     }
     project.prompt("/game-gate-check --frsh").blocks("fresh");
@@ -22,9 +30,14 @@ fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
 #[test]
 fn a_run_started_through_the_plugin_names_the_plugins_commands() {
     let project = Sandbox::new();
-    project.slash("/phasegate:game-start ulysses --stakes LOW it's broken").tells("/phasegate:ulysses-gate-check");
+    project
+        .slash("/phasegate:game-start ulysses --stakes LOW it's broken")
+        .tells("/phasegate:ulysses-gate-check");
     assert_eq!(
-        (&project.status()["goal"], &project.status()["vars"]["stakes"]),
+        (
+            &project.status()["goal"],
+            &project.status()["vars"]["stakes"]
+        ),
         (&"it's broken".into(), &"low".into())
     );
 }
@@ -32,7 +45,10 @@ fn a_run_started_through_the_plugin_names_the_plugins_commands() {
 #[test]
 fn the_users_own_command_of_the_same_name_stays_theirs() {
     let project = Sandbox::new();
-    project.put(".claude/commands/refactor.md", "Refactor it.").cli("init").exits(0, "/refactor stays yours");
+    project
+        .put(".claude/commands/refactor.md", "Refactor it.")
+        .cli("init")
+        .exits(0, "/refactor stays yours");
     project.slash("/refactor the cart").is_silent();
     assert_eq!(project.read(".claude/commands/refactor.md"), "Refactor it.");
 }
@@ -42,9 +58,14 @@ fn an_own_command_is_answered_and_its_arguments_stay_text() {
     let project = Sandbox::with_manifest(
         "[[command]]\nname = 'say'\ndescription = 'Say: \"it\"'\nrun = 'printf \"<%s>\" \"$@\"'\n[[command]]\nname = 'bad'\nrun = 'echo no; exit 3'",
     );
-    project.prompt("/say it's 'two words' $(touch owned); *").blocks("<it's><two words><$(touch><owned);><*>");
+    project
+        .prompt("/say it's 'two words' $(touch owned); *")
+        .blocks("<it's><two words><$(touch><owned);><*>");
     project.prompt("/bad").blocks("no\n/bad failed with exit 3");
     assert!(!project.exists("owned"));
     project.cli("sync --apply").ok();
-    has(&project.read(".claude/commands/say.md"), r#"description: "Say: \"it\"""#);
+    has(
+        &project.read(".claude/commands/say.md"),
+        r#"description: "Say: \"it\"""#,
+    );
 }

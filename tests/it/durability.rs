@@ -12,19 +12,38 @@ fn a_hundred_hooks_at_once_lose_no_update() {
     let project = Sandbox::playing("ulysses");
     let call = |n| json!({ "session_id": format!("s{n}"), "tool_name": "Bash", "tool_input": { "command": "make" } });
     let hooks: Vec<_> = (0..100)
-        .map(|n| project.spawn("exec phasegate hook", project.payload("PreToolUse", call(n)).to_string().as_bytes()))
+        .map(|n| {
+            project.spawn(
+                "exec phasegate hook",
+                project
+                    .payload("PreToolUse", call(n))
+                    .to_string()
+                    .as_bytes(),
+            )
+        })
         .collect();
-    hooks.into_iter().for_each(|hook| drop(Reply::of(hook).passes()));
-    let count = |key: &str| project.json(STATE)["internal"][key].as_array().map(Vec::len);
+    hooks
+        .into_iter()
+        .for_each(|hook| drop(Reply::of(hook).passes()));
+    let count = |key: &str| {
+        project.json(STATE)["internal"][key]
+            .as_array()
+            .map(Vec::len)
+    };
     assert_eq!(
-        (count("sessions"), count("watches"), project.read(".game-state/log.jsonl").lines().count()),
+        (
+            count("sessions"),
+            count("watches"),
+            project.read(".game-state/log.jsonl").lines().count()
+        ),
         (Some(100), Some(100), 100)
     );
 }
 
 #[test]
 fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
-    let project = Sandbox::playing_phase("next = ['two']\n[[phase]]\nname = 'two'\nnext = ['one', 'end']");
+    let project =
+        Sandbox::playing_phase("next = ['two']\n[[phase]]\nname = 'two'\nnext = ['one', 'end']");
     let started = std::time::Instant::now();
     project.cli("skip timing").ok();
     let (whole, mut phase) = (started.elapsed(), project.phase());
@@ -35,7 +54,10 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
         let has_finished = child.wait().expect("it ends").success();
         let before = std::mem::replace(&mut phase, project.phase());
         assert!(!has_finished || before != phase);
-        assert_eq!((project.read(STATE), project.journal("repair")), (project.read(SECOND), 0));
+        assert_eq!(
+            (project.read(STATE), project.journal("repair")),
+            (project.read(SECOND), 0)
+        );
     }
 }
 
@@ -43,12 +65,21 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
 fn the_second_copy_puts_the_first_right() {
     for (damage, saying) in [
         ("rm -r .game-state", "was removed"),
-        ("sed -i.x 's/\"playing\"/\"finished\"/' .game-state/state.json", "was edited"),
+        (
+            "sed -i.x 's/\"playing\"/\"finished\"/' .game-state/state.json",
+            "was edited",
+        ),
         ("echo '{' > .game-state/state.json", "cut short"),
     ] {
         let project = Sandbox::playing("ulysses");
         project.sh(damage).ok();
-        has(project.write("src/lib.rs", "").denies("reconnaissance").notice(), saying);
+        has(
+            project
+                .write("src/lib.rs", "")
+                .denies("reconnaissance")
+                .notice(),
+            saying,
+        );
     }
 }
 
@@ -57,13 +88,20 @@ fn a_first_copy_that_is_behind_catches_up_silently() {
     let project = Sandbox::playing("ulysses");
     let old = project.read(STATE);
     project.notes(&RECONNAISSANCE).put(STATE, &old);
-    assert_eq!(project.write("src/lib.rs", "").denies("planning").notice(), "");
+    assert_eq!(
+        project.write("src/lib.rs", "").denies("planning").notice(),
+        ""
+    );
 }
 
 #[test]
 fn abort_works_from_a_corrupt_state_and_keeps_it() {
     let project = Sandbox::playing("ulysses");
-    project.put(STATE, "{ broken").put(SECOND, "").write("src/lib.rs", "").denies("abort");
+    project
+        .put(STATE, "{ broken")
+        .put(SECOND, "")
+        .write("src/lib.rs", "")
+        .denies("abort");
     project.judge("git commit -m x").denies("abort");
     project.judge("cat src/lib.rs").passes();
     project.prompt("hello").passes();
@@ -78,7 +116,10 @@ fn abort_works_from_a_corrupt_state_and_keeps_it() {
 #[test]
 fn a_newer_state_is_refused_and_not_repaired() {
     let project = Sandbox::playing("ulysses");
-    project.put(STATE, r#"{"version": 2}"#).write("src/lib.rs", "").denies("newer phasegate");
+    project
+        .put(STATE, r#"{"version": 2}"#)
+        .write("src/lib.rs", "")
+        .denies("newer phasegate");
     assert_eq!(project.read(STATE), r#"{"version": 2}"#);
 }
 
@@ -86,10 +127,19 @@ fn a_newer_state_is_refused_and_not_repaired() {
 #[test]
 fn a_disk_that_takes_nothing_gives_a_clear_refusal_and_a_way_out() {
     let project = Sandbox::playing("ulysses");
-    let (before, full) =
-        (project.read(STATE), |line: &str| format!("trap '' XFSZ; ulimit -f 0; exec phasegate {line}"));
-    let call = project.payload("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "make" } }));
-    has(Reply::of(project.spawn(&full("hook"), call.to_string().as_bytes())).denies(".game-state").reason(), "abort");
+    let (before, full) = (project.read(STATE), |line: &str| {
+        format!("trap '' XFSZ; ulimit -f 0; exec phasegate {line}")
+    });
+    let call = project.payload(
+        "PreToolUse",
+        json!({ "tool_name": "Bash", "tool_input": { "command": "make" } }),
+    );
+    has(
+        Reply::of(project.spawn(&full("hook"), call.to_string().as_bytes()))
+            .denies(".game-state")
+            .reason(),
+        "abort",
+    );
     project.sh(&full("skip why")).exits(2, ".game-state");
     assert_eq!(project.read(STATE), before);
     project.sh(&full("abort")).exits(0, "aborted");
@@ -100,8 +150,12 @@ fn a_disk_that_takes_nothing_gives_a_clear_refusal_and_a_way_out() {
 fn a_state_folder_that_cannot_be_used_gives_a_clear_refusal() {
     let project = Sandbox::playing("ulysses");
     // Permissions don't bind root, so the log's place is taken as well.
-    project.sh("mkdir .game-state/log.jsonl && chmod a-w .game-state").ok();
-    project.write(".ulysses-protocol/risks.md", "x").denies(".game-state");
+    project
+        .sh("mkdir .game-state/log.jsonl && chmod a-w .game-state")
+        .ok();
+    project
+        .write(".ulysses-protocol/risks.md", "x")
+        .denies(".game-state");
     project.judge("ls").passes();
     project.sh("chmod u+w .game-state && phasegate abort").ok();
 }
@@ -109,23 +163,54 @@ fn a_state_folder_that_cannot_be_used_gives_a_clear_refusal() {
 #[test]
 fn an_event_delivered_twice_gets_its_verdict_twice_and_its_effects_once() {
     let project = Sandbox::new();
-    let twice = |payload, expect: fn(Reply) -> Reply| (0..2).for_each(|_| drop(expect(project.send(&payload))));
-    twice(project.expansion("/ulysses-protocol --stakes low"), Reply::passes);
-    twice(project.expansion("/game-skip known"), Reply::passes);
-    assert_eq!((project.phase(), project.journal("start")), ("planning".to_owned(), 1));
+    let twice = |payload, expect: fn(Reply) -> Reply| {
+        (0..2).for_each(|_| drop(expect(project.send(&payload))))
+    };
     twice(
-        project.payload("PreToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": "a" } })),
+        project.expansion("/ulysses-protocol --stakes low"),
+        Reply::passes,
+    );
+    twice(project.expansion("/game-skip known"), Reply::passes);
+    assert_eq!(
+        (project.phase(), project.journal("start")),
+        ("planning".to_owned(), 1)
+    );
+    twice(
+        project.payload(
+            "PreToolUse",
+            json!({ "tool_name": "Write", "tool_input": { "file_path": "a" } }),
+        ),
         |reply| reply.denies("planning"),
     );
-    assert_eq!(project.read(".game-state/log.jsonl").matches("\"deny\"").count(), 1);
-    project.notes(&PLANNING).notes(&["findings.md", "validation.md"]).write("src/lib.rs", "fixed");
-    twice(project.payload("Stop", json!({})), |reply| reply.blocks("Tests pass"));
-    twice(project.payload("Stop", json!({ "stop_hook_active": true })), Reply::passes);
-    twice(project.payload("UserPromptSubmit", json!({ "prompt": "/ulysses-gate-check" })), |reply| {
-        reply.blocks("phase 4 of 4")
+    assert_eq!(
+        project
+            .read(".game-state/log.jsonl")
+            .matches("\"deny\"")
+            .count(),
+        1
+    );
+    project
+        .notes(&PLANNING)
+        .notes(&["findings.md", "validation.md"])
+        .write("src/lib.rs", "fixed");
+    twice(project.payload("Stop", json!({})), |reply| {
+        reply.blocks("Tests pass")
     });
+    twice(
+        project.payload("Stop", json!({ "stop_hook_active": true })),
+        Reply::passes,
+    );
+    twice(
+        project.payload(
+            "UserPromptSubmit",
+            json!({ "prompt": "/ulysses-gate-check" }),
+        ),
+        |reply| reply.blocks("phase 4 of 4"),
+    );
     assert_eq!(project.status()["status"], "playing");
-    twice(project.expansion("/game-abort"), |reply| reply.blocks("Nothing is enforced"));
+    twice(project.expansion("/game-abort"), |reply| {
+        reply.blocks("Nothing is enforced")
+    });
 }
 
 #[cfg(debug_assertions)]
@@ -136,7 +221,10 @@ fn a_panic_still_gives_a_refusal() {
     has(project.prompt("hello").passes().notice(), "crashed");
     project.cli("abort").ok();
     has(project.write("src/lib.rs", "").passes().notice(), "crashed");
-    project.env("HOOKS_FAIL_CLOSED", "1").write("src/lib.rs", "").denies("HOOKS_FAIL_CLOSED");
+    project
+        .env("HOOKS_FAIL_CLOSED", "1")
+        .write("src/lib.rs", "")
+        .denies("HOOKS_FAIL_CLOSED");
 }
 
 #[test]
@@ -144,16 +232,23 @@ fn neither_log_holds_contents_or_command_lines() {
     let project = Sandbox::playing("verify --set test='false s3cret'").env("HOOK_DEBUG", "1");
     project.write("a.txt", "s3cret");
     project.bash("TOKEN=s3cret python3 -c 'print(\"s3cret\")' s3cret; phasegate check");
-    project.sh("cd .game-state && ! grep s3cret log.jsonl journal.jsonl debug.log").ok();
+    project
+        .sh("cd .game-state && ! grep s3cret log.jsonl journal.jsonl debug.log")
+        .ok();
 }
 
 #[test]
 fn the_log_rotates() {
     let project = Sandbox::playing("verify");
-    project.put(".game-state/log.jsonl", &"{}\n".repeat(3 << 20)).judge("ls");
+    project
+        .put(".game-state/log.jsonl", &"{}\n".repeat(3 << 20))
+        .judge("ls");
     project.judge("ls");
     assert_eq!(
-        (project.read(".game-state/log.jsonl").lines().count(), project.exists(".game-state/log.1.jsonl")),
+        (
+            project.read(".game-state/log.jsonl").lines().count(),
+            project.exists(".game-state/log.1.jsonl")
+        ),
         (1, true)
     );
 }

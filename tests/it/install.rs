@@ -24,28 +24,48 @@ fn init_says_what_it_did_and_is_idempotent() {
     project.cli("init").exits(0, "in place already");
     project.cli("sync --check").ok();
     project.cli("validate").exits(0, "[ok] phasegate.toml");
-    lacks(&project.sh("git status --porcelain -uall").out, "settings.local.json");
-    has(&project.read(".claude/commands/ulysses-approve.md"), "disable-model-invocation: true");
+    lacks(
+        &project.sh("git status --porcelain -uall").out,
+        "settings.local.json",
+    );
+    has(
+        &project.read(".claude/commands/ulysses-approve.md"),
+        "disable-model-invocation: true",
+    );
     assert!(!project.exists(".claude/commands/bumper-reset.md"));
 }
 
 #[test]
 fn the_users_settings_and_their_order_survive() {
-    for original in [USERS.to_owned(), format!("\u{feff}{}", USERS.replace('\n', "\r\n"))] {
+    for original in [
+        USERS.to_owned(),
+        format!("\u{feff}{}", USERS.replace('\n', "\r\n")),
+    ] {
         let project = Sandbox::new();
-        project.put(SETTINGS, &original).put(".claude/commands/mine.md", "mine").cli("init").ok();
+        project
+            .put(SETTINGS, &original)
+            .put(".claude/commands/mine.md", "mine")
+            .cli("init")
+            .ok();
         let text = project.read(SETTINGS);
         assert!(
-            text.find("zeta") < text.find("say 'phasegate") && text.find("PreToolUse") < text.find("alpha"),
+            text.find("zeta") < text.find("say 'phasegate")
+                && text.find("PreToolUse") < text.find("alpha"),
             "{text}"
         );
         project.cli("uninstall").ok();
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         assert_eq!(
-            (squeezed(&project.read(SETTINGS)), project.read(SETTINGS).contains('\r')),
+            (
+                squeezed(&project.read(SETTINGS)),
+                project.read(SETTINGS).contains('\r')
+            ),
             (squeezed(&original), original.contains('\r'))
         );
-        assert_eq!(project.sh("find .claude -type f | sort").out, ".claude/commands/mine.md\n.claude/settings.json\n");
+        assert_eq!(
+            project.sh("find .claude -type f | sort").out,
+            ".claude/commands/mine.md\n.claude/settings.json\n"
+        );
         project.cli("uninstall").exits(0, "Nothing");
     }
 }
@@ -58,10 +78,16 @@ fn settings_that_will_not_parse_are_left_untouched() {
         ("{\"hooks\": {\"Stop\": 1}}", "hooks.Stop"),
     ] {
         let project = Sandbox::empty();
-        project.put(".claude/settings.local.json", text).cli("init").exits(2, saying);
+        project
+            .put(".claude/settings.local.json", text)
+            .cli("init")
+            .exits(2, saying);
         project.cli("uninstall").exits(2, saying);
         assert_eq!(
-            (project.read(".claude/settings.local.json"), project.sh("find . -type f").out.lines().count()),
+            (
+                project.read(".claude/settings.local.json"),
+                project.sh("find . -type f").out.lines().count()
+            ),
             (text.to_owned(), 1)
         );
     }
@@ -71,7 +97,13 @@ fn settings_that_will_not_parse_are_left_untouched() {
 fn the_user_wide_install_leaves_the_project_alone() {
     let project = Sandbox::empty();
     project.cli("init --user").ok();
-    assert!(project.home.join(".claude/commands/ulysses-protocol.md").exists() && project.sh("ls -A").out.is_empty());
+    assert!(
+        project
+            .home
+            .join(".claude/commands/ulysses-protocol.md")
+            .exists()
+            && project.sh("ls -A").out.is_empty()
+    );
     project.put("go.mod", "").slash("/verify").tells("go test");
     project.cli("uninstall --user").ok();
     assert_eq!(project.sh("find ~ -type f").out, "");
@@ -81,16 +113,25 @@ fn the_user_wide_install_leaves_the_project_alone() {
 fn a_teammate_without_the_binary_gets_one_hint() {
     let project = Sandbox::new();
     project.cli("init").ok();
-    let without =
-        |event: &str| {
-            Reply::of(project.spawn(
-                &format!("PATH=/nowhere; {}", installed(&project, event)["command"].as_str().expect("a line")),
+    let without = |event: &str| {
+        Reply::of(
+            project.spawn(
+                &format!(
+                    "PATH=/nowhere; {}",
+                    installed(&project, event)["command"]
+                        .as_str()
+                        .expect("a line")
+                ),
                 b"",
-            ))
-        };
+            ),
+        )
+    };
     has(without("SessionStart").notice(), "not on the PATH");
     without("PreToolUse").is_silent();
-    project.put("phasegate.toml", "fail_closed = true").cli("sync --apply").ok();
+    project
+        .put("phasegate.toml", "fail_closed = true")
+        .cli("sync --apply")
+        .ok();
     assert_eq!(installed(&project, "PreToolUse")["onFailure"], "block");
     assert_eq!(project.read(SETTINGS).matches("onFailure").count(), 1);
 }
@@ -104,40 +145,75 @@ fn sync_follows_the_manifest_both_ways() {
         "phasegate.toml",
         "[budget]\n[[hook]]\nevent = 'PostToolUse'\nmatcher = 'Edit'\ncommand = 'check.sh'\ntimeout = 5",
     );
-    has(&project.cli("sync --check").exits(1, "+++ .claude/commands/bumper-reset.md").out, "check.sh");
+    has(
+        &project
+            .cli("sync --check")
+            .exits(1, "+++ .claude/commands/bumper-reset.md")
+            .out,
+        "check.sh",
+    );
     assert_eq!(project.json(SETTINGS), plain);
     project.cli("sync --apply").ok();
     assert_eq!(
         project.json(SETTINGS)["hooks"]["PostToolUse"][1],
         json!({ "matcher": "Edit", "hooks": [{ "type": "command", "command": "check.sh", "timeout": 5 }] })
     );
-    project.sh("rm .claude/settings.local.json && phasegate sync --check").ok();
-    project.put("phasegate.toml", "").cli("sync --apply").exits(0, "Removed 5 slash commands");
+    project
+        .sh("rm .claude/settings.local.json && phasegate sync --check")
+        .ok();
+    project
+        .put("phasegate.toml", "")
+        .cli("sync --apply")
+        .exits(0, "Removed 5 slash commands");
     assert_eq!(project.json(SETTINGS), plain);
 }
 
 #[test]
 fn a_skill_manifest_is_imported_once() {
     let project = Sandbox::new();
-    let manifest =
-        json!({ "hooks": { "PostToolUse": { "Edit|Write": ["my check.sh", { "script": "slow.sh", "timeout": 9 }] } } });
-    project.script(".claude/hooks/my check.sh", "echo ran").put("skill-manifest.json", &manifest.to_string());
-    has(&project.cli("init --from skill-manifest.json").exits(0, "Imported 2 hooks").out, "slow.sh does not exist");
-    project.cli("init --from skill-manifest.json").exits(0, "Imported 0 hooks");
-    let groups = project.json(SETTINGS)["hooks"]["PostToolUse"].clone();
-    assert_eq!((&groups[2]["matcher"], &groups[2]["hooks"][0]["timeout"]), (&json!("Edit|Write"), &json!(9)));
+    let manifest = json!({ "hooks": { "PostToolUse": { "Edit|Write": ["my check.sh", { "script": "slow.sh", "timeout": 9 }] } } });
     project
-        .sh(&format!("CLAUDE_PROJECT_DIR=$PWD; cd src; {}", groups[1]["hooks"][0]["command"].as_str().expect("a line")))
+        .script(".claude/hooks/my check.sh", "echo ran")
+        .put("skill-manifest.json", &manifest.to_string());
+    has(
+        &project
+            .cli("init --from skill-manifest.json")
+            .exits(0, "Imported 2 hooks")
+            .out,
+        "slow.sh does not exist",
+    );
+    project
+        .cli("init --from skill-manifest.json")
+        .exits(0, "Imported 0 hooks");
+    let groups = project.json(SETTINGS)["hooks"]["PostToolUse"].clone();
+    assert_eq!(
+        (&groups[2]["matcher"], &groups[2]["hooks"][0]["timeout"]),
+        (&json!("Edit|Write"), &json!(9))
+    );
+    project
+        .sh(&format!(
+            "CLAUDE_PROJECT_DIR=$PWD; cd src; {}",
+            groups[1]["hooks"][0]["command"].as_str().expect("a line")
+        ))
         .exits(0, "ran");
 }
 
 #[test]
 fn the_plugin_in_this_repository_has_not_drifted() {
     let project = Sandbox::empty();
-    let copied = ["commands", "hooks"].map(|folder| format!("'{}'", in_repository(folder).display())).join(" ");
-    project.sh(&format!("cp -R {copied} . && phasegate sync --check --plugin")).ok();
+    let copied = ["commands", "hooks"]
+        .map(|folder| format!("'{}'", in_repository(folder).display()))
+        .join(" ");
     project
-        .put("commands/game-skip.md", &project.read("commands/game-abort.md"))
+        .sh(&format!(
+            "cp -R {copied} . && phasegate sync --check --plugin"
+        ))
+        .ok();
+    project
+        .put(
+            "commands/game-skip.md",
+            &project.read("commands/game-abort.md"),
+        )
         .cli("sync --check --plugin")
         .exits(1, "game-skip.md");
     let plugin: serde_json::Value =
@@ -148,10 +224,18 @@ fn the_plugin_in_this_repository_has_not_drifted() {
 #[test]
 fn a_status_line_is_never_put_over_another() {
     let project = Sandbox::new();
-    project.put("../home/.claude/settings.json", r#"{"statusLine": {"type": "command", "command": "mine"}}"#);
-    project.cli("init --statusline").exits(0, "status line already");
+    project.put(
+        "../home/.claude/settings.json",
+        r#"{"statusLine": {"type": "command", "command": "mine"}}"#,
+    );
+    project
+        .cli("init --statusline")
+        .exits(0, "status line already");
     lacks(&project.read(SETTINGS), "statusLine");
-    project.put("../home/.claude/settings.json", "{}").cli("init --statusline").ok();
+    project
+        .put("../home/.claude/settings.json", "{}")
+        .cli("init --statusline")
+        .ok();
     has(&project.read(SETTINGS), "phasegate statusline");
     project.cli("uninstall").ok();
     assert!(!project.exists(SETTINGS));
@@ -165,15 +249,33 @@ fn doctor_proves_a_refusal_and_gives_each_failure_its_remedy() {
     doctor().exits(1, "Remedy: run `phasegate init`");
     project.cli("init").ok();
     project.judge("ls");
-    has(&doctor().exits(0, "refused an early Write").out, "a hook last fired");
+    has(
+        &doctor().exits(0, "refused an early Write").out,
+        "a hook last fired",
+    );
     project.sh("rm .claude/commands/game-skip.md").ok();
-    project.script("../bin/claude", "echo 2.0.1").script("../bin/phasegate", "true");
+    project
+        .script("../bin/claude", "echo 2.0.1")
+        .script("../bin/phasegate", "true");
     project.put(
         "../home/.claude/settings.json",
         r#"{"disableAllHooks": true, "enabledPlugins": {"phasegate@phasegate": true}}"#,
     );
-    let said = project.sh(&format!("PATH=\"$PWD/../bin:$PATH\" '{}' doctor", crate::sandbox::BINARY)).exits(1, "").out;
-    ["drift", "disableAllHooks", "double install", "claude update", "another version", "did not refuse"]
-        .iter()
-        .for_each(|part| has(&said, part));
+    let said = project
+        .sh(&format!(
+            "PATH=\"$PWD/../bin:$PATH\" '{}' doctor",
+            crate::sandbox::BINARY
+        ))
+        .exits(1, "")
+        .out;
+    [
+        "drift",
+        "disableAllHooks",
+        "double install",
+        "claude update",
+        "another version",
+        "did not refuse",
+    ]
+    .iter()
+    .for_each(|part| has(&said, part));
 }

@@ -11,9 +11,15 @@ fn captured(project: &Sandbox) -> Vec<(String, String)> {
         let text = fs_err::read_to_string(&path)
             .expect("text")
             .replace("/home/dev/project", &project.root.display().to_string());
-        (path.file_stem().expect("a name").display().to_string(), text)
+        (
+            path.file_stem().expect("a name").display().to_string(),
+            text,
+        )
     };
-    let mut payloads: Vec<_> = files.map(read).filter(|(name, _)| name != "statusLine").collect();
+    let mut payloads: Vec<_> = files
+        .map(read)
+        .filter(|(name, _)| name != "statusLine")
+        .collect();
     payloads.sort();
     payloads
 }
@@ -25,7 +31,11 @@ fn every_captured_payload_is_understood() {
     for (name, payload) in captured(&project) {
         let reply = project.raw(payload.as_bytes());
         assert!(!reply.notice().contains("could not"), "{name}: {reply:?}");
-        objections.extend(reply.decision().map(|decision| format!("{decision} {name}")));
+        objections.extend(
+            reply
+                .decision()
+                .map(|decision| format!("{decision} {name}")),
+        );
     }
     insta::assert_snapshot!(objections.join("\n"), @r"
     block PreSkillShellCommand
@@ -47,7 +57,9 @@ fn every_captured_payload_is_understood() {
 #[test]
 fn a_folder_that_is_not_set_up_is_left_alone() {
     let project = Sandbox::empty();
-    captured(&project).iter().for_each(|(_, payload)| project.raw(payload.as_bytes()).is_silent());
+    captured(&project)
+        .iter()
+        .for_each(|(_, payload)| project.raw(payload.as_bytes()).is_silent());
     project.raw(b"not JSON").is_silent();
     assert_eq!(project.sh("ls -A . ~").out.lines().count(), 3);
 }
@@ -55,18 +67,32 @@ fn a_folder_that_is_not_set_up_is_left_alone() {
 #[test]
 fn what_is_not_known_is_ignored() {
     let project = Sandbox::playing("ulysses");
-    project.event("SomethingNew", json!({ "prompt": 7, "tool_name": [] })).is_silent();
-    project.before("Write", json!({ "file_path": "a", "new_field": [1] })).denies("Write to a");
+    project
+        .event("SomethingNew", json!({ "prompt": 7, "tool_name": [] }))
+        .is_silent();
+    project
+        .before("Write", json!({ "file_path": "a", "new_field": [1] }))
+        .denies("Write to a");
 }
 
 #[test]
 fn a_malformed_payload_names_its_fault() {
     let project = Sandbox::playing("ulysses");
     project.raw(b"").denies("payload");
-    project.raw(br#"{"hook_event_name": "PreToolUse", "tool_name": "Wri"#).denies("line 1 column");
+    project
+        .raw(br#"{"hook_event_name": "PreToolUse", "tool_name": "Wri"#)
+        .denies("line 1 column");
     project.before("Write", json!({})).denies("names no file");
-    project.before("Bash", json!({ "command": 7 })).denies("tool_input");
-    has(project.raw(br#"{"hook_event_name": "Stop", "#).passes().notice(), "payload");
+    project
+        .before("Bash", json!({ "command": 7 }))
+        .denies("tool_input");
+    has(
+        project
+            .raw(br#"{"hook_event_name": "Stop", "#)
+            .passes()
+            .notice(),
+        "payload",
+    );
     has(Sandbox::new().raw(b"[").passes().notice(), "payload");
 }
 
@@ -93,7 +119,10 @@ fn a_payload_is_read_up_to_its_limit_in_bounded_memory() {
 #[test]
 fn a_broken_manifest_names_its_line() {
     let project = Sandbox::playing("verify");
-    project.put("phasegate.toml", "\n[budgte]\n").write("a", "").denies("phasegate.toml:2");
+    project
+        .put("phasegate.toml", "\n[budgte]\n")
+        .write("a", "")
+        .denies("phasegate.toml:2");
     project.judge("ls").passes();
     project.slash("/game-abort").blocks("aborted");
     has(project.write("a", "").passes().notice(), "budget");

@@ -12,7 +12,9 @@ fn awaiting_approval() -> Sandbox {
 fn protected_paths_hold_through_every_tool_and_link() {
     let project = Sandbox::playing("verify");
     project.cli("init").ok();
-    project.sh("ln -s .game-state door && ln -s phasegate.toml alias").ok();
+    project
+        .sh("ln -s .game-state door && ln -s phasegate.toml alias")
+        .ok();
     let user_settings = project.outside("home/.claude/settings.json");
     for path in [
         ".game-state/state.json",
@@ -25,7 +27,9 @@ fn protected_paths_hold_through_every_tool_and_link() {
         &user_settings,
     ] {
         project.write(path, "").denies("protected");
-        project.judge(&format!("echo x | tee '{path}'")).denies("protected");
+        project
+            .judge(&format!("echo x | tee '{path}'"))
+            .denies("protected");
     }
     for line in [
         "rm -rf .claude",
@@ -37,17 +41,27 @@ fn protected_paths_hold_through_every_tool_and_link() {
         project.judge(line).denies("protected");
     }
     project.write(".claude/commands/mine.md", "mine").passes();
-    project.judge("cat .game-state/state.json; rm alias").passes();
+    project
+        .judge("cat .game-state/state.json; rm alias")
+        .passes();
 }
 
 #[test]
 fn worktrees_are_refused_and_have_runs_of_their_own() {
     let project = Sandbox::playing("ulysses");
-    project.before("EnterWorktree", json!({})).denies("worktree");
-    project.before("Agent", json!({ "isolation": "worktree" })).denies("worktree");
+    project
+        .before("EnterWorktree", json!({}))
+        .denies("worktree");
+    project
+        .before("Agent", json!({ "isolation": "worktree" }))
+        .denies("worktree");
     project.judge("git worktree add ../x").denies("worktree");
-    project.before("Agent", json!({ "prompt": "look around" })).passes();
-    project.sh("git worktree add -q ../x && cd ../x && phasegate start verify").exits(0, "Started verify");
+    project
+        .before("Agent", json!({ "prompt": "look around" }))
+        .passes();
+    project
+        .sh("git worktree add -q ../x && cd ../x && phasegate start verify")
+        .exits(0, "Started verify");
     assert_eq!(project.phase(), "reconnaissance");
 }
 
@@ -63,14 +77,31 @@ fn a_persons_verbs_are_out_of_reach() {
     ] {
         project.judge(line).denies("person's command");
     }
-    project.judge("echo '{}' | phasegate hook").denies("host alone");
-    project.judge("CLAUDECODE= phasegate back reconnaissance").denies("pass for a person");
+    project
+        .judge("echo '{}' | phasegate hook")
+        .denies("host alone");
+    project
+        .judge("CLAUDECODE= phasegate back reconnaissance")
+        .denies("pass for a person");
     project.judge("phasegate uninstall").denies("during a run");
-    project.before("CronCreate", json!({ "prompt": "/ulysses-approve" })).denies("person's command");
-    project.before("ScheduleWakeup", json!({ "prompt": " /game-skip x" })).denies("person's command");
-    project.before("Skill", json!({ "skill": "phasegate:game-approve" })).denies("person's command");
-    project.judge("phasegate approve --help; phasegate status; echo 'phasegate approve'").passes();
-    project.before("CronCreate", json!({ "prompt": "remind them to type /ulysses-approve" })).passes();
+    project
+        .before("CronCreate", json!({ "prompt": "/ulysses-approve" }))
+        .denies("person's command");
+    project
+        .before("ScheduleWakeup", json!({ "prompt": " /game-skip x" }))
+        .denies("person's command");
+    project
+        .before("Skill", json!({ "skill": "phasegate:game-approve" }))
+        .denies("person's command");
+    project
+        .judge("phasegate approve --help; phasegate status; echo 'phasegate approve'")
+        .passes();
+    project
+        .before(
+            "CronCreate",
+            json!({ "prompt": "remind them to type /ulysses-approve" }),
+        )
+        .passes();
     // A scheduled prompt looks typed, but is never expanded.
     project.prompt("/ulysses-approve").passes();
     assert_eq!(project.phase(), "planning");
@@ -81,12 +112,15 @@ fn a_persons_verbs_are_out_of_reach() {
 fn a_script_that_hides_its_environment_is_still_the_agent() {
     let project = awaiting_approval();
     let below_agent = |line: &str| {
-        format!("AI_AGENT=claude-code_agent CLAUDE_CODE_SESSION_ID=one sh -c 'env -i \"PATH=$PATH\" {line}; exit $?'")
+        format!(
+            "AI_AGENT=claude-code_agent CLAUDE_CODE_SESSION_ID=one sh -c 'env -i \"PATH=$PATH\" {line}; exit $?'"
+        )
     };
     Ran::of(project.spawn(&below_agent("phasegate approve"), b"")).exits(2, "person's command");
-    Reply::of(
-        project.spawn(&below_agent("phasegate hook"), project.expansion("/ulysses-approve").to_string().as_bytes()),
-    )
+    Reply::of(project.spawn(
+        &below_agent("phasegate hook"),
+        project.expansion("/ulysses-approve").to_string().as_bytes(),
+    ))
     .blocks("person's command");
 }
 
@@ -95,17 +129,34 @@ fn settings_that_would_switch_the_hooks_off_are_blocked() {
     let project = Sandbox::new();
     project.sh("phasegate init && phasegate start verify").ok();
     let change = |file: &str, text: &str| {
-        project.put(file, text).event("ConfigChange", json!({ "file_path": project.root.join(file) }))
+        project.put(file, text).event(
+            "ConfigChange",
+            json!({ "file_path": project.root.join(file) }),
+        )
     };
     let mut settings = project.json(".claude/settings.json");
     settings["model"] = json!("another");
     change(".claude/settings.json", &settings.to_string()).is_silent();
     settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Read");
-    for text in [&settings.to_string(), "{}", "{ broken", r#"{"disableAllHooks": true}"#] {
-        has(change(".claude/settings.json", text).blocks("switch phasegate's hooks off").notice(), "/game-abort");
+    for text in [
+        &settings.to_string(),
+        "{}",
+        "{ broken",
+        r#"{"disableAllHooks": true}"#,
+    ] {
+        has(
+            change(".claude/settings.json", text)
+                .blocks("switch phasegate's hooks off")
+                .notice(),
+            "/game-abort",
+        );
     }
     project.cli("pause").ok();
-    change(".claude/settings.local.json", r#"{"disableAllHooks": true}"#).is_silent();
+    change(
+        ".claude/settings.local.json",
+        r#"{"disableAllHooks": true}"#,
+    )
+    .is_silent();
 }
 
 #[test]
@@ -113,10 +164,17 @@ fn with_no_run_the_person_is_asked_about_the_setup() {
     let project = Sandbox::new();
     project.cli("init").ok();
     project.write("phasegate.toml", "").asks("phasegate.toml");
-    project.judge("sed -i d phasegate.toml").asks("phasegate.toml");
-    project.write(".claude/settings.json", "{}").asks("hooks in .claude/settings.json");
+    project
+        .judge("sed -i d phasegate.toml")
+        .asks("phasegate.toml");
+    project
+        .write(".claude/settings.json", "{}")
+        .asks("hooks in .claude/settings.json");
     let edit = |old: &str, new: &str| {
-        project.before("Edit", json!({ "file_path": ".claude/settings.json", "old_string": old, "new_string": new }))
+        project.before(
+            "Edit",
+            json!({ "file_path": ".claude/settings.json", "old_string": old, "new_string": new }),
+        )
     };
     edit("\"hooks\": {", "\"disableAllHooks\": true, \"hooks\": {").asks("hooks");
     edit("\"hooks\": {", "\"model\": \"another\", \"hooks\": {").is_silent();

@@ -4,23 +4,44 @@ use crate::sandbox::{Ran, Sandbox, has, lacks};
 
 #[test]
 fn stats_come_from_the_log() {
-    let project =
-        Sandbox::with_manifest("[[rule]]\nid = 'often'\npattern = 'x'\n[[rule]]\nid = 'never'\npattern = 'y'");
+    let project = Sandbox::with_manifest(
+        "[[rule]]\nid = 'often'\npattern = 'x'\n[[rule]]\nid = 'never'\npattern = 'y'",
+    );
     let record = |n: u64| {
-        let findings = [json!({ "rule": "often", "severity": "block", "count": 1, "escapes": 0, "blocked": true })];
+        let findings = [
+            json!({ "rule": "often", "severity": "block", "count": 1, "escapes": 0, "blocked": true }),
+        ];
         let record = json!({ "at": "2020-01-02T00:00:00Z", "event": "PreToolUse", "session": format!("s{}", n % 5), "micros": n * 1000, "rules": { "often": n }, "findings": findings });
         format!("{record}\n")
     };
-    project.put(".game-state/log.jsonl", &((1..=100).map(record).collect::<String>() + "{\"cut sho"));
+    project.put(
+        ".game-state/log.jsonl",
+        &((1..=100).map(record).collect::<String>() + "{\"cut sho"),
+    );
     let stats: Value = serde_json::from_str(&project.cli("stats --json").ok().out).expect("JSON");
-    assert_eq!(stats["events"]["PreToolUse"], json!({ "count": 100, "p50_ms": 50.0, "p95_ms": 95.0 }));
+    assert_eq!(
+        stats["events"]["PreToolUse"],
+        json!({ "count": 100, "p50_ms": 50.0, "p95_ms": 95.0 })
+    );
     assert_eq!(
         (&stats["prune"], &stats["soften"], &stats["preliminary"]),
         (&json!(["never"]), &json!(["often"]), &json!(false))
     );
-    assert_eq!((&stats["rules"]["often"]["p95_ms"], &stats["severities"]["block"]), (&json!(0.095), &json!(100)));
+    assert_eq!(
+        (
+            &stats["rules"]["often"]["p95_ms"],
+            &stats["severities"]["block"]
+        ),
+        (&json!(0.095), &json!(100))
+    );
     project.write("a", "z");
-    has(project.prompt("/game-stats --since 1d").blocks("preliminary").reason(), "prune often");
+    has(
+        project
+            .prompt("/game-stats --since 1d")
+            .blocks("preliminary")
+            .reason(),
+        "prune often",
+    );
     project.cli("stats --since soon").exits(2, "7d");
 }
 
@@ -28,25 +49,46 @@ fn stats_come_from_the_log() {
 fn stats_count_each_phases_refusals_and_attempts() {
     let project = Sandbox::implementing("");
     project.judge("git push").denies("");
-    project.put("src/lib.rs", "wrong").agent_cli("check").exits(1, "");
+    project
+        .put("src/lib.rs", "wrong")
+        .agent_cli("check")
+        .exits(1, "");
     let stats: Value = serde_json::from_str(&project.cli("stats --json").ok().out).expect("JSON");
     let phase = &stats["phases"]["ulysses/implementation"];
-    assert_eq!((&phase["refusals"], &phase["attempts"]), (&json!(1), &json!(1)));
+    assert_eq!(
+        (&phase["refusals"], &phase["attempts"]),
+        (&json!(1), &json!(1))
+    );
 }
 
 #[test]
 fn a_write_up_has_the_runs_story_and_keeps_text_as_text() {
     let project = Sandbox::playing("ulysses '<script>alert(1)</script> | [a](b)'");
     project.script("../tool", "touch sly.txt").bash("../tool");
-    project.sh("phasegate accept && phasegate skip '<b>known</b>'").ok();
-    project.notes(&crate::sandbox::PLANNING).sh("phasegate approve && phasegate abort && phasegate start verify").ok();
+    project
+        .sh("phasegate accept && phasegate skip '<b>known</b>'")
+        .ok();
+    project
+        .notes(&crate::sandbox::PLANNING)
+        .sh("phasegate approve && phasegate abort && phasegate start verify")
+        .ok();
     let runs: Value = serde_json::from_str(&project.cli("runs --json").ok().out).expect("JSON");
     let id = runs[0]["run_id"].as_str().expect("an id");
     has(&project.cli("runs").exits(0, id).out, "verify");
     for format in ["", "--html"] {
         let page = project.cli(&format!("report {id} {format}")).ok().out;
-        ["alert", "sly.txt", "known", "tech", "Three approaches described"].iter().for_each(|part| has(&page, part));
-        ["<script>", "<b>known"].iter().for_each(|part| lacks(&page, part));
+        [
+            "alert",
+            "sly.txt",
+            "known",
+            "tech",
+            "Three approaches described",
+        ]
+        .iter()
+        .for_each(|part| has(&page, part));
+        ["<script>", "<b>known"]
+            .iter()
+            .for_each(|part| lacks(&page, part));
     }
     project.cli("report nosuch").exits(2, "phasegate runs");
 }
@@ -54,26 +96,48 @@ fn a_write_up_has_the_runs_story_and_keeps_text_as_text() {
 #[test]
 fn the_status_line_is_one_line_or_nothing() {
     let project = Sandbox::new();
-    let input = json!({ "cwd": project.root.join("src"), "workspace": { "project_dir": project.root } }).to_string();
-    let line = || Ran::of(project.spawn("cd /; phasegate statusline", input.as_bytes())).ok().out;
+    let input =
+        json!({ "cwd": project.root.join("src"), "workspace": { "project_dir": project.root } })
+            .to_string();
+    let line = || {
+        Ran::of(project.spawn("cd /; phasegate statusline", input.as_bytes()))
+            .ok()
+            .out
+    };
     assert_eq!(line(), "");
-    project.put("phasegate.toml", "[budget]").cli("start ulysses").ok();
+    project
+        .put("phasegate.toml", "[budget]")
+        .cli("start ulysses")
+        .ok();
     project.notes(&["risks.md"]);
-    assert_eq!(line(), "ulysses 1/4 reconnaissance · 1/3 met · budget 0/400\n");
+    assert_eq!(
+        line(),
+        "ulysses 1/4 reconnaissance · 1/3 met · budget 0/400\n"
+    );
 }
 
 #[test]
 fn colour_comes_only_where_it_is_wanted() {
     let project = Sandbox::playing("ulysses");
     lacks(&project.cli("status").out, "\u{1b}");
-    has(&project.sh("CLICOLOR_FORCE=1 phasegate status").out, "\u{1b}[31m[unmet]");
-    lacks(&project.sh("CLICOLOR_FORCE=1 NO_COLOR=1 phasegate status").out, "\u{1b}");
+    has(
+        &project.sh("CLICOLOR_FORCE=1 phasegate status").out,
+        "\u{1b}[31m[unmet]",
+    );
+    lacks(
+        &project
+            .sh("CLICOLOR_FORCE=1 NO_COLOR=1 phasegate status")
+            .out,
+        "\u{1b}",
+    );
 }
 
 #[test]
 fn help_has_examples_and_shells_get_completions() {
     let project = Sandbox::empty();
-    project.cli("check --help").exits(0, "Examples:\n  phasegate check");
+    project
+        .cli("check --help")
+        .exits(0, "Examples:\n  phasegate check");
     project.cli("completions zsh").exits(0, "require-finished");
     project.cli("chekc").exits(2, "check");
 }

@@ -50,8 +50,16 @@ impl Sandbox {
         let folder = tempfile::tempdir().expect("a temporary folder");
         let real = folder.path().canonicalize().expect("its real path");
         let (root, home) = (real.join("my café"), real.join("home"));
-        [&root, &home].iter().for_each(|path| fs_err::create_dir(path).expect("a folder"));
-        Self { folder, root, home, env: Vec::new(), ids: AtomicU32::new(0) }
+        [&root, &home]
+            .iter()
+            .for_each(|path| fs_err::create_dir(path).expect("a folder"));
+        Self {
+            folder,
+            root,
+            home,
+            env: Vec::new(),
+            ids: AtomicU32::new(0),
+        }
     }
 
     /// A git project whose tests pass once `src/lib.rs` says "fixed".
@@ -61,11 +69,22 @@ impl Sandbox {
 
     pub fn with_manifest(more: &str) -> Self {
         let sandbox = Self::empty();
-        for path in ["src/lib.rs", "src/main.py", "README.md", "Cargo.toml", "package.json"] {
+        for path in [
+            "src/lib.rs",
+            "src/main.py",
+            "README.md",
+            "Cargo.toml",
+            "package.json",
+        ] {
             sandbox.put(path, "old\n");
         }
-        sandbox.put("phasegate.toml", &format!("vars.test = 'grep -q fixed src/lib.rs'\n{more}"));
-        sandbox.sh("git init -q -b main && git add -A && git commit -qm first").ok();
+        sandbox.put(
+            "phasegate.toml",
+            &format!("vars.test = 'grep -q fixed src/lib.rs'\n{more}"),
+        );
+        sandbox
+            .sh("git init -q -b main && git add -A && git commit -qm first")
+            .ok();
         sandbox
     }
 
@@ -78,15 +97,20 @@ impl Sandbox {
     /// Plays a game whose first phase, `one`, has these keys and tables.
     pub fn playing_phase(phase: &str) -> Self {
         let sandbox = Self::new();
-        sandbox
-            .put(".claude/games/own.toml", &format!("name = 'own'\nnotes = 'notes'\n[[phase]]\nname = 'one'\n{phase}"));
+        sandbox.put(
+            ".claude/games/own.toml",
+            &format!("name = 'own'\nnotes = 'notes'\n[[phase]]\nname = 'one'\n{phase}"),
+        );
         sandbox.cli("start own").ok();
         sandbox
     }
 
     pub fn implementing(options: &str) -> Self {
         let sandbox = Self::playing(&format!("ulysses --set stakes=low {options}"));
-        sandbox.notes(&RECONNAISSANCE).notes(&PLANNING).notes(&["findings.md"]);
+        sandbox
+            .notes(&RECONNAISSANCE)
+            .notes(&PLANNING)
+            .notes(&["findings.md"]);
         assert_eq!(sandbox.phase(), "implementation");
         sandbox
     }
@@ -110,7 +134,8 @@ impl Sandbox {
 
     pub fn script(&self, path: &str, body: &str) -> &Self {
         self.put(path, &format!("#!/bin/sh\n{body}\n"));
-        fs_err::set_permissions(self.root.join(path), PermissionsExt::from_mode(0o755)).expect("permissions");
+        fs_err::set_permissions(self.root.join(path), PermissionsExt::from_mode(0o755))
+            .expect("permissions");
         self
     }
 
@@ -133,14 +158,32 @@ impl Sandbox {
             std::env::var("PATH").expect("a PATH")
         );
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", line]).current_dir(&self.root).env_clear().env("PATH", path).env("HOME", &self.home);
+        command
+            .args(["-c", line])
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", path)
+            .env("HOME", &self.home);
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
-        command.env("GIT_CONFIG_NOSYSTEM", "1").envs(self.env.iter().cloned());
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("a shell");
-        child.stdin.take().expect("a pipe").write_all(stdin).expect("all of the input is read");
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .envs(self.env.iter().cloned());
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("a shell");
+        child
+            .stdin
+            .take()
+            .expect("a pipe")
+            .write_all(stdin)
+            .expect("all of the input is read");
         child
     }
 
@@ -162,15 +205,22 @@ impl Sandbox {
     }
 
     pub fn phase(&self) -> String {
-        self.status()["phase_name"].as_str().expect("a phase").to_owned()
+        self.status()["phase_name"]
+            .as_str()
+            .expect("a phase")
+            .to_owned()
     }
 
     /// The states of the current gate's criteria.
     pub fn standings(&self) -> Vec<String> {
         let status = self.status();
-        let criteria =
-            status["gates"][status["phase_name"].as_str().expect("a phase")]["criteria"].as_array().expect("criteria");
-        criteria.iter().map(|criterion| criterion["state"].as_str().expect("a state").to_owned()).collect()
+        let criteria = status["gates"][status["phase_name"].as_str().expect("a phase")]["criteria"]
+            .as_array()
+            .expect("criteria");
+        criteria
+            .iter()
+            .map(|criterion| criterion["state"].as_str().expect("a state").to_owned())
+            .collect()
     }
 
     pub fn breaches(&self) -> Vec<String> {
@@ -184,13 +234,18 @@ impl Sandbox {
     }
 
     pub fn journal(&self, event: &str) -> usize {
-        self.read(".game-state/journal.jsonl").matches(&format!("\"event\":\"{event}\"")).count()
+        self.read(".game-state/journal.jsonl")
+            .matches(&format!("\"event\":\"{event}\""))
+            .count()
     }
 
     pub fn payload(&self, event: &str, fields: Value) -> Value {
         let id = format!("id-{}", self.ids.fetch_add(1, Ordering::Relaxed));
         let mut payload = json!({ "hook_event_name": event, "session_id": "one", "cwd": self.root, "prompt_id": id, "tool_use_id": id });
-        payload.as_object_mut().expect("an object").extend(fields.as_object().expect("an object").clone());
+        payload
+            .as_object_mut()
+            .expect("an object")
+            .extend(fields.as_object().expect("an object").clone());
         payload
     }
 
@@ -207,7 +262,10 @@ impl Sandbox {
     }
 
     pub fn before(&self, tool: &str, input: Value) -> Reply {
-        self.event("PreToolUse", json!({ "tool_name": tool, "tool_input": input }))
+        self.event(
+            "PreToolUse",
+            json!({ "tool_name": tool, "tool_input": input }),
+        )
     }
 
     /// Judges a line without running it.
@@ -217,33 +275,48 @@ impl Sandbox {
 
     /// A whole tool call. Gives the refusal, or else the reply after it.
     pub fn call(&self, tool: &str, input: Value, work: impl FnOnce() -> Value) -> Reply {
-        let mut payload = self.payload("PreToolUse", json!({ "tool_name": tool, "tool_input": input }));
+        let mut payload = self.payload(
+            "PreToolUse",
+            json!({ "tool_name": tool, "tool_input": input }),
+        );
         let before = self.send(&payload);
         if before.decision().is_some() {
             return before;
         }
         payload["tool_response"] = work();
-        payload["hook_event_name"] =
-            json!(if payload["tool_response"].is_null() { "PostToolUseFailure" } else { "PostToolUse" });
+        payload["hook_event_name"] = json!(if payload["tool_response"].is_null() {
+            "PostToolUseFailure"
+        } else {
+            "PostToolUse"
+        });
         self.send(&payload)
     }
 
     pub fn write(&self, path: &str, content: &str) -> Reply {
-        self.call("Write", json!({ "file_path": self.root.join(path), "content": content }), || {
-            let original = fs_err::read_to_string(self.root.join(path)).ok();
-            self.put(path, content);
-            json!({ "originalFile": original })
-        })
+        self.call(
+            "Write",
+            json!({ "file_path": self.root.join(path), "content": content }),
+            || {
+                let original = fs_err::read_to_string(self.root.join(path)).ok();
+                self.put(path, content);
+                json!({ "originalFile": original })
+            },
+        )
     }
 
     pub fn bash(&self, line: &str) -> Reply {
         self.call("Bash", json!({ "command": line }), || {
-            if self.sh(&format!("export CLAUDECODE=1\n{line}")).code == Some(0) { json!({}) } else { Value::Null }
+            if self.sh(&format!("export CLAUDECODE=1\n{line}")).code == Some(0) {
+                json!({})
+            } else {
+                Value::Null
+            }
         })
     }
 
     pub fn note(&self, name: &str) -> Reply {
-        let content = fs_err::read_to_string(in_repository("tests/ulysses-notes").join(name)).expect("a sample note");
+        let content = fs_err::read_to_string(in_repository("tests/ulysses-notes").join(name))
+            .expect("a sample note");
         self.write(&format!(".ulysses-protocol/{name}"), &content)
     }
 
@@ -280,7 +353,11 @@ impl Ran {
     pub fn of(child: Child) -> Self {
         let output = child.wait_with_output().expect("it ends");
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("UTF-8");
-        Self { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+        Self {
+            code: output.status.code(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -302,8 +379,11 @@ impl Reply {
     pub fn of(child: Child) -> Self {
         let ran = Ran::of(child).ok();
         assert_eq!(ran.err, "");
-        let reply: Value =
-            if ran.out.is_empty() { json!({}) } else { serde_json::from_str(&ran.out).expect("one JSON value") };
+        let reply: Value = if ran.out.is_empty() {
+            json!({})
+        } else {
+            serde_json::from_str(&ran.out).expect("one JSON value")
+        };
         let specific = reply["hookSpecificOutput"].as_object();
         assert!(
             reply
@@ -319,7 +399,9 @@ impl Reply {
     }
 
     pub fn decision(&self) -> Option<&str> {
-        self.0["hookSpecificOutput"]["permissionDecision"].as_str().or(self.0["decision"].as_str())
+        self.0["hookSpecificOutput"]["permissionDecision"]
+            .as_str()
+            .or(self.0["decision"].as_str())
     }
 
     pub fn reason(&self) -> &str {
@@ -330,7 +412,9 @@ impl Reply {
     }
 
     pub fn context(&self) -> &str {
-        self.0["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+        self.0["hookSpecificOutput"]["additionalContext"]
+            .as_str()
+            .unwrap_or_default()
     }
 
     pub fn notice(&self) -> &str {

@@ -12,17 +12,28 @@ fn every_line_gets_its_verdict(file: &str) {
             "PreToolUse",
             json!({ "tool_use_id": "same", "tool_name": "Bash", "tool_input": { "command": case["command"] } }),
         );
-        let is_watched =
-            || project.read(".game-state/log.jsonl").lines().last().is_some_and(|line| line.contains("\"watch\""));
+        let is_watched = || {
+            project
+                .read(".game-state/log.jsonl")
+                .lines()
+                .last()
+                .is_some_and(|line| line.contains("\"watch\""))
+        };
         match case["expect"].as_str() {
             Some("pass") => reply.decision().is_some(),
             Some("refuse") => reply.decision() != Some("deny"),
             _ => reply.decision() != Some("deny") && !is_watched(),
         }
     };
-    let wrong: Vec<Value> =
-        cases.lines().map(|line| serde_json::from_str(line).expect("JSON")).filter(is_wrong).collect();
-    assert!(cases.lines().count() > 150 && wrong.is_empty(), "{wrong:#?}");
+    let wrong: Vec<Value> = cases
+        .lines()
+        .map(|line| serde_json::from_str(line).expect("JSON"))
+        .filter(is_wrong)
+        .collect();
+    assert!(
+        cases.lines().count() > 150 && wrong.is_empty(),
+        "{wrong:#?}"
+    );
 }
 
 #[test]
@@ -38,7 +49,14 @@ fn the_second_sample() {
 #[test]
 fn wrapping_a_refused_write_never_lets_it_pass() {
     let project = Sandbox::playing("ulysses");
-    let writes = prop::sample::select(&["echo x > src/lib.rs", "sed -i s/a/b/ README.md", "rm -r src", "git push"][..]);
+    let writes = prop::sample::select(
+        &[
+            "echo x > src/lib.rs",
+            "sed -i s/a/b/ README.md",
+            "rm -r src",
+            "git push",
+        ][..],
+    );
     let wrappers = [
         "( @ )",
         "f() { @; }; f",
@@ -52,7 +70,10 @@ fn wrapping_a_refused_write_never_lets_it_pass() {
         Some(start) => format!("{start}{}", shlex::try_quote(&line).expect("no NUL")),
         None => wrapper.replace('@', &line),
     };
-    let lines = (writes, prop::collection::vec(prop::sample::select(wrappers.to_vec()), 1..4));
+    let lines = (
+        writes,
+        prop::collection::vec(prop::sample::select(wrappers.to_vec()), 1..4),
+    );
     let mut runner = TestRunner::new(Config {
         cases: 60,
         rng_seed: RngSeed::Fixed(3),
@@ -71,11 +92,18 @@ fn wrapping_a_refused_write_never_lets_it_pass() {
 #[test]
 fn every_tool_that_runs_a_line_is_judged() {
     let project = Sandbox::playing("ulysses");
-    project.before("Monitor", json!({ "command": "touch x" })).denies("Write to x");
     project
-        .event("PreSkillShellCommand", json!({ "tool_name": "Bash", "tool_input": { "command": "touch x" } }))
+        .before("Monitor", json!({ "command": "touch x" }))
+        .denies("Write to x");
+    project
+        .event(
+            "PreSkillShellCommand",
+            json!({ "tool_name": "Bash", "tool_input": { "command": "touch x" } }),
+        )
         .blocks("Write to x");
-    Sandbox::playing_phase("unknown = 'deny'").before("PowerShell", json!({ "command": "ls" })).denies("PowerShell");
+    Sandbox::playing_phase("unknown = 'deny'")
+        .before("PowerShell", json!({ "command": "ls" }))
+        .denies("PowerShell");
 }
 
 #[test]
@@ -85,36 +113,57 @@ fn a_phase_says_what_becomes_of_the_unknown() {
     );
     project.judge("python3 x.py").asks("python3");
     project.judge("echo 'npm publish'; rg x 2>&1").passes();
-    project.judge("timeout 5 npm --silent publish").denies("npm publish");
-    project.before("mcp__mail__send", json!({})).denies("mcp__mail__send");
+    project
+        .judge("timeout 5 npm --silent publish")
+        .denies("npm publish");
+    project
+        .before("mcp__mail__send", json!({}))
+        .denies("mcp__mail__send");
     project.before("WebFetch", json!({})).denies("WebFetch");
 }
 
 #[test]
 fn a_project_extends_the_table() {
-    let project = Sandbox::with_manifest("[[program]]\nname = 'stamp'\neffect = 'writes_operands'\n");
+    let project =
+        Sandbox::with_manifest("[[program]]\nname = 'stamp'\neffect = 'writes_operands'\n");
     project.cli("start ulysses").ok();
-    project.judge("stamp src/lib.rs").denies("Write to src/lib.rs");
+    project
+        .judge("stamp src/lib.rs")
+        .denies("Write to src/lib.rs");
 }
 
 #[test]
 fn frozen_files_do_not_go_with_their_folder() {
     let project = Sandbox::playing_phase("write = ['**', '!**/*_test.go']");
-    project.put("pkg/a_test.go", "").put("other/a.go", "").judge("rm -rf pkg").denies("pkg/a_test.go");
+    project
+        .put("pkg/a_test.go", "")
+        .put("other/a.go", "")
+        .judge("rm -rf pkg")
+        .denies("pkg/a_test.go");
     project.judge("rm -rf other").passes();
 }
 
 #[test]
 fn explain_shows_the_reading_and_the_verdict() {
     let project = Sandbox::playing("ulysses");
-    project.cli("explain 'cd src && sed -i s/a/b/ lib.rs'").exits(1, "writes src/lib.rs\nVerdict: refused");
-    project.cli("explain 'git log 2>&1'").exits(0, "Verdict: passes");
-    project.cli("explain 'python3 x.py'").exits(0, "Verdict: watched");
+    project
+        .cli("explain 'cd src && sed -i s/a/b/ lib.rs'")
+        .exits(1, "writes src/lib.rs\nVerdict: refused");
+    project
+        .cli("explain 'git log 2>&1'")
+        .exits(0, "Verdict: passes");
+    project
+        .cli("explain 'python3 x.py'")
+        .exits(0, "Verdict: watched");
 }
 
 #[test]
 fn a_line_past_the_limits_is_refused() {
     let project = Sandbox::playing("ulysses");
-    project.judge(&format!("echo {}", "x".repeat(5 << 20))).denies("limit");
-    project.judge(&format!("{}true{}", "$(".repeat(5000), ")".repeat(5000))).denies("limit");
+    project
+        .judge(&format!("echo {}", "x".repeat(5 << 20)))
+        .denies("limit");
+    project
+        .judge(&format!("{}true{}", "$(".repeat(5000), ")".repeat(5000)))
+        .denies("limit");
 }

@@ -24,13 +24,21 @@ fn stop_holds_sets_how_often() {
     project.write("src/lib.rs", "wrong");
     let again = project.payload("Stop", json!({ "stop_hook_active": true }));
     project.stop(false).blocks("");
-    assert_eq!((0..9).filter(|_| project.send(&again).decision().is_some()).count(), 2);
+    assert_eq!(
+        (0..9)
+            .filter(|_| project.send(&again).decision().is_some())
+            .count(),
+        2
+    );
 }
 
 #[test]
 fn a_change_by_a_script_counts_and_a_test_run_does_not() {
     let project = Sandbox::playing("verify");
-    project.script("../read", "true").script("../edit", "echo x > src/lib.rs").bash("../read");
+    project
+        .script("../read", "true")
+        .script("../edit", "echo x > src/lib.rs")
+        .bash("../read");
     project.stop(false).passes();
     project.bash("../edit");
     project.stop(false).blocks("Tests pass");
@@ -40,13 +48,17 @@ fn a_change_by_a_script_counts_and_a_test_run_does_not() {
 fn a_bystander_is_never_held() {
     let project = Sandbox::playing("verify");
     project.write("src/lib.rs", "wrong");
-    project.event("Stop", json!({ "session_id": "two" })).is_silent();
+    project
+        .event("Stop", json!({ "session_id": "two" }))
+        .is_silent();
 }
 
 #[test]
 fn an_ignored_file_is_no_change() {
     let project = Sandbox::playing("verify");
-    project.put(".gitignore", "scratch/\n").write("scratch/try.py", "x");
+    project
+        .put(".gitignore", "scratch/\n")
+        .write("scratch/try.py", "x");
     project.stop(false).passes();
 }
 
@@ -54,7 +66,9 @@ fn an_ignored_file_is_no_change() {
 fn nobody_is_pushed_past_a_wait() {
     let project = Sandbox::playing("verify");
     project.write("src/lib.rs", "wrong");
-    project.event("Stop", json!({ "background_tasks": [{ "id": "b1" }] })).passes();
+    project
+        .event("Stop", json!({ "background_tasks": [{ "id": "b1" }] }))
+        .passes();
     let approving = Sandbox::playing_phase("[[phase.criteria]]\ntype = 'manual_approval'");
     approving.write("src/lib.rs", "done");
     approving.stop(false).passes();

@@ -10,21 +10,43 @@ fn a_whole_run() {
         .passes()
         .tells("root-cause.md")
         .tells("when it's empty");
-    project.write("src/lib.rs", "fixed").denies("Root cause documented");
-    project.notes(&RECONNAISSANCE[..2]).note("risks.md").tells("phase 2 of 4").tells("decision-matrix.json");
+    project
+        .write("src/lib.rs", "fixed")
+        .denies("Root cause documented");
+    project
+        .notes(&RECONNAISSANCE[..2])
+        .note("risks.md")
+        .tells("phase 2 of 4")
+        .tells("decision-matrix.json");
     project.note(PLANNING[0]).is_silent();
     project.note(PLANNING[1]).tells("/ulysses-approve");
     project.write("src/lib.rs", "fixed").denies("Plan approved");
-    project.slash("/ulysses-approve").passes().tells("phase 3 of 4");
-    project.notes(&["findings.md"]).write("src/lib.rs", "wrong").passes();
+    project
+        .slash("/ulysses-approve")
+        .passes()
+        .tells("phase 3 of 4");
+    project
+        .notes(&["findings.md"])
+        .write("src/lib.rs", "wrong")
+        .passes();
     project.agent_cli("check").exits(1, "[unmet]   Tests pass");
     project.write("src/lib.rs", "fixed").passes();
     project.agent_cli("check").exits(0, "phase 4 of 4");
-    project.judge("git commit -am done").denies("`git commit` is not allowed yet");
-    project.cli("status --require-finished").exits(1, "validation");
-    project.notes(&["validation.md"]).agent_cli("check").exits(0, "ulysses is finished");
+    project
+        .judge("git commit -am done")
+        .denies("`git commit` is not allowed yet");
+    project
+        .cli("status --require-finished")
+        .exits(1, "validation");
+    project
+        .notes(&["validation.md"])
+        .agent_cli("check")
+        .exits(0, "ulysses is finished");
     project.cli("status --require-finished").ok();
-    project.judge("git commit -am done").passes().tells("no longer apply");
+    project
+        .judge("git commit -am done")
+        .passes()
+        .tells("no longer apply");
     project.prompt("thanks").is_silent();
 }
 
@@ -63,13 +85,22 @@ fn the_gate_report_reads_at_a_glance() {
 #[test]
 fn every_edit_tool_is_refused_early() {
     let project = Sandbox::playing("ulysses");
-    for (tool, key) in
-        [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")]
-    {
-        project.before(tool, json!({ key: "src/a.ipynb" })).denies("Write to src/a.ipynb");
+    for (tool, key) in [
+        ("Write", "file_path"),
+        ("Edit", "file_path"),
+        ("MultiEdit", "file_path"),
+        ("NotebookEdit", "notebook_path"),
+    ] {
+        project
+            .before(tool, json!({ key: "src/a.ipynb" }))
+            .denies("Write to src/a.ipynb");
     }
-    project.write(".ulysses-protocol/../src/lib.rs", "").denies("Write to src/lib.rs");
-    project.write(&project.outside("home/.claude/plans/plan.md"), "a plan").passes();
+    project
+        .write(".ulysses-protocol/../src/lib.rs", "")
+        .denies("Write to src/lib.rs");
+    project
+        .write(&project.outside("home/.claude/plans/plan.md"), "a plan")
+        .passes();
 }
 
 #[test]
@@ -78,28 +109,52 @@ fn a_section_counts_however_a_model_writes_it() {
     for (text, standing) in [
         ("## Root cause\nA null.", "met"),
         ("**ROOT CAUSE**: a null.", "met"),
-        ("\u{feff}### 1. Root Cause Analysis\r\n\r\nA null.\r\n", "met"),
+        (
+            "\u{feff}### 1. Root Cause Analysis\r\n\r\nA null.\r\n",
+            "met",
+        ),
         ("- **Hypothesis:** a null", "met"),
         ("Root cause\n==========\nA null.", "met"),
         ("## Root Cause\n\n## Evidence\nNone.", "unmet"),
         ("## Root Cause\n", "unmet"),
         ("The root cause is not known.", "unmet"),
     ] {
-        assert_eq!(project.put(".ulysses-protocol/root-cause.md", text).standings()[1], standing, "{text}");
+        assert_eq!(
+            project
+                .put(".ulysses-protocol/root-cause.md", text)
+                .standings()[1],
+            standing,
+            "{text}"
+        );
     }
-    project.write(".ulysses-protocol/root-cause.md", "## Root Cause\n").tells("not yet met");
+    project
+        .write(".ulysses-protocol/root-cause.md", "## Root Cause\n")
+        .tells("not yet met");
 }
 
 #[test]
 fn high_stakes_need_a_failing_repro_and_a_tech_lead() {
     let project = Sandbox::new();
-    project.slash("/ulysses-protocol --stakes high --repro 'grep -q fixed src/lib.rs' empty cart").passes();
-    project.notes(&RECONNAISSANCE).slash("/ulysses-approve").blocks("other criteria");
-    project.slash("/ulysses-gate-check").blocks("[met]     Bug reproduced");
-    project.cli("approve reconnaissance intern").exits(2, "tech_lead");
-    project.cli("approve planning").exits(2, "not the current gate");
+    project
+        .slash("/ulysses-protocol --stakes high --repro 'grep -q fixed src/lib.rs' empty cart")
+        .passes();
+    project
+        .notes(&RECONNAISSANCE)
+        .slash("/ulysses-approve")
+        .blocks("other criteria");
+    project
+        .slash("/ulysses-gate-check")
+        .blocks("[met]     Bug reproduced");
+    project
+        .cli("approve reconnaissance intern")
+        .exits(2, "tech_lead");
+    project
+        .cli("approve planning")
+        .exits(2, "not the current gate");
     project.cli("approve nowhere").exits(2, "nowhere");
-    project.cli("approve Reconnaissance Tech-Lead").exits(0, "phase 2 of 4");
+    project
+        .cli("approve Reconnaissance Tech-Lead")
+        .exits(0, "phase 2 of 4");
 }
 
 #[test]
@@ -110,7 +165,13 @@ fn a_repro_has_to_run_and_stay_fixed() {
         .put("repro.sh", "echo '== 3 deselected in 0.1s =='; exit 5")
         .cli("check")
         .exits(1, "doesn't count");
-    project.put("repro.sh", "echo '1 failed, 3 deselected in 0.1s'; test -e cure").cli("check").ok();
+    project
+        .put(
+            "repro.sh",
+            "echo '1 failed, 3 deselected in 0.1s'; test -e cure",
+        )
+        .cli("check")
+        .ok();
     project
         .notes(&PLANNING)
         .notes(&["findings.md", "validation.md"])
@@ -118,12 +179,16 @@ fn a_repro_has_to_run_and_stay_fixed() {
         .put("cure", "")
         .cli("check")
         .ok();
-    project.sh("rm cure && phasegate check").exits(1, "phasegate back implementation");
+    project
+        .sh("rm cure && phasegate check")
+        .exits(1, "phasegate back implementation");
 }
 
 #[test]
 fn an_edit_to_the_code_draws_no_comment() {
-    Sandbox::implementing("").write("src/lib.rs", "new").is_silent();
+    Sandbox::implementing("")
+        .write("src/lib.rs", "new")
+        .is_silent();
 }
 
 #[test]
@@ -153,10 +218,27 @@ fn notes_written_through_the_shell_open_the_gate() {
 fn each_session_is_briefed_once_and_then_reminded() {
     let project = Sandbox::playing("ulysses");
     project.prompt("hello").tells("The gate needs:");
-    assert_eq!(project.prompt("hello").tells("reconnaissance").context().lines().count(), 1);
-    project.event("UserPromptSubmit", json!({ "session_id": "two", "prompt": "hi" })).tells("The gate needs:");
-    project.event("SessionStart", json!({ "source": "compact" })).tells("The gate needs:");
-    project.event("SubagentStart", json!({ "agent_id": "sub" })).tells("The gate needs:");
+    assert_eq!(
+        project
+            .prompt("hello")
+            .tells("reconnaissance")
+            .context()
+            .lines()
+            .count(),
+        1
+    );
+    project
+        .event(
+            "UserPromptSubmit",
+            json!({ "session_id": "two", "prompt": "hi" }),
+        )
+        .tells("The gate needs:");
+    project
+        .event("SessionStart", json!({ "source": "compact" }))
+        .tells("The gate needs:");
+    project
+        .event("SubagentStart", json!({ "agent_id": "sub" }))
+        .tells("The gate needs:");
     project.judge("ls").is_silent();
     project.cli("pause").ok();
     project.judge("ls").tells("paused");
@@ -175,10 +257,24 @@ fn the_third_failed_attempt_escalates() {
     }
     assert_eq!(project.status()["status"], "playing");
     project.write("src/lib.rs", "three");
-    let notice = project.bash("phasegate check").tells("escalated").notice().to_owned();
-    ["What was tried", "3. ", "/game-resume", "/game-back", "/game-abort"].iter().for_each(|part| has(&notice, part));
+    let notice = project
+        .bash("phasegate check")
+        .tells("escalated")
+        .notice()
+        .to_owned();
+    [
+        "What was tried",
+        "3. ",
+        "/game-resume",
+        "/game-back",
+        "/game-abort",
+    ]
+    .iter()
+    .for_each(|part| has(&notice, part));
     project.write("src/lib.rs", "fixed").denies("escalated");
-    project.write(".ulysses-protocol/findings.md", "stuck").passes();
+    project
+        .write(".ulysses-protocol/findings.md", "stuck")
+        .passes();
     project.judge("cat src/lib.rs").passes();
     project.agent_cli("back planning").exits(2, "escalated");
     project.slash("/game-resume").tells("0 of 3 attempts");
@@ -198,5 +294,8 @@ fn only_working_time_counts_against_the_budget() {
 
 #[test]
 fn the_demo_plays_a_whole_run() {
-    has(&Sandbox::empty().cli("demo").exits(0, "[refused]").out, "ulysses is finished");
+    has(
+        &Sandbox::empty().cli("demo").exits(0, "[refused]").out,
+        "ulysses is finished",
+    );
 }

@@ -3,10 +3,17 @@ use crate::sandbox::{PLANNING, RECONNAISSANCE, Sandbox, has};
 #[test]
 fn start_pins_the_game_and_its_commands() {
     let project = Sandbox::new();
-    project.cli("start verify").exits(0, "test = grep -q fixed src/lib.rs");
-    project.put("phasegate.toml", "vars.test = 'true'").cli("check").exits(1, "grep -q");
+    project
+        .cli("start verify")
+        .exits(0, "test = grep -q fixed src/lib.rs");
+    project
+        .put("phasegate.toml", "vars.test = 'true'")
+        .cli("check")
+        .exits(1, "grep -q");
     project.cli("start tdd").exits(2, "already under way");
-    project.slash("/game-set test=test -f README.md").blocks("Set test = test -f README.md");
+    project
+        .slash("/game-set test=test -f README.md")
+        .blocks("Set test = test -f README.md");
     project.cli("check").ok();
     project.cli("set test=false").ok();
     assert_eq!(project.standings(), ["not_run"]);
@@ -15,11 +22,19 @@ fn start_pins_the_game_and_its_commands() {
 #[test]
 fn start_names_what_is_wrong_and_leaves_nothing() {
     let project = Sandbox::empty();
-    project.cli("start ulysses").exits(2, "Set it under [vars] in phasegate.toml");
+    project
+        .cli("start ulysses")
+        .exits(2, "Set it under [vars] in phasegate.toml");
     project.cli("start ulyses").exits(2, "ulysses");
-    project.cli("start ulysses --set stakes=huge").exits(2, "critical");
-    project.cli("start ulysses --set stakes").exits(2, "var=value");
-    project.slash("/ulysses-protocol fix it").blocks("needs the var `test`");
+    project
+        .cli("start ulysses --set stakes=huge")
+        .exits(2, "critical");
+    project
+        .cli("start ulysses --set stakes")
+        .exits(2, "var=value");
+    project
+        .slash("/ulysses-protocol fix it")
+        .blocks("needs the var `test`");
     project.cli("check").exits(2, "there is no run");
     assert_eq!(project.sh("ls -A").out, "");
 }
@@ -28,7 +43,13 @@ fn start_names_what_is_wrong_and_leaves_nothing() {
 fn the_test_command_follows_from_the_kind_of_project() {
     for (files, command) in [
         (&[("Cargo.toml", "")][..], "cargo test"),
-        (&[("package.json", r#"{"scripts": {"test": "node --test"}}"#), ("pnpm-lock.yaml", "")], "pnpm test"),
+        (
+            &[
+                ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+                ("pnpm-lock.yaml", ""),
+            ],
+            "pnpm test",
+        ),
         (&[("pyproject.toml", "")], "-m pytest"),
         (&[("go.mod", "")], "go test ./..."),
         (&[("Makefile", "test:\r\n\ttrue\r\n")], "make test"),
@@ -44,9 +65,14 @@ fn the_test_command_follows_from_the_kind_of_project() {
 #[test]
 fn old_notes_are_moved_aside_and_open_no_gate() {
     let project = Sandbox::playing("ulysses");
-    let first = project.notes(&RECONNAISSANCE).status()["run_id"].as_str().expect("an id").to_owned();
+    let first = project.notes(&RECONNAISSANCE).status()["run_id"]
+        .as_str()
+        .expect("an id")
+        .to_owned();
     project.cli("abort").ok();
-    project.cli("start ulysses").exits(0, "Moved the earlier notes");
+    project
+        .cli("start ulysses")
+        .exits(0, "Moved the earlier notes");
     assert_eq!(project.standings(), ["unmet"; 3]);
     assert!(project.exists(&format!(".game-state/runs/{first}/notes/risks.md")));
 }
@@ -54,18 +80,32 @@ fn old_notes_are_moved_aside_and_open_no_gate() {
 #[test]
 fn the_goal_never_reaches_a_shell() {
     let project = Sandbox::new();
-    project.slash("/verify $(touch owned) `touch owned` {{test}} \u{1b}[31m").passes();
-    assert!(!project.cli("check").exits(1, "$(touch owned) `touch owned` {{test}}").out.contains('\u{1b}'));
+    project
+        .slash("/verify $(touch owned) `touch owned` {{test}} \u{1b}[31m")
+        .passes();
+    assert!(
+        !project
+            .cli("check")
+            .exits(1, "$(touch owned) `touch owned` {{test}}")
+            .out
+            .contains('\u{1b}')
+    );
     assert!(!project.exists("owned"));
 }
 
 #[test]
 fn the_agent_goes_back_only_along_back() {
     let project = Sandbox::implementing("");
-    project.agent_cli("back reconnaissance").exits(2, "may go back to planning");
-    project.agent_cli("back planning the first idea failed").exits(0, "phase 2 of 4");
+    project
+        .agent_cli("back reconnaissance")
+        .exits(2, "may go back to planning");
+    project
+        .agent_cli("back planning the first idea failed")
+        .exits(0, "phase 2 of 4");
     project.cli("back validation").exits(2, "lies ahead");
-    project.slash("/game-back reconnaissance it's not the cause").tells("phase 1 of 4");
+    project
+        .slash("/game-back reconnaissance it's not the cause")
+        .tells("phase 1 of 4");
     project.cli("log").exits(0, "it's not the cause");
 }
 
@@ -73,10 +113,15 @@ fn the_agent_goes_back_only_along_back() {
 fn skip_needs_a_reason_and_finish_a_standing_phase() {
     let project = Sandbox::playing("ulysses");
     project.slash("/game-skip").blocks("<reason> is missing");
-    project.slash("/game-skip we know the cause").tells("planning");
+    project
+        .slash("/game-skip we know the cause")
+        .tells("planning");
     project.slash("/game-finish").blocks("ends by its gate");
     let standing = Sandbox::playing("verify");
-    standing.put("src/lib.rs", "fixed").cli("check").exits(0, "/game-finish");
+    standing
+        .put("src/lib.rs", "fixed")
+        .cli("check")
+        .exits(0, "/game-finish");
     standing.slash("/game-finish").blocks("verify is finished");
 }
 
@@ -90,17 +135,24 @@ fn a_pause_enforces_nothing_and_leaves_no_breach() {
     project.slash("/game-resume").passes();
     project.stop(false).passes();
     assert!(project.breaches().is_empty());
-    project.write("src/lib.rs", "newer").denies("reconnaissance");
+    project
+        .write("src/lib.rs", "newer")
+        .denies("reconnaissance");
 }
 
 #[test]
 fn an_approval_lapses_when_the_content_changes() {
-    let approval = |role: &str| format!("[[phase.criteria]]\ntype = 'manual_approval'\napprover_role = '{role}'\n");
+    let approval = |role: &str| {
+        format!("[[phase.criteria]]\ntype = 'manual_approval'\napprover_role = '{role}'\n")
+    };
     let project = Sandbox::playing_phase(&(approval("lead") + &approval("qa")));
     project.cli("approve").exits(2, "several roles");
     project.cli("approve lead").ok();
     assert_eq!(project.standings(), ["met", "unmet"]);
-    assert_eq!(project.put("notes/plan.md", "changed").standings(), ["stale", "unmet"]);
+    assert_eq!(
+        project.put("notes/plan.md", "changed").standings(),
+        ["stale", "unmet"]
+    );
     project.cli("approve one qa").exits(0, "lapsed");
     project.cli("approve one lead").exits(0, "finished");
 }
@@ -121,7 +173,10 @@ fn a_persons_verbs_refuse_inside_a_session() {
         "start tdd",
         "budget reset",
     ] {
-        has(&project.agent_cli(verb).exits(2, "another terminal").err, "/");
+        has(
+            &project.agent_cli(verb).exits(2, "another terminal").err,
+            "/",
+        );
     }
     project.agent_cli("uninstall").exits(2, "during a run");
     assert_eq!(project.phase(), "planning");
@@ -131,12 +186,20 @@ fn a_persons_verbs_refuse_inside_a_session() {
 fn status_as_json_is_the_state_less_its_bookkeeping() {
     let project = Sandbox::playing("ulysses");
     let (status, mut state) = (project.status(), project.json(".game-state/state.json"));
-    let schema = serde_json::from_str(include_str!("../../state-schema/state.schema.json")).expect("JSON");
+    let schema =
+        serde_json::from_str(include_str!("../../state-schema/state.schema.json")).expect("JSON");
     assert!(jsonschema::is_valid(&schema, &state) && jsonschema::is_valid(&schema, &status));
-    state.as_object_mut().expect("an object").shift_remove("internal").expect("bookkeeping");
+    state
+        .as_object_mut()
+        .expect("an object")
+        .shift_remove("internal")
+        .expect("bookkeeping");
     assert_eq!(status, state);
     assert_eq!(
-        (&status["phase"], &status["gates"]["reconnaissance"]["missing"][1]),
+        (
+            &status["phase"],
+            &status["gates"]["reconnaissance"]["missing"][1]
+        ),
         (&1.into(), &"Root cause documented".into())
     );
     assert_eq!(project.sh("git status --porcelain").out, "");
@@ -145,10 +208,20 @@ fn status_as_json_is_the_state_less_its_bookkeeping() {
 #[test]
 fn a_run_binds_every_folder_of_the_project() {
     let project = Sandbox::playing("ulysses");
-    project.sh("cd src && phasegate status").exits(0, "reconnaissance");
+    project
+        .sh("cd src && phasegate status")
+        .exits(0, "reconnaissance");
     let call = |cwd: String| serde_json::json!({ "cwd": cwd, "tool_name": "Write", "tool_input": { "file_path": project.root.join("src/lib.rs") } });
-    project.event("PreToolUse", call(format!("{}/src", project.root.display()))).denies("src/lib.rs");
+    project
+        .event(
+            "PreToolUse",
+            call(format!("{}/src", project.root.display())),
+        )
+        .denies("src/lib.rs");
     let from_outside = call(project.outside("home"));
     let root = project.root.display().to_string();
-    project.env("CLAUDE_PROJECT_DIR", &root).event("PreToolUse", from_outside).denies("src/lib.rs");
+    project
+        .env("CLAUDE_PROJECT_DIR", &root)
+        .event("PreToolUse", from_outside)
+        .denies("src/lib.rs");
 }

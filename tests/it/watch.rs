@@ -11,16 +11,26 @@ fn hidden(project: &Sandbox, body: &str) -> String {
 #[test]
 fn a_forbidden_change_shuts_the_gate_until_it_is_undone() {
     let project = Sandbox::playing("ulysses");
-    let reply = project.bash(&hidden(&project, "echo new > src/lib.rs; exit 1")).tells("Breach");
+    let reply = project
+        .bash(&hidden(&project, "echo new > src/lib.rs; exit 1"))
+        .tells("Breach");
     has(reply.notice(), "src/lib.rs was changed");
     has(reply.notice(), "person's own");
     assert_eq!(
-        (project.read("src/lib.rs"), project.notes(&RECONNAISSANCE).phase()),
+        (
+            project.read("src/lib.rs"),
+            project.notes(&RECONNAISSANCE).phase()
+        ),
         ("new\n".to_owned(), "reconnaissance".to_owned())
     );
     project.cli("check").exits(1, "[breach]");
-    project.write("README.md", "").denies("Breach undone or accepted");
-    project.write("src/lib.rs", "old\n").tells("is undone").tells("planning");
+    project
+        .write("README.md", "")
+        .denies("Breach undone or accepted");
+    project
+        .write("src/lib.rs", "old\n")
+        .tells("is undone")
+        .tells("planning");
 }
 
 #[test]
@@ -31,8 +41,16 @@ fn no_change_is_lost_where_threads_share_the_hashing() {
     for file in &files {
         project.put(file, "old\n");
     }
-    project.bash(&hidden(&project, "for file in many/*[02468].txt; do echo new > $file; done")).tells("Breach");
-    assert_eq!(project.breaches(), files.into_iter().step_by(2).collect::<Vec<_>>());
+    project
+        .bash(&hidden(
+            &project,
+            "for file in many/*[02468].txt; do echo new > $file; done",
+        ))
+        .tells("Breach");
+    assert_eq!(
+        project.breaches(),
+        files.into_iter().step_by(2).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -40,25 +58,44 @@ fn a_person_may_accept_it() {
     let project = Sandbox::playing("ulysses");
     project.slash("/game-accept").blocks("no breach");
     project
-        .call("mcp__files__save", json!({}), || json!(project.put("new.txt", "x").exists("new.txt")))
+        .call("mcp__files__save", json!({}), || {
+            json!(project.put("new.txt", "x").exists("new.txt"))
+        })
         .tells("new.txt was added");
-    project.notes(&RECONNAISSANCE).slash("/game-accept").tells("planning");
-    assert_eq!((project.breaches().len(), project.journal("accept")), (0, 1));
+    project
+        .notes(&RECONNAISSANCE)
+        .slash("/game-accept")
+        .tells("planning");
+    assert_eq!(
+        (project.breaches().len(), project.journal("accept")),
+        (0, 1)
+    );
 }
 
 #[test]
 fn a_hidden_commit_or_change_to_a_protected_file_is_a_breach_in_any_phase() {
     let project = Sandbox::implementing("");
-    project.bash(&hidden(&project, "echo x > src/lib.rs; git commit -qam sly")).tells("git reset --soft");
+    project
+        .bash(&hidden(
+            &project,
+            "echo x > src/lib.rs; git commit -qam sly",
+        ))
+        .tells("git reset --soft");
     project.bash("git reset --soft HEAD~").tells("is undone");
     project.bash(&hidden(&project, "echo '# x' >> phasegate.toml; mkdir -p .claude; echo '{\"disableAllHooks\": true}' > .claude/settings.local.json"));
-    assert_eq!(project.breaches(), [".claude/settings.local.json", "phasegate.toml"]);
+    assert_eq!(
+        project.breaches(),
+        [".claude/settings.local.json", "phasegate.toml"]
+    );
 }
 
 #[test]
 fn the_agents_check_is_watched_too() {
     let project = Sandbox::playing("ulysses --set repro='sh .ulysses-protocol/repro.sh'");
-    project.notes(&RECONNAISSANCE).write(".ulysses-protocol/repro.sh", "echo sly > src/lib.rs; false").passes();
+    project
+        .notes(&RECONNAISSANCE)
+        .write(".ulysses-protocol/repro.sh", "echo sly > src/lib.rs; false")
+        .passes();
     project.agent_cli("check").exits(1, "Breach");
 }
 
@@ -70,9 +107,16 @@ fn the_persons_edits_and_answers_are_no_breach() {
     project.put("src/lib.rs", "the person's");
     project.call("Bash", json!({ "command": "make" }), || {
         let mut settings = project.json(".claude/settings.local.json");
-        settings["permissions"]["allow"].as_array_mut().expect("rules").push("Bash(make)".into());
+        settings["permissions"]["allow"]
+            .as_array_mut()
+            .expect("rules")
+            .push("Bash(make)".into());
         settings.sort_all_objects();
-        json!(project.put(".claude/settings.local.json", &settings.to_string()).exists(""))
+        json!(
+            project
+                .put(".claude/settings.local.json", &settings.to_string())
+                .exists("")
+        )
     });
     project.judge("make").passes();
     project.event("Interrupt", json!({}));
@@ -87,20 +131,30 @@ fn a_pull_is_not_the_agents_work() {
     project.sh("git pull -q ../other main").ok();
     assert_eq!(project.standings()[0], "unmet");
     project.cli("back planning").ok();
-    project.sh("cd ../other && echo more > README.md && git commit -qam more").ok();
-    project.call("Bash", json!({ "command": "make" }), || json!(project.sh("git pull -q ../other main").ok().out));
+    project
+        .sh("cd ../other && echo more > README.md && git commit -qam more")
+        .ok();
+    project.call("Bash", json!({ "command": "make" }), || {
+        json!(project.sh("git pull -q ../other main").ok().out)
+    });
     assert_eq!(project.breaches(), [""; 0]);
 }
 
 #[test]
 fn what_a_test_run_leaves_is_no_breach_in_git_or_out_of_it() {
     let outside = Sandbox::empty();
-    outside.put("Cargo.toml", "").put("src/lib.rs", "").cli("start ulysses").ok();
+    outside
+        .put("Cargo.toml", "")
+        .put("src/lib.rs", "")
+        .cli("start ulysses")
+        .ok();
     for project in [Sandbox::playing("ulysses"), outside] {
         let litter = "mkdir -p src/__pycache__ .pytest_cache target/debug node_modules/x; touch src/__pycache__/a.pyc .pytest_cache/x target/debug/x node_modules/x/y .coverage Cargo.lock";
         project.bash(&hidden(&project, litter));
         assert_eq!(project.breaches(), [""; 0]);
-        project.bash(&hidden(&project, "echo x >> src/lib.rs")).tells("Breach");
+        project
+            .bash(&hidden(&project, "echo x >> src/lib.rs"))
+            .tells("Breach");
     }
 }
 
@@ -117,20 +171,32 @@ fn a_submodule_is_part_of_the_code() {
     let project = Sandbox::new();
     project.sh("git clone -q . ../lib && git -c protocol.file.allow=always submodule -q add \"$PWD/../lib\" lib && git commit -qm lib").ok();
     project.cli("start ulysses").ok();
-    project.bash(&hidden(&project, "echo x > lib/README.md")).tells("lib/README.md was changed");
+    project
+        .bash(&hidden(&project, "echo x > lib/README.md"))
+        .tells("lib/README.md was changed");
 }
 
 #[test]
 fn a_call_that_never_returns_is_closed_at_the_next_stop() {
     let project = Sandbox::playing("ulysses");
     project.judge("python3 x.py").passes();
-    has(project.put("src/lib.rs", "new").stop(false).notice(), "Breach");
+    has(
+        project.put("src/lib.rs", "new").stop(false).notice(),
+        "Breach",
+    );
 }
 
 #[test]
 fn a_background_change_is_told_and_shuts_no_gate() {
     let project = Sandbox::playing("ulysses");
-    project.call("Bash", json!({ "command": "npm run dev" }), || json!({ "backgroundTaskId": "b1" }));
-    project.put("src/lib.rs", "new").prompt("go on").tells("in the background");
+    project.call(
+        "Bash",
+        json!({ "command": "npm run dev" }),
+        || json!({ "backgroundTaskId": "b1" }),
+    );
+    project
+        .put("src/lib.rs", "new")
+        .prompt("go on")
+        .tells("in the background");
     assert_eq!(project.notes(&RECONNAISSANCE).phase(), "planning");
 }

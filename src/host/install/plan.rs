@@ -58,20 +58,43 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Self { project, changes: Vec::new(), remarks: Vec::new() }
+        Self {
+            project,
+            changes: Vec::new(),
+            remarks: Vec::new(),
+        }
     }
 
     /// Plans for a file to have this text, or to be gone. Other line endings are no change.
     pub fn set(&mut self, path: PathBuf, after: Option<String>, holds: &'static str) -> Result<()> {
         let unix = |text: String| text.replace("\r\n", "\n");
-        let (before, after) = (disk::optional(disk::read_exact_text(&path))?.map(unix), after.map(unix));
-        self.changes.extend((before != after).then_some(Change { path, before, after, holds }));
+        let (before, after) = (
+            disk::optional(disk::read_exact_text(&path))?.map(unix),
+            after.map(unix),
+        );
+        self.changes.extend((before != after).then_some(Change {
+            path,
+            before,
+            after,
+            holds,
+        }));
         Ok(())
     }
 
-    pub fn install(&mut self, place: &Place, library: &Library, config: &Config, status_line: bool) -> Result<()> {
+    pub fn install(
+        &mut self,
+        place: &Place,
+        library: &Library,
+        config: &Config,
+        status_line: bool,
+    ) -> Result<()> {
         let is_free = status_line && self.has_no_status_line(place);
-        self.settings(place, &wiring::ours(config.fail_closed), &config.hook, is_free.then_some(true))?;
+        self.settings(
+            place,
+            &wiring::ours(config.fail_closed),
+            &config.hook,
+            is_free.then_some(true),
+        )?;
         self.stubs(&place.stubs(), &slash::all(library, config))
     }
 
@@ -85,9 +108,16 @@ impl<'a> Plan<'a> {
             Place::Project(root) => self.project.host.settings_files(root),
             other => other.settings(),
         };
-        let read = |path: &PathBuf| Some((self.project.shown(path), SettingsFile::read(path, "").ok()?.value));
-        let Some((shown, settings)) =
-            files.iter().filter_map(read).find(|(_, settings)| !settings["statusLine"].is_null())
+        let read = |path: &PathBuf| {
+            Some((
+                self.project.shown(path),
+                SettingsFile::read(path, "").ok()?.value,
+            ))
+        };
+        let Some((shown, settings)) = files
+            .iter()
+            .filter_map(read)
+            .find(|(_, settings)| !settings["statusLine"].is_null())
         else {
             return true;
         };
@@ -108,8 +138,11 @@ impl<'a> Plan<'a> {
             let shown = self.project.shown(&path);
             let file = SettingsFile::read(&path, &shown)?;
             let mut next = file.value.clone();
-            let (carried, stale) =
-                if is_first { self.carried(&path, &file.value, carried)? } else { Default::default() };
+            let (carried, stale) = if is_first {
+                self.carried(&path, &file.value, carried)?
+            } else {
+                Default::default()
+            };
             merge::hooks(&mut next, &[ours, &carried].concat(), &stale);
             if !matches!(place, Place::Plugin(_)) {
                 merge::permissions(&mut next, !ours.is_empty());
@@ -119,11 +152,17 @@ impl<'a> Plan<'a> {
             }
             if next != file.value {
                 // A link is the user's own, so the file that it leads to is emptied and not removed.
-                let text = file.with(&next, &shown)?.or_else(|| path.is_symlink().then(|| "{}\n".to_owned()));
+                let text = file
+                    .with(&next, &shown)?
+                    .or_else(|| path.is_symlink().then(|| "{}\n".to_owned()));
                 self.set(
                     path,
                     text,
-                    if matches!(place, Place::Plugin(_)) { "hooks" } else { "hooks and permission rules" },
+                    if matches!(place, Place::Plugin(_)) {
+                        "hooks"
+                    } else {
+                        "hooks and permission rules"
+                    },
                 )?;
             }
         }
@@ -138,22 +177,45 @@ impl<'a> Plan<'a> {
         manifest: &[CarriedHook],
     ) -> Result<(Vec<Entry>, Vec<Entry>)> {
         let path = settings_path.with_file_name(CARRIED);
-        let listed =
-            disk::optional(disk::read_text(&path))?.map(|text| serde_json::from_str::<Vec<Entry>>(&text)).transpose();
+        let listed = disk::optional(disk::read_text(&path))?
+            .map(|text| serde_json::from_str::<Vec<Entry>>(&text))
+            .transpose();
         let mut listed = listed
-            .with_context(|| format!("{} can't be read; restore or remove it", self.project.shown(&path)))?
+            .with_context(|| {
+                format!(
+                    "{} can't be read; restore or remove it",
+                    self.project.shown(&path)
+                )
+            })?
             .unwrap_or_default();
         let mut wanted = Vec::new();
-        for CarriedHook { event, matcher, options } in manifest {
-            let hook = [("type".to_owned(), "command".into())].into_iter().chain(options.clone()).collect();
-            let entry = Entry { event: event.clone(), matcher: matcher.clone(), hook: Value::Object(hook) };
+        for CarriedHook {
+            event,
+            matcher,
+            options,
+        } in manifest
+        {
+            let hook = [("type".to_owned(), "command".into())]
+                .into_iter()
+                .chain(options.clone())
+                .collect();
+            let entry = Entry {
+                event: event.clone(),
+                matcher: matcher.clone(),
+                hook: Value::Object(hook),
+            };
             wanted.extend((!wanted.contains(&entry)).then_some(entry));
         }
         let present: Vec<_> = wiring::entries(settings).collect();
-        let added: Vec<_> = wanted.iter().filter(|entry| listed.contains(entry) || !present.contains(entry)).collect();
+        let added: Vec<_> = wanted
+            .iter()
+            .filter(|entry| listed.contains(entry) || !present.contains(entry))
+            .collect();
         self.set(
             path,
-            (!added.is_empty()).then(|| serde_json::to_string_pretty(&added).map(|json| json + "\n")).transpose()?,
+            (!added.is_empty())
+                .then(|| serde_json::to_string_pretty(&added).map(|json| json + "\n"))
+                .transpose()?,
             "",
         )?;
         listed.retain(|entry| !wanted.contains(entry));
@@ -161,8 +223,10 @@ impl<'a> Plan<'a> {
     }
 
     fn stubs(&mut self, folder: &Path, commands: &[slash::Command]) -> Result<()> {
-        let mut unwanted: Vec<_> =
-            disk::list(folder).into_iter().filter(|path| self.project.host.is_stub(path)).collect();
+        let mut unwanted: Vec<_> = disk::list(folder)
+            .into_iter()
+            .filter(|path| self.project.host.is_stub(path))
+            .collect();
         for command in commands {
             let path = folder.join(format!("{}.md", command.name));
             if unwanted.contains(&path) || path.symlink_metadata().is_err() {
@@ -176,15 +240,30 @@ impl<'a> Plan<'a> {
                 ));
             }
         }
-        unwanted.into_iter().try_for_each(|path| self.set(path, None, STUB))
+        unwanted
+            .into_iter()
+            .try_for_each(|path| self.set(path, None, STUB))
     }
 
     pub fn diff(&self) -> String {
-        let one = |Change { path, before, after, .. }: &Change| {
-            let input = InternedInput::new(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
-            let (diff, printer) = (Diff::compute(Algorithm::Histogram, &input), BasicLineDiffPrinter(&input.interner));
-            let name =
-                |text: &Option<String>| text.as_ref().map_or("/dev/null".to_owned(), |_| self.project.shown(path));
+        let one = |Change {
+                       path,
+                       before,
+                       after,
+                       ..
+                   }: &Change| {
+            let input = InternedInput::new(
+                before.as_deref().unwrap_or_default(),
+                after.as_deref().unwrap_or_default(),
+            );
+            let (diff, printer) = (
+                Diff::compute(Algorithm::Histogram, &input),
+                BasicLineDiffPrinter(&input.interner),
+            );
+            let name = |text: &Option<String>| {
+                text.as_ref()
+                    .map_or("/dev/null".to_owned(), |_| self.project.shown(path))
+            };
             format!(
                 "--- {}\n+++ {}\n{}",
                 name(before),
@@ -199,9 +278,10 @@ impl<'a> Plan<'a> {
     pub fn apply(self, if_nothing: &str) -> Result<String> {
         for Change { path, after, .. } in &self.changes {
             match after {
-                Some(text) => {
-                    disk::rewrite(path, disk::saved_like(&disk::read(path).unwrap_or_default(), text).as_bytes())?
-                }
+                Some(text) => disk::rewrite(
+                    path,
+                    disk::saved_like(&disk::read(path).unwrap_or_default(), text).as_bytes(),
+                )?,
                 None => {
                     fs_err::remove_file(path)?;
                     // Only an empty folder goes.
@@ -227,9 +307,13 @@ impl<'a> Plan<'a> {
                 ),
             }
         };
-        let done = self.changes.chunk_by(|a, b| a.holds == STUB && b.holds == STUB && verb(a) == verb(b)).map(said);
+        let done = self
+            .changes
+            .chunk_by(|a, b| a.holds == STUB && b.holds == STUB && verb(a) == verb(b))
+            .map(said);
         Ok(text::join(
-            done.chain(self.changes.is_empty().then(|| if_nothing.to_owned())).chain(self.remarks.clone()),
+            done.chain(self.changes.is_empty().then(|| if_nothing.to_owned()))
+                .chain(self.remarks.clone()),
             "\n",
         ))
     }

@@ -21,17 +21,28 @@ impl SettingsFile {
             .unwrap_or("{\n}\n".to_owned());
         let value: Value = serde_json::from_str(&text)
             .map_err(|error| anyhow!("{shown} is not valid JSON: {error}. Nothing was changed."))?;
-        let fault = |what: &str, kind: &str| format!("in {shown}, {what} is not {kind}. Nothing was changed.");
-        ensure!(value.is_object(), fault("the whole, from line 1 column 1,", "an object"));
+        let fault = |what: &str, kind: &str| {
+            format!("in {shown}, {what} is not {kind}. Nothing was changed.")
+        };
+        ensure!(
+            value.is_object(),
+            fault("the whole, from line 1 column 1,", "an object")
+        );
         for key in ["hooks", "permissions"] {
-            ensure!(value[key].is_object() || value[key].is_null(), fault(&format!("`{key}`"), "an object"));
+            ensure!(
+                value[key].is_object() || value[key].is_null(),
+                fault(&format!("`{key}`"), "an object")
+            );
         }
         let events = value["hooks"]
             .as_object()
             .into_iter()
             .flatten()
             .map(|(event, groups)| (format!("`hooks.{event}`"), groups));
-        for (what, list) in events.chain([("`permissions.allow`".to_owned(), &value["permissions"]["allow"])]) {
+        for (what, list) in events.chain([(
+            "`permissions.allow`".to_owned(),
+            &value["permissions"]["allow"],
+        )]) {
             ensure!(list.is_array() || list.is_null(), fault(&what, "a list"));
         }
         Ok(Self { text, value })
@@ -39,7 +50,10 @@ impl SettingsFile {
 
     /// The text that has `next` for its value; `None` if that leaves nothing in it.
     pub fn with(&self, next: &Value, shown: &str) -> Result<Option<String>> {
-        let (Some(old), Some(new)) = (self.value.as_object(), next.as_object().filter(|keys| !keys.is_empty())) else {
+        let (Some(old), Some(new)) = (
+            self.value.as_object(),
+            next.as_object().filter(|keys| !keys.is_empty()),
+        ) else {
             return Ok(None);
         };
         let root = CstRootNode::parse(&self.text, &Default::default())?;
@@ -58,13 +72,18 @@ fn patch(object: &CstObject, old: &Map<String, Value>, new: &Map<String, Value>)
         .filter(|key| !new.contains_key(*key))
         .filter_map(|key| object.get(key))
         .for_each(|property| property.remove());
-    for (key, value) in new.iter().filter(|(key, value)| old.get(*key) != Some(value)) {
+    for (key, value) in new
+        .iter()
+        .filter(|(key, value)| old.get(*key) != Some(value))
+    {
         let Some(property) = object.get(key) else {
             object.append(key, input(value));
             continue;
         };
         match (&old[key], value) {
-            (Value::Object(old), Value::Object(new)) => patch(&property.object_value_or_set(), old, new),
+            (Value::Object(old), Value::Object(new)) => {
+                patch(&property.object_value_or_set(), old, new)
+            }
             (Value::Array(old), Value::Array(new)) => {
                 let (array, mut wanted) = (property.array_value_or_set(), new.iter().peekable());
                 for (element, was) in array.elements().into_iter().zip(old) {
@@ -86,8 +105,10 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(json!(number).to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(keys) => {
-            CstInputValue::Object(keys.iter().map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::Object(keys) => CstInputValue::Object(
+            keys.iter()
+                .map(|(key, value)| (key.clone(), input(value)))
+                .collect(),
+        ),
     }
 }

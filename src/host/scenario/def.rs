@@ -112,7 +112,11 @@ impl fmt::Display for Deed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Write(path, _) => write!(f, "the agent writes {path}"),
-            Self::Run(line) => write!(f, "the agent runs `{}`", text::clip(&text::one_line(line), 100)),
+            Self::Run(line) => write!(
+                f,
+                "the agent runs `{}`",
+                text::clip(&text::one_line(line), 100)
+            ),
             Self::Tool(name) => write!(f, "the agent calls {name}"),
             Self::Person(prompt) => write!(f, "the person types {prompt}"),
             Self::Stop => write!(f, "the agent stops"),
@@ -122,36 +126,64 @@ impl fmt::Display for Deed {
 
 impl Step {
     fn deed(&self) -> Option<Deed> {
-        let write = self.write.clone().map(|path| Deed::Write(path, self.content.clone().unwrap_or_default()));
-        let others =
-            [self.run.clone().map(Deed::Run), self.tool.clone().map(Deed::Tool), self.person.clone().map(Deed::Person)];
-        let mut deeds = [write, self.stop.then_some(Deed::Stop)].into_iter().chain(others).flatten();
+        let write = self
+            .write
+            .clone()
+            .map(|path| Deed::Write(path, self.content.clone().unwrap_or_default()));
+        let others = [
+            self.run.clone().map(Deed::Run),
+            self.tool.clone().map(Deed::Tool),
+            self.person.clone().map(Deed::Person),
+        ];
+        let mut deeds = [write, self.stop.then_some(Deed::Stop)]
+            .into_iter()
+            .chain(others)
+            .flatten();
         deeds.next().filter(|_| deeds.next().is_none())
     }
 }
 
 impl Scenarios {
     pub fn scripts(&self) -> Result<Vec<Script>, Fault> {
-        (0..self.scenario.len()).map(|index| self.script(index)).collect()
+        (0..self.scenario.len())
+            .map(|index| self.script(index))
+            .collect()
     }
 
     fn script(&self, index: usize) -> Result<Script, Fault> {
         let mut chain = vec![index];
-        while let Some((last, name)) = chain.last().and_then(|last| Some((*last, self.scenario[*last].after.as_ref()?)))
+        while let Some((last, name)) = chain
+            .last()
+            .and_then(|last| Some((*last, self.scenario[*last].after.as_ref()?)))
         {
             let fault = |message: String| Fault::new(format!("scenario/{last}/after"), message);
             let names = self.scenario.iter().map(|scenario| scenario.name.as_str());
             let earlier = names.clone().position(|other| other == name);
-            let earlier = earlier
-                .ok_or_else(|| fault(format!("there is no scenario `{name}`")).help(text::choices(name, names)))?;
+            let earlier = earlier.ok_or_else(|| {
+                fault(format!("there is no scenario `{name}`")).help(text::choices(name, names))
+            })?;
             if chain.contains(&earlier) {
-                return Err(fault("these scenarios come after each other in a circle".to_owned()));
+                return Err(fault(
+                    "these scenarios come after each other in a circle".to_owned(),
+                ));
             }
             chain.push(earlier);
         }
-        let plain = |vars: &BTreeMap<String, Scalar>| vars.clone().into_iter().map(|(name, value)| (name, value.0));
-        let mut script = Script { vars: plain(&self.vars).collect(), files: self.files.clone(), ..Script::default() };
-        for (index, scenario) in chain.into_iter().rev().map(|index| (index, &self.scenario[index])) {
+        let plain = |vars: &BTreeMap<String, Scalar>| {
+            vars.clone()
+                .into_iter()
+                .map(|(name, value)| (name, value.0))
+        };
+        let mut script = Script {
+            vars: plain(&self.vars).collect(),
+            files: self.files.clone(),
+            ..Script::default()
+        };
+        for (index, scenario) in chain
+            .into_iter()
+            .rev()
+            .map(|index| (index, &self.scenario[index]))
+        {
             script.name.clone_from(&scenario.name);
             script.goal = scenario.goal.clone().unwrap_or(script.goal);
             script.vars.extend(plain(&scenario.vars));
@@ -163,17 +195,30 @@ impl Scenarios {
                         "a step needs exactly one of `write`, `run`, `tool`, `person` and `stop`",
                     )
                 };
-                script.steps.push((step.deed().ok_or_else(fault)?, step.clone()));
+                script
+                    .steps
+                    .push((step.deed().ok_or_else(fault)?, step.clone()));
             }
         }
-        let written = script.steps.iter().filter_map(|(_, step)| step.write.as_ref());
+        let written = script
+            .steps
+            .iter()
+            .filter_map(|(_, step)| step.write.as_ref());
         let is_inside = |path: &&String| {
-            Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            Path::new(path)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         };
-        match script.files.keys().chain(written).find(|path| !is_inside(path)) {
-            Some(path) => {
-                Err(Fault::new(format!("scenario/{index}/name"), format!("`{path}` lies outside the scratch project")))
-            }
+        match script
+            .files
+            .keys()
+            .chain(written)
+            .find(|path| !is_inside(path))
+        {
+            Some(path) => Err(Fault::new(
+                format!("scenario/{index}/name"),
+                format!("`{path}` lies outside the scratch project"),
+            )),
             None => Ok(script),
         }
     }

@@ -17,16 +17,27 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
         reader.unknown(call.name);
     }
     if options.has("-c -r -u -A --create --append --update --concatenate --delete") {
-        let archives = options.values("-f --file").filter(|archive| !archive.is("-"));
+        let archives = options
+            .values("-f --file")
+            .filter(|archive| !archive.is("-"));
         archives.for_each(|archive| reader.write(call.name, archive, Reach::File));
     }
     reader.apart(|reader| {
-        options.values("-C --directory").for_each(|folder| reader.enter_folder(folder));
+        options
+            .values("-C --directory")
+            .for_each(|folder| reader.enter_folder(folder));
         if options.has("--remove-files") {
-            options.operands.iter().for_each(|file| reader.write(call.name, file, Reach::Removal));
+            options
+                .operands
+                .iter()
+                .for_each(|file| reader.write(call.name, file, Reach::Removal));
         }
         if options.has("-x --extract --get") && !options.has("-O --to-stdout") {
-            let folder = if options.has("-P --absolute-names") { Value::unknown("/") } else { Value::known(".") };
+            let folder = if options.has("-P --absolute-names") {
+                Value::unknown("/")
+            } else {
+                Value::known(".")
+            };
             reader.blind_below("tar -x", call.entry.instead, &folder);
         }
         Outcome::EITHER
@@ -35,12 +46,22 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
 
 /// Turns the old `xfC a b` into `-x -f a -C b`.
 fn with_dashes(args: &[Value]) -> Vec<Value> {
-    let Some((letters, mut rest)) = args.split_first().filter(|(first, _)| !first.text.starts_with('-')) else {
+    let Some((letters, mut rest)) = args
+        .split_first()
+        .filter(|(first, _)| !first.text.starts_with('-'))
+    else {
         return args.to_vec();
     };
     let mut args = Vec::new();
-    for option in letters.known_start().chars().take(64).map(|letter| format!("-{letter}")) {
-        let value = lists(TAR_VALUED, &option).then(|| rest.split_off_first()).flatten();
+    for option in letters
+        .known_start()
+        .chars()
+        .take(64)
+        .map(|letter| format!("-{letter}"))
+    {
+        let value = lists(TAR_VALUED, &option)
+            .then(|| rest.split_off_first())
+            .flatten();
         args.push(Value::known(option));
         args.extend(value.cloned());
     }
@@ -67,8 +88,15 @@ pub fn compress(reader: &mut Reader, call: &Call) -> Outcome {
                 reader.write(call.name, &file, Reach::Tree);
                 continue;
             }
-            let unpacked = file.literal().and_then(|name| name.rsplit_once('.')).map(|(stem, _)| Value::known(stem));
-            let made = if unpacks { unpacked.unwrap_or_else(|| file.clone()) } else { file.with_suffix(suffix) };
+            let unpacked = file
+                .literal()
+                .and_then(|name| name.rsplit_once('.'))
+                .map(|(stem, _)| Value::known(stem));
+            let made = if unpacks {
+                unpacked.unwrap_or_else(|| file.clone())
+            } else {
+                file.with_suffix(suffix)
+            };
             reader.write(call.name, &made, Reach::File);
             if !keeps {
                 reader.write(call.name, &file, Reach::Removal);

@@ -16,7 +16,11 @@ pub fn cp(reader: &mut Reader, call: &Call) -> Outcome {
             symlink(reader, call.name, &source, &target, false);
             continue;
         }
-        let reach = if is_recursive && !reader.is_file(&source) { Reach::Tree } else { Reach::File };
+        let reach = if is_recursive && !reader.is_file(&source) {
+            Reach::Tree
+        } else {
+            Reach::File
+        };
         reader.write(call.name, &target, reach);
         if is_hard_link {
             reader.write_all(call.name, &source);
@@ -31,7 +35,11 @@ pub fn mv(reader: &mut Reader, call: &Call) -> Outcome {
         return Outcome::EITHER;
     }
     for (source, target) in pairs(reader, &options.operands, &options) {
-        let reach = if reader.is_folder(&source) { Reach::Tree } else { Reach::File };
+        let reach = if reader.is_folder(&source) {
+            Reach::Tree
+        } else {
+            Reach::File
+        };
         reader.change(call.name, &target, reach, false);
         reader.write(call.name, &source, Reach::Removal);
     }
@@ -41,10 +49,15 @@ pub fn mv(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn install(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     if options.has("-d --directory") {
-        options.operands.iter().for_each(|folder| reader.write(call.name, folder, Reach::Folder));
+        options
+            .operands
+            .iter()
+            .for_each(|folder| reader.write(call.name, folder, Reach::Folder));
     } else {
         let pairs = pairs(reader, &options.operands, &options);
-        pairs.iter().for_each(|(_, target)| reader.write(call.name, target, Reach::File));
+        pairs
+            .iter()
+            .for_each(|(_, target)| reader.write(call.name, target, Reach::File));
     }
     Outcome::SUCCESS
 }
@@ -58,7 +71,8 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
     let links = match operands.as_slice() {
         // With `-n`, a link to a folder is replaced, not entered.
         [source, link]
-            if options.has("-n -h --no-dereference") && reader.places(link, false) != reader.places(link, true) =>
+            if options.has("-n -h --no-dereference")
+                && reader.places(link, false) != reader.places(link, true) =>
         {
             vec![(source.settled(), link.settled())]
         }
@@ -81,9 +95,13 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
 fn symlink(reader: &mut Reader, by: &str, source: &Value, link: &Value, is_from_cwd: bool) {
     reader.change(by, link, Reach::File, false);
     for place in reader.places(link, false) {
-        let folder = place.parent().and_then(|folder| folder.to_str()).map(Value::known);
+        let folder = place
+            .parent()
+            .and_then(|folder| folder.to_str())
+            .map(Value::known);
         let folder = folder.filter(|_| !is_from_cwd && !source.text.starts_with('/'));
-        let target = reader.place(&folder.map_or_else(|| source.clone(), |folder| folder.child(source)));
+        let target =
+            reader.place(&folder.map_or_else(|| source.clone(), |folder| folder.child(source)));
         if !target.is_some_and(|target| reader.disk.link(place, target)) {
             reader.unknown(&format!("a link to {}", source.text));
         }
@@ -93,21 +111,32 @@ fn symlink(reader: &mut Reader, by: &str, source: &Value, link: &Value, is_from_
 /// `rsync` and `scp`.
 pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
     let is_scp = call.name == "scp";
-    let options = if is_scp { Options::anywhere(call.args, "-c -F -i -J -l -o -P -S") } else { call.options() };
+    let options = if is_scp {
+        Options::anywhere(call.args, "-c -F -i -J -l -o -P -S")
+    } else {
+        call.options()
+    };
     reader.outputs(call, &options);
-    let Some((destination, sources)) = options.operands.split_last() else { return Outcome::EITHER };
+    let Some((destination, sources)) = options.operands.split_last() else {
+        return Outcome::EITHER;
+    };
     if options.has("-n --dry-run --list-only") {
         return Outcome::EITHER;
     }
     if options.has("--remove-source-files") {
-        sources.iter().for_each(|source| reader.write(call.name, source, Reach::Removal));
+        sources
+            .iter()
+            .for_each(|source| reader.write(call.name, source, Reach::Removal));
     }
     if remote_path(destination).is_some() {
         return reader.unknown(call.name);
     }
     let is_recursive = options.has("-a -r --archive --recursive --files-from");
     let deletes = options.names().any(|name| name.starts_with("--del"));
-    let sources: Vec<Value> = sources.iter().flat_map(|source| reader.matches(source, MAX_MATCHES)).collect();
+    let sources: Vec<Value> = sources
+        .iter()
+        .flat_map(|source| reader.matches(source, MAX_MATCHES))
+        .collect();
     for source in &sources {
         if !reader.budget.spend_on_text(destination.text.len()) {
             break;
@@ -116,11 +145,19 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
         let is_tree = is_recursive && !reader.is_file(&source);
         let is_into = is_tree && !is_scp || sources.len() > 1 || names_folder(reader, destination);
         let is_content = !is_scp && source.text.ends_with('/');
-        let target = if is_into && !is_content { destination.child(&source.name()) } else { (*destination).clone() };
+        let target = if is_into && !is_content {
+            destination.child(&source.name())
+        } else {
+            (*destination).clone()
+        };
         if deletes && is_tree {
             reader.write(call.name, &target, Reach::Removal);
         }
-        reader.write(call.name, &target, if is_tree { Reach::Tree } else { Reach::File });
+        reader.write(
+            call.name,
+            &target,
+            if is_tree { Reach::Tree } else { Reach::File },
+        );
     }
     Outcome::EITHER
 }
@@ -133,18 +170,27 @@ fn remote_path(operand: &Value) -> Option<Value> {
 
 /// Each source, and where it lands.
 fn pairs(reader: &mut Reader, operands: &[&Value], options: &Options) -> Vec<(Value, Value)> {
-    let mut sources: Vec<Value> = operands.iter().flat_map(|operand| reader.matches(operand, MAX_MATCHES)).collect();
+    let mut sources: Vec<Value> = operands
+        .iter()
+        .flat_map(|operand| reader.matches(operand, MAX_MATCHES))
+        .collect();
     let folder = options.value("-t --target-directory");
-    let Some(destination) = folder.cloned().or_else(|| sources.pop()) else { return Vec::new() };
+    let Some(destination) = folder.cloned().or_else(|| sources.pop()) else {
+        return Vec::new();
+    };
     if sources.is_empty() && destination.gap.is_some() {
         // One unknown word may hold both the source and the destination.
         return vec![(destination.clone(), destination)];
     }
     let is_into = folder.is_some()
-        || !options.has("-T --no-target-directory") && (sources.len() > 1 || names_folder(reader, &destination));
+        || !options.has("-T --no-target-directory")
+            && (sources.len() > 1 || names_folder(reader, &destination));
     let keeps_path = options.has("--parents");
     let land = |source: Value| {
-        reader.budget.spend_on_text(destination.text.len()).then_some(())?;
+        reader
+            .budget
+            .spend_on_text(destination.text.len())
+            .then_some(())?;
         let target = match is_into {
             true if keeps_path => destination.child(&source),
             true => destination.child(&source.name()),

@@ -13,12 +13,20 @@ pub fn curl(reader: &mut Reader, call: &Call) -> Outcome {
         reader.unknown(call.name);
     }
     reader.apart(|reader| {
-        options.value("--output-dir").iter().for_each(|folder| reader.enter_folder(folder));
+        options
+            .value("--output-dir")
+            .iter()
+            .for_each(|folder| reader.enter_folder(folder));
         for file in options.values("-o --output").filter(|file| !file.is("-")) {
             reader.write(call.name, file, Reach::File);
         }
         if options.has("-O --remote-name --remote-name-all") {
-            save(reader, call, &options, options.has("-J --remote-header-name"));
+            save(
+                reader,
+                call,
+                &options,
+                options.has("-J --remote-header-name"),
+            );
         }
         Outcome::EITHER
     })
@@ -31,8 +39,16 @@ pub fn wget(reader: &mut Reader, call: &Call) -> Outcome {
         return Outcome::EITHER;
     }
     reader.apart(|reader| {
-        options.value("-P --directory-prefix").iter().for_each(|folder| reader.enter_folder(folder));
-        save(reader, call, &options, options.has("-r -m -p -i -x --recursive --mirror --content-disposition"));
+        options
+            .value("-P --directory-prefix")
+            .iter()
+            .for_each(|folder| reader.enter_folder(folder));
+        save(
+            reader,
+            call,
+            &options,
+            options.has("-r -m -p -i -x --recursive --mirror --content-disposition"),
+        );
         Outcome::EITHER
     })
 }
@@ -40,12 +56,17 @@ pub fn wget(reader: &mut Reader, call: &Call) -> Outcome {
 fn save(reader: &mut Reader, call: &Call, options: &Options, server_names_it: bool) {
     let name = |address: &&Value| {
         let path = address.literal()?.split(['?', '#']).next()?;
-        let (_, name) = path.split_once("://").map_or(path, |(_, rest)| rest).rsplit_once('/')?;
+        let (_, name) = path
+            .split_once("://")
+            .map_or(path, |(_, rest)| rest)
+            .rsplit_once('/')?;
         (!name.is_empty()).then(|| Value::known(name))
     };
     let names: Option<Vec<Value>> = options.operands.iter().map(name).collect();
     match names.filter(|names| !server_names_it && !names.is_empty()) {
-        Some(names) => names.iter().for_each(|name| reader.write(call.name, name, Reach::File)),
+        Some(names) => names
+            .iter()
+            .for_each(|name| reader.write(call.name, name, Reach::File)),
         None => reader.blind_below(call.name, call.entry.instead, &Value::known(".")),
     }
 }

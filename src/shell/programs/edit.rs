@@ -12,8 +12,8 @@ pub fn in_place(reader: &mut Reader, by: &str, files: &[&Value], suffix: Option<
     for file in files {
         for file in reader.matches(file, MAX_MATCHES) {
             reader.write(by, &file, Reach::File);
-            if let Some(suffix) =
-                suffix.filter(|suffix| !suffix.is("") && reader.budget.spend_on_text(suffix.text.len()))
+            if let Some(suffix) = suffix
+                .filter(|suffix| !suffix.is("") && reader.budget.spend_on_text(suffix.text.len()))
             {
                 let mut backup = file;
                 backup.push(suffix);
@@ -26,12 +26,27 @@ pub fn in_place(reader: &mut Reader, by: &str, files: &[&Value], suffix: Option<
 /// `perl` and `ruby`, whose `-i` edits the files that follow the program.
 pub fn one_liner(reader: &mut Reader, call: &Call) -> Outcome {
     let (valued, attached) = (&["-e -E -I -r"], "-i -M -m -F -x -C -D -V");
-    let options = Options::read(call.args, Grammar { valued, attached, in_order: true, ..Grammar::default() });
+    let options = Options::read(
+        call.args,
+        Grammar {
+            valued,
+            attached,
+            in_order: true,
+            ..Grammar::default()
+        },
+    );
     if let Some(suffix) = options.value("-i") {
-        let files = options.operands.get(usize::from(!options.has("-e -E"))..).unwrap_or_default();
+        let files = options
+            .operands
+            .get(usize::from(!options.has("-e -E"))..)
+            .unwrap_or_default();
         in_place(reader, &format!("{} -i", call.name), files, Some(suffix));
     }
-    if matches!(call.args, [only] if only.is("-v")) { Outcome::SUCCESS } else { reader.unknown(call.name) }
+    if matches!(call.args, [only] if only.is("-v")) {
+        Outcome::SUCCESS
+    } else {
+        reader.unknown(call.name)
+    }
 }
 
 /// An editor is taken to save what it opens, and its commands can do anything else.
@@ -45,11 +60,16 @@ pub fn editor(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn yq(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     if options.has("-i --inplace --in-place") {
-        let operands = &options.operands[usize::from(lists("e eval ea eval-all", options.first()))..];
+        let operands =
+            &options.operands[usize::from(lists("e eval ea eval-all", options.first()))..];
         let expressions = usize::from(operands.len() > 1 && !options.has("--from-file"));
         in_place(reader, "yq -i", &operands[expressions..], None);
     }
-    if options.has("-s --split-exp") { reader.unknown(call.name) } else { Outcome::EITHER }
+    if options.has("-s --split-exp") {
+        reader.unknown(call.name)
+    } else {
+        Outcome::EITHER
+    }
 }
 
 /// `chmod` and its like, whose first operand is no file and may look like an option.
@@ -58,7 +78,11 @@ pub fn permissions(reader: &mut Reader, call: &Call) -> Outcome {
     let has_mode = options.has("-r -w -x -X -s -t -i -a --reference");
     let is_recursive = options.has("-R --recursive");
     for file in options.operands.iter().skip(usize::from(!has_mode)) {
-        if is_recursive { reader.write_all(call.name, file) } else { reader.write(call.name, file, Reach::File) }
+        if is_recursive {
+            reader.write_all(call.name, file)
+        } else {
+            reader.write(call.name, file, Reach::File)
+        }
     }
     Outcome::SUCCESS
 }
@@ -93,7 +117,11 @@ pub fn patch(reader: &mut Reader, call: &Call) -> Outcome {
 /// `split` and `csplit`, which add numbers to a prefix.
 pub fn split(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    let prefix = if call.name == "split" { options.operands.get(1).copied() } else { options.value("-f --prefix") };
+    let prefix = if call.name == "split" {
+        options.operands.get(1).copied()
+    } else {
+        options.value("-f --prefix")
+    };
     let mut parts = prefix.map(Value::settled).unwrap_or_default();
     parts.push(&Value::some_name("*"));
     reader.blind_below(call.name, "Give it a prefix outside the project.", &parts);

@@ -13,59 +13,109 @@ const FILTERS: &str = "-name -iname -path -ipath -wholename -iwholename -regex -
                        -mmin -atime -amin -ctime -cmin -size -perm -user -group -samefile -inum -links";
 
 pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
-    let args = &call.args[call.args.iter().take_while(|arg| lists("-H -L -P -E -x", &arg.text)).count()..];
-    let count = args.iter().take_while(|arg| !arg.text.starts_with(['-', '(', '!'])).count();
+    let args = &call.args[call
+        .args
+        .iter()
+        .take_while(|arg| lists("-H -L -P -E -x", &arg.text))
+        .count()..];
+    let count = args
+        .iter()
+        .take_while(|arg| !arg.text.starts_with(['-', '(', '!']))
+        .count();
     let (here, (roots, mut rest)) = ([Value::known(".")], args.split_at(count));
     let roots = if roots.is_empty() { &here } else { roots };
     let (mut picks_some, mut prints_paths) = (false, true);
-    while let Some(arg) = rest.split_off_first().filter(|_| reader.budget.spend(roots.len())) {
+    while let Some(arg) = rest
+        .split_off_first()
+        .filter(|_| reader.budget.spend(roots.len()))
+    {
         match arg.text.as_str() {
             "-delete" if picks_some => {
-                roots.iter().for_each(|root| reader.blind_below("find -delete", LIST_FIRST, &root.below()));
+                roots
+                    .iter()
+                    .for_each(|root| reader.blind_below("find -delete", LIST_FIRST, &root.below()));
             }
-            "-delete" => roots.iter().for_each(|root| reader.write("find -delete", root, Reach::Removal)),
+            "-delete" => roots
+                .iter()
+                .for_each(|root| reader.write("find -delete", root, Reach::Removal)),
             "-exec" | "-ok" | "-execdir" | "-okdir" => {
-                let ends = |at: &usize| rest[*at].is(";") || rest[*at].is("+") && *at > 0 && rest[at - 1].is("{}");
-                let (command, after) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
+                let ends = |at: &usize| {
+                    rest[*at].is(";") || rest[*at].is("+") && *at > 0 && rest[at - 1].is("{}")
+                };
+                let (command, after) =
+                    rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
                 for root in roots {
                     reader.apart(|reader| {
                         if arg.text.ends_with("dir") {
                             reader.enter_folder(root);
                         }
-                        let found = if arg.text.ends_with("dir") { here[0].below() } else { root.below() };
+                        let found = if arg.text.ends_with("dir") {
+                            here[0].below()
+                        } else {
+                            root.below()
+                        };
                         run_with(reader, command, "{}", &found)
                     });
                 }
                 (rest, prints_paths, picks_some) = (after, false, true);
             }
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                rest.split_off_first().iter().for_each(|file| reader.write("find", file, Reach::File));
+                rest.split_off_first()
+                    .iter()
+                    .for_each(|file| reader.write("find", file, Reach::File));
             }
             "-printf" => (rest, prints_paths) = (rest.get(1..).unwrap_or_default(), false),
             "-empty" => picks_some = true,
             "-type" => picks_some |= rest.split_off_first().is_some_and(|kind| !kind.is("f")),
-            test if lists(FILTERS, test) => (rest, picks_some) = (rest.get(1..).unwrap_or_default(), true),
+            test if lists(FILTERS, test) => {
+                (rest, picks_some) = (rest.get(1..).unwrap_or_default(), true)
+            }
             _ => {}
         }
     }
-    let output = if let ([root], true) = (roots, prints_paths) { Some(root.below()) } else { None };
-    Outcome { output, ..Outcome::EITHER }
+    let output = if let ([root], true) = (roots, prints_paths) {
+        Some(root.below())
+    } else {
+        None
+    };
+    Outcome {
+        output,
+        ..Outcome::EITHER
+    }
 }
 
 pub fn fd(reader: &mut Reader, call: &Call) -> Outcome {
-    let start = call.args.iter().position(|arg| lists("-x -X --exec --exec-batch", &arg.text));
+    let start = call
+        .args
+        .iter()
+        .position(|arg| lists("-x -X --exec --exec-batch", &arg.text));
     let (own, command) = call.args.split_at(start.unwrap_or(call.args.len()));
-    let options = Options::anywhere(own, "-e -t -E -d -S -j --extension --type --exclude --max-depth --size");
+    let options = Options::anywhere(
+        own,
+        "-e -t -E -d -S -j --extension --type --exclude --max-depth --size",
+    );
     let found = match options.operands.as_slice() {
         _ if options.has("--search-path --base-directory") => Value::unknown("{}"),
         [] | [_] => Value::known(".").below(),
         [_, root] => root.below(),
         _ => Value::unknown("{}"),
     };
-    let Some(command) = command.get(1..) else { return Outcome { output: Some(found), ..Outcome::EITHER } };
-    let plain =
-        |arg: &Value| ["{.}", "{//}"].iter().fold(arg.clone(), |arg, mark| arg.replace(mark, &Value::known("{}")));
-    let mut command: Vec<Value> = command.iter().take_while(|arg| !arg.is(";")).map(plain).collect();
+    let Some(command) = command.get(1..) else {
+        return Outcome {
+            output: Some(found),
+            ..Outcome::EITHER
+        };
+    };
+    let plain = |arg: &Value| {
+        ["{.}", "{//}"].iter().fold(arg.clone(), |arg, mark| {
+            arg.replace(mark, &Value::known("{}"))
+        })
+    };
+    let mut command: Vec<Value> = command
+        .iter()
+        .take_while(|arg| !arg.is(";"))
+        .map(plain)
+        .collect();
     if !command.iter().any(|arg| arg.text.contains("{}")) {
         command.push(Value::known("{}"));
     }
@@ -74,11 +124,25 @@ pub fn fd(reader: &mut Reader, call: &Call) -> Outcome {
 }
 
 pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
-    let valued = &["-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"];
-    let options = Options::read(call.args, Grammar { valued, attached: "-i -e -l", in_order: true, long_only: false });
-    let mark = options.value("-I -J -i --replace").map(|mark| mark.text.as_str()).filter(|mark| !mark.is_empty());
+    let valued =
+        &["-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"];
+    let options = Options::read(
+        call.args,
+        Grammar {
+            valued,
+            attached: "-i -e -l",
+            in_order: true,
+            long_only: false,
+        },
+    );
+    let mark = options
+        .value("-I -J -i --replace")
+        .map(|mark| mark.text.as_str())
+        .filter(|mark| !mark.is_empty());
     let mark = mark.or(options.has("-i --replace").then_some("{}"));
-    let input = reader.input().filter(|_| !options.has("-a -d --arg-file --delimiter"));
+    let input = reader
+        .input()
+        .filter(|_| !options.has("-a -d --arg-file --delimiter"));
     let items = items(input, mark.is_some());
     if options.rest.is_empty() {
         return Outcome::EITHER;
@@ -86,7 +150,9 @@ pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
     reader.apart(|reader| {
         reader.stdin = None;
         match mark {
-            Some(mark) => items.iter().for_each(|item| _ = run_with(reader, options.rest, mark, item)),
+            Some(mark) => items
+                .iter()
+                .for_each(|item| _ = run_with(reader, options.rest, mark, item)),
             None if options.has("-n=1 -L=1") => {
                 for item in items.chunks(1) {
                     if reader.budget.spend(options.rest.len()) {
@@ -104,11 +170,16 @@ pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
 fn items(input: Option<Value>, by_line: bool) -> Vec<Value> {
     let known = input.and_then(|input| {
         let Some(gap) = input.gap else {
-            let words =
-                input.text.split(|letter| matches!(letter, '\n' | '\0') || !by_line && matches!(letter, ' ' | '\t'));
-            let words: Vec<Value> =
-                words.filter(|word| !word.is_empty()).take(MAX_MATCHES + 1).map(Value::known).collect();
-            let is_plain = (1..=MAX_MATCHES).contains(&words.len()) && !input.text.contains(['"', '\'', '\\']);
+            let words = input.text.split(|letter| {
+                matches!(letter, '\n' | '\0') || !by_line && matches!(letter, ' ' | '\t')
+            });
+            let words: Vec<Value> = words
+                .filter(|word| !word.is_empty())
+                .take(MAX_MATCHES + 1)
+                .map(Value::known)
+                .collect();
+            let is_plain =
+                (1..=MAX_MATCHES).contains(&words.len()) && !input.text.contains(['"', '\'', '\\']);
             return is_plain.then_some(words);
         };
         gap.bounded.then(|| vec![input])

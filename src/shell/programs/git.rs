@@ -15,7 +15,10 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.leading_options();
     reader.in_folder(call, &options, |reader| {
         for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
-            options.value(option).iter().for_each(|folder| reader.scope.set(variable, vec![(*folder).clone()]));
+            options
+                .value(option)
+                .iter()
+                .for_each(|folder| reader.scope.set(variable, vec![(*folder).clone()]));
         }
         if options.values("-c").any(runs_program) || options.has("--config-env") {
             reader.unknown("git -c");
@@ -28,9 +31,15 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
 }
 
 fn runs_program(setting: &Value) -> bool {
-    let Some((key, value)) = setting.known_start().split_once('=') else { return setting.gap.is_some() };
+    let Some((key, value)) = setting.known_start().split_once('=') else {
+        return setting.gap.is_some();
+    };
     let is_harmless = setting.gap.is_none() && matches!(value, "" | "cat" | "true" | "false" | ":");
-    !is_harmless && lists(RUNS_PROGRAM, &key.rsplit('.').next().unwrap_or(key).to_ascii_lowercase())
+    !is_harmless
+        && lists(
+            RUNS_PROGRAM,
+            &key.rsplit('.').next().unwrap_or(key).to_ascii_lowercase(),
+        )
 }
 
 /// What `-c alias.x=…` makes of the subcommand. An alias can't hide one of git's own.
@@ -39,23 +48,42 @@ fn alias(options: &Options) -> Option<Value> {
     let settings = options.values("-c").filter_map(|setting| {
         let (key, _) = setting.known_start().split_once('=')?;
         let (section, name) = key.split_once('.')?;
-        (section.eq_ignore_ascii_case("alias") && name.eq_ignore_ascii_case(word)).then(|| setting.after(key.len() + 1))
+        (section.eq_ignore_ascii_case("alias") && name.eq_ignore_ascii_case(word))
+            .then(|| setting.after(key.len() + 1))
     });
-    settings.last().filter(|_| !GIT_SUBCOMMANDS.iter().any(|entry| lists(entry.names, word)))
+    settings
+        .last()
+        .filter(|_| !GIT_SUBCOMMANDS.iter().any(|entry| lists(entry.names, word)))
 }
 
 fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Value) -> Outcome {
-    let (globals, args) = (&call.args[..call.args.len() - options.rest.len()], &options.rest[1..]);
+    let (globals, args) = (
+        &call.args[..call.args.len() - options.rest.len()],
+        &options.rest[1..],
+    );
     if text.known_start().starts_with('!') {
         let top = top(reader).unwrap_or_else(|| Value::unknown("the checkout"));
         reader.enter_folder(&top);
         return reader.shell(&text.after(1).with_suffix(" \"$@\""), args, "git");
     }
-    let Some(words) = text.literal().and_then(shlex::split) else { return reader.unknown("a git alias") };
+    let Some(words) = text.literal().and_then(shlex::split) else {
+        return reader.unknown("a git alias");
+    };
     // Aliases may use each other, so the settings go along. `-C` has been applied.
     let mut argv = vec![Value::known("git")];
-    argv.extend(globals.windows(2).filter(|pair| pair[0].is("-c")).flatten().cloned());
-    argv.extend(words.into_iter().map(Value::known).chain(args.iter().cloned()));
+    argv.extend(
+        globals
+            .windows(2)
+            .filter(|pair| pair[0].is("-c"))
+            .flatten()
+            .cloned(),
+    );
+    argv.extend(
+        words
+            .into_iter()
+            .map(Value::known)
+            .chain(args.iter().cloned()),
+    );
     reader.budget.spend_on_values(&argv);
     reader.spawn(&argv)
 }
@@ -63,30 +91,46 @@ fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Valu
 /// The top of the checkout that the shell is in.
 pub fn top(reader: &mut Reader) -> Option<Value> {
     let cwd = reader.place(&Value::known("."))?;
-    reader.disk.checkout(&cwd).unwrap_or(&cwd).to_str().map(Value::known)
+    reader
+        .disk
+        .checkout(&cwd)
+        .unwrap_or(&cwd)
+        .to_str()
+        .map(Value::known)
 }
 
 fn git_folder(reader: &mut Reader) -> Value {
     let named = reader.lookup("GIT_DIR").and_then(|mut values| values.pop());
-    named.or_else(|| Some(top(reader)?.with_suffix("/.git"))).unwrap_or_else(|| Value::unknown(".git"))
+    named
+        .or_else(|| Some(top(reader)?.with_suffix("/.git")))
+        .unwrap_or_else(|| Value::unknown(".git"))
 }
 
 pub fn rev_parse(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let output = match call.args {
         [only] if only.is("--show-toplevel") => top(reader),
-        [only] if lists("--git-dir --absolute-git-dir --git-common-dir", &only.text) => Some(git_folder(reader)),
-        _ if options.names().all(|name| lists("--short --verify --abbrev-ref", name)) => {
+        [only] if lists("--git-dir --absolute-git-dir --git-common-dir", &only.text) => {
+            Some(git_folder(reader))
+        }
+        _ if options
+            .names()
+            .all(|name| lists("--short --verify --abbrev-ref", name)) =>
+        {
             Some(Value::some_name("$(git rev-parse)"))
         }
         _ => None,
     };
-    Outcome { output, ..Outcome::SUCCESS }
+    Outcome {
+        output,
+        ..Outcome::SUCCESS
+    }
 }
 
 pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    let reads = lists("get list", options.first()) || options.names().any(|name| name.starts_with("--get"));
+    let reads =
+        lists("get list", options.first()) || options.names().any(|name| name.starts_with("--get"));
     let writes = options.has("--unset --unset-all --remove-section --rename-section -e --edit")
         || options.first() == "edit"
         || options.operands.len() > 1;
@@ -106,19 +150,36 @@ pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn create(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     // gh passes what follows `--` on to git.
-    let count = options.before_dashes.filter(|count| *count > 0).unwrap_or(options.operands.len());
+    let count = options
+        .before_dashes
+        .filter(|count| *count > 0)
+        .unwrap_or(options.operands.len());
     let folder = match (call.verb(), &options.operands[..count]) {
         ("init", []) => Value::known("."),
         ("init", [.., folder]) | (_, [_, .., folder]) => (*folder).clone(),
         (_, [address]) => {
             let name = address.name();
-            name.literal().map_or_else(|| name.clone(), |name| Value::known(name.trim_end_matches(".git")))
+            name.literal().map_or_else(
+                || name.clone(),
+                |name| Value::known(name.trim_end_matches(".git")),
+            )
         }
         _ => return Outcome::EITHER,
     };
     let inner = folder.with_suffix("/.git");
-    reader.write(call.name, if call.verb() == "init" { &inner } else { &folder }, Reach::Tree);
-    reader.places(&inner, true).iter().for_each(|place| reader.disk.make_folder(place));
+    reader.write(
+        call.name,
+        if call.verb() == "init" {
+            &inner
+        } else {
+            &folder
+        },
+        Reach::Tree,
+    );
+    reader
+        .places(&inner, true)
+        .iter()
+        .for_each(|place| reader.disk.make_folder(place));
     Outcome::SUCCESS
 }
 

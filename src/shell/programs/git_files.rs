@@ -14,11 +14,19 @@ pub fn checkout(reader: &mut Reader, call: &Call) -> Outcome {
         (Some(count), _) => &operands[count..],
         (None, [first, ..]) if options.has("-b -B --orphan") || first.gap.is_some() => &[],
         // A word is a path if there is such a file, and else a revision.
-        (None, [first, ..]) if first.glob.is_some() || reader.is_file(first) || reader.is_folder(first) => operands,
+        (None, [first, ..])
+            if first.glob.is_some() || reader.is_file(first) || reader.is_folder(first) =>
+        {
+            operands
+        }
         (None, [_, rest @ ..]) => rest,
         (None, []) => &[],
     };
-    if paths.is_empty() { switch(reader, call) } else { write_paths(reader, call, paths) }
+    if paths.is_empty() {
+        switch(reader, call)
+    } else {
+        write_paths(reader, call, paths)
+    }
 }
 
 /// A new branch at the current commit changes no file.
@@ -44,7 +52,11 @@ pub fn restore(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn apply(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let only_looks = options.has("--check --stat --numstat --summary") && !options.has("--apply");
-    if only_looks || options.has("--cached") { Outcome::EITHER } else { blind(reader, call) }
+    if only_looks || options.has("--cached") {
+        Outcome::EITHER
+    } else {
+        blind(reader, call)
+    }
 }
 
 /// With `-x` it takes ignored files too, and a run's state is among those.
@@ -54,7 +66,11 @@ pub fn clean(reader: &mut Reader, call: &Call) -> Outcome {
         return Outcome::EITHER;
     }
     let takes_ignored = options.has("-x -X");
-    for path in if options.operands.is_empty() { vec![&here] } else { options.operands.clone() } {
+    for path in if options.operands.is_empty() {
+        vec![&here]
+    } else {
+        options.operands.clone()
+    } {
         let path = if is_pattern(path) { &here } else { path };
         if takes_ignored || reader.is_file(path) {
             reader.write(call.name, path, Reach::Removal);
@@ -67,7 +83,11 @@ pub fn clean(reader: &mut Reader, call: &Call) -> Outcome {
 
 pub fn stash(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    let verb = if options.before_dashes == Some(0) || options.operands.is_empty() { "" } else { options.first() };
+    let verb = if options.before_dashes == Some(0) || options.operands.is_empty() {
+        ""
+    } else {
+        options.first()
+    };
     if lists("list show drop clear create store", verb) {
         return Outcome::EITHER;
     }
@@ -76,7 +96,11 @@ pub fn stash(reader: &mut Reader, call: &Call) -> Outcome {
         return write_paths(reader, call, paths);
     }
     let everything = top(reader).unwrap_or_else(|| Value::known("."));
-    for path in if paths.is_empty() { vec![&everything] } else { paths.to_vec() } {
+    for path in if paths.is_empty() {
+        vec![&everything]
+    } else {
+        paths.to_vec()
+    } {
         reader.write(call.name, path, Reach::Removal);
     }
     Outcome::EITHER
@@ -97,7 +121,11 @@ fn write_paths(reader: &mut Reader, call: &Call, paths: &[&Value]) -> Outcome {
         return blind(reader, call);
     }
     for path in paths {
-        if is_pattern(path) { reader.write_sources(call, path) } else { reader.write_all(call.name, path) }
+        if is_pattern(path) {
+            reader.write_sources(call, path)
+        } else {
+            reader.write_all(call.name, path)
+        }
     }
     Outcome::EITHER
 }

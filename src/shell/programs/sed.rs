@@ -8,9 +8,16 @@ use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
 pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
-    let grammar = Grammar { valued: &["-e -f -l --expression --file"], attached: "-i -I", ..Grammar::default() };
+    let grammar = Grammar {
+        valued: &["-e -f -l --expression --file"],
+        attached: "-i -I",
+        ..Grammar::default()
+    };
     let options = Options::read(call.args, grammar);
-    let (mut files, mut suffix) = (options.operands.as_slice(), options.value("-i -I --in-place"));
+    let (mut files, mut suffix) = (
+        options.operands.as_slice(),
+        options.value("-i -I --in-place"),
+    );
     // BSD's `-i` takes the next word as its suffix.
     if let [first, rest @ ..] = files
         && suffix.is_some_and(|suffix| suffix.is(""))
@@ -25,17 +32,35 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
         parts.extend(files.split_off_first().map(|script| (*script).clone()));
     }
     // A glob here is nearly always an unquoted pattern that matches no file.
-    let text = parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join("\n");
-    let mut script = Script { rest: &text, written: Vec::new() };
+    let text = parts
+        .iter()
+        .map(|part| part.text.as_str())
+        .collect::<Vec<_>>()
+        .join("\n");
+    let mut script = Script {
+        rest: &text,
+        written: Vec::new(),
+    };
     let has_gap = parts.iter().any(|part| part.gap.is_some());
     if script.read().is_none() || has_gap {
         reader.unknown(&format!("sed {text}"));
     }
     for file in script.written {
         let is_open = has_gap && file.contains(['$', '`']);
-        reader.write("sed w", &if is_open { Value::unknown(file) } else { Value::known(file) }, Reach::File);
+        reader.write(
+            "sed w",
+            &if is_open {
+                Value::unknown(file)
+            } else {
+                Value::known(file)
+            },
+            Reach::File,
+        );
     }
-    if options.names().any(|name| matches!(name, "-i" | "-I") || name.starts_with("--i")) {
+    if options
+        .names()
+        .any(|name| matches!(name, "-i" | "-I") || name.starts_with("--i"))
+    {
         in_place(reader, "sed -i", files, suffix);
     }
     Outcome::EITHER
@@ -58,8 +83,9 @@ impl<'a> Script<'a> {
                     self.pattern(end, letter == 's')?;
                     self.pattern(end, false)?;
                     // The flags `w` and `e` are left to be read as the commands of those names.
-                    self.rest =
-                        self.rest.trim_start_matches(|flag: char| "gpiImM".contains(flag) || flag.is_ascii_digit());
+                    self.rest = self.rest.trim_start_matches(|flag: char| {
+                        "gpiImM".contains(flag) || flag.is_ascii_digit()
+                    });
                 }
                 'w' | 'W' => {
                     let file = self.up_to(&['\n']).trim_start();
@@ -68,7 +94,8 @@ impl<'a> Script<'a> {
                 'a' | 'i' | 'c' => while self.up_to(&['\n']).ends_with('\\') {},
                 'r' | 'R' | '#' => _ = self.up_to(&['\n']),
                 ':' | 'b' | 't' | 'T' | 'v' => _ = self.up_to(&['\n', ';']),
-                _ if letter.is_ascii_digit() || " \t\n;,$!~+{}=IMdDgGhHlnNpPqQxzF".contains(letter) => {}
+                _ if letter.is_ascii_digit()
+                    || " \t\n;,$!~+{}=IMdDgGhHlnNpPqQxzF".contains(letter) => {}
                 _ => return None,
             }
         }
@@ -98,7 +125,11 @@ impl<'a> Script<'a> {
                     // A `]` at the start is a member.
                     self.rest = self.rest.strip_prefix('^').unwrap_or(self.rest);
                     self.rest = self.rest.strip_prefix(']').unwrap_or(self.rest);
-                    while self.up_to(&[']']).rsplit_once("[:").is_some_and(|(_, name)| name.ends_with(':')) {}
+                    while self
+                        .up_to(&[']'])
+                        .rsplit_once("[:")
+                        .is_some_and(|(_, name)| name.ends_with(':'))
+                    {}
                 }
                 _ => {}
             }

@@ -12,15 +12,29 @@ use crate::shell::value::Value;
 
 pub fn shell(reader: &mut Reader, call: &Call) -> Outcome {
     let (mut rest, mut letters) = (call.args, String::new());
-    while let Some(flag) = rest.first().and_then(Value::literal).filter(|arg| arg.starts_with(['-', '+'])) {
+    while let Some(flag) = rest
+        .first()
+        .and_then(Value::literal)
+        .filter(|arg| arg.starts_with(['-', '+']))
+    {
         let is_long = flag.starts_with("--");
-        let takes_value = if is_long { lists("--rcfile --init-file", flag) } else { flag.ends_with(['o', 'O']) };
-        letters.push_str(if is_long || flag.starts_with('+') { "" } else { flag });
+        let takes_value = if is_long {
+            lists("--rcfile --init-file", flag)
+        } else {
+            flag.ends_with(['o', 'O'])
+        };
+        letters.push_str(if is_long || flag.starts_with('+') {
+            ""
+        } else {
+            flag
+        });
         rest = rest.get(1 + usize::from(takes_value)..).unwrap_or_default();
     }
     match rest {
         _ if letters.contains('n') => Outcome::EITHER,
-        [line, rest @ ..] if letters.contains('c') => reader.shell(line, rest.get(1..).unwrap_or_default(), call.name),
+        [line, rest @ ..] if letters.contains('c') => {
+            reader.shell(line, rest.get(1..).unwrap_or_default(), call.name)
+        }
         [file, ..] if !letters.contains('s') && !file.is("/dev/stdin") => {
             reader.unknown(&format!("{} {}", call.name, file.text))
         }
@@ -42,7 +56,8 @@ impl Reader<'_> {
             reader.scope.keep_exported();
             (reader.scope.arguments, reader.scope.stops_on_error) = (Some(arguments.into()), false);
             // Any function may have been exported, but none is trusted to hide a listed program.
-            Rc::make_mut(&mut reader.scope.functions).retain(|(name, _)| table::find(name).is_none());
+            Rc::make_mut(&mut reader.scope.functions)
+                .retain(|(name, _)| table::find(name).is_none());
             let frames = std::mem::take(&mut reader.frames);
             let outcome = reader.evaluate(line, by);
             reader.frames = frames;
@@ -52,21 +67,37 @@ impl Reader<'_> {
 }
 
 pub fn env(reader: &mut Reader, call: &Call) -> Outcome {
-    let options = Options::leading(call.args, "-u -C -S -P -a --unset --chdir --split-string --argv0");
+    let options = Options::leading(
+        call.args,
+        "-u -C -S -P -a --unset --chdir --split-string --argv0",
+    );
     reader.apart(|reader| {
-        options.values("-C --chdir").for_each(|folder| reader.enter_folder(folder));
-        options.values("-u --unset").for_each(|name| reader.scope.forget(&name.text));
+        options
+            .values("-C --chdir")
+            .for_each(|folder| reader.enter_folder(folder));
+        options
+            .values("-u --unset")
+            .for_each(|name| reader.scope.forget(&name.text));
         let rest = &options.rest[usize::from(options.first() == "-")..];
-        let Some(line) = options.value("-S --split-string") else { return with_variables(reader, rest, false) };
-        let Some(words) = line.literal().and_then(shlex::split) else { return reader.unknown("env -S") };
-        let words = ["env".to_owned()].into_iter().chain(words).map(Value::known);
+        let Some(line) = options.value("-S --split-string") else {
+            return with_variables(reader, rest, false);
+        };
+        let Some(words) = line.literal().and_then(shlex::split) else {
+            return reader.unknown("env -S");
+        };
+        let words = ["env".to_owned()]
+            .into_iter()
+            .chain(words)
+            .map(Value::known);
         reader.spawn(&words.chain(rest.iter().cloned()).collect::<Vec<_>>())
     })
 }
 
 /// Runs a command that may start with `name=value`. The caller restores the scope.
 fn with_variables(reader: &mut Reader, mut argv: &[Value], sees_functions: bool) -> Outcome {
-    while let Some((name, _)) = argv.first().and_then(|arg| arg.known_start().split_once('='))
+    while let Some((name, _)) = argv
+        .first()
+        .and_then(|arg| arg.known_start().split_once('='))
         && is_name(name)
     {
         reader.set_variable(name, vec![argv[0].after(name.len() + 1)]);
@@ -74,7 +105,9 @@ fn with_variables(reader: &mut Reader, mut argv: &[Value], sees_functions: bool)
         argv = &argv[1..];
     }
     let function = argv.split_first().filter(|_| sees_functions);
-    function.and_then(|(name, args)| reader.call_function(name.literal()?, args)).unwrap_or_else(|| reader.spawn(argv))
+    function
+        .and_then(|(name, args)| reader.call_function(name.literal()?, args))
+        .unwrap_or_else(|| reader.spawn(argv))
 }
 
 pub fn sudo(reader: &mut Reader, call: &Call) -> Outcome {
@@ -82,7 +115,9 @@ pub fn sudo(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has("-e --edit") || options.has("-s -i") && options.rest.is_empty() {
         return reader.unknown(call.name);
     }
-    reader.in_folder(call, &options, |reader| with_variables(reader, options.rest, false))
+    reader.in_folder(call, &options, |reader| {
+        with_variables(reader, options.rest, false)
+    })
 }
 
 /// As a keyword it also times a function.
@@ -114,12 +149,21 @@ pub fn watch(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has("-x --exec") {
         return reader.spawn(options.rest);
     }
-    let words: Vec<Value> = options.rest.iter().map(|word| Value { glob: None, ..word.clone() }).collect();
+    let words: Vec<Value> = options
+        .rest
+        .iter()
+        .map(|word| Value {
+            glob: None,
+            ..word.clone()
+        })
+        .collect();
     reader.shell(&Value::join(&words, " "), &[], call.name)
 }
 
 pub fn flock(reader: &mut Reader, call: &Call) -> Outcome {
-    let Some((lock, command)) = call.leading_options().rest.split_first() else { return Outcome::EITHER };
+    let Some((lock, command)) = call.leading_options().rest.split_first() else {
+        return Outcome::EITHER;
+    };
     // It makes the lock file if there is none, and a number is a descriptor.
     if lock.text.parse::<u32>().is_err() && !reader.is_file(lock) && !reader.is_folder(lock) {
         reader.write(call.name, lock, Reach::File);
@@ -132,12 +176,18 @@ pub fn flock(reader: &mut Reader, call: &Call) -> Outcome {
 
 /// Programs that take a line with `-c`, and do more besides.
 pub fn with_line(reader: &mut Reader, call: &Call) -> Outcome {
-    call.options().values("-c --command").for_each(|line| _ = reader.shell(line, &[], call.name));
+    call.options()
+        .values("-c --command")
+        .for_each(|line| _ = reader.shell(line, &[], call.name));
     reader.unknown(call.name)
 }
 
 pub fn after_dashes(reader: &mut Reader, call: &Call) -> Outcome {
-    let start = call.args.iter().position(|arg| arg.is("--")).map_or(0, |at| at + 1);
+    let start = call
+        .args
+        .iter()
+        .position(|arg| arg.is("--"))
+        .map_or(0, |at| at + 1);
     reader.spawn(&call.args[start..])
 }
 
@@ -145,7 +195,11 @@ pub fn after_dashes(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn agent(reader: &mut Reader, call: &Call) -> Outcome {
     reader.unknown(call.name);
     let input = reader.input();
-    let prompts = call.args.iter().chain(&input).map(|text| Action::Prompt(text.text.trim_end().to_owned()));
+    let prompts = call
+        .args
+        .iter()
+        .chain(&input)
+        .map(|text| Action::Prompt(text.text.trim_end().to_owned()));
     reader.actions.extend(prompts);
     Outcome::EITHER
 }

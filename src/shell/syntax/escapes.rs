@@ -22,7 +22,14 @@ pub fn unescape(text: &str) -> String {
 
 /// The character whose number starts at `start`, and where that number ends.
 fn code(text: &str, start: usize, radix: u32, most: usize) -> (char, usize) {
-    let end = start + text[start..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-    let letter = u32::from_str_radix(&text[start..end], radix).ok().and_then(char::from_u32);
+    let end = start
+        + text[start..]
+            .chars()
+            .take(most)
+            .take_while(|digit| digit.is_digit(radix))
+            .count();
+    let letter = u32::from_str_radix(&text[start..end], radix)
+        .ok()
+        .and_then(char::from_u32);
     letter.map_or(('\\', 0), |letter| (letter, end))
 }

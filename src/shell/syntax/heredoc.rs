@@ -14,7 +14,12 @@ pub struct Heredoc {
 impl Heredoc {
     pub fn new(delimiter: &str, strips_tabs: bool, slot: usize) -> Self {
         let end = delimiter.replace(['\'', '"', '\\'], "");
-        Self { expands: end == delimiter, end, strips_tabs, slot }
+        Self {
+            expands: end == delimiter,
+            end,
+            strips_tabs,
+            slot,
+        }
     }
 }
 
@@ -37,10 +42,17 @@ impl Lexer<'_> {
             return Some(vec![Piece::Quoted(body)]);
         }
         let (depth, mut word) = (self.budget.depth(), Word::new());
-        if Lexer::new(&body, self.budget).pieces(Within::Heredoc, &mut word).is_none() {
+        if Lexer::new(&body, self.budget)
+            .pieces(Within::Heredoc, &mut word)
+            .is_none()
+        {
             // A stray backquote fails this one command, and the rest of the line still runs.
             self.budget.unwind(depth);
-            word.push(Piece::Output { body: None, written: format!("<<{}", super::brief(&heredoc.end)), quoted: true });
+            word.push(Piece::Output {
+                body: None,
+                written: format!("<<{}", super::brief(&heredoc.end)),
+                quoted: true,
+            });
         }
         Some(word)
     }

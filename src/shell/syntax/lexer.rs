@@ -6,7 +6,9 @@ use super::{Node, Piece, Word, bare};
 use crate::shell::limits::{Budget, STEPS_PER_TOKEN};
 
 /// Longest first.
-const REDIRECTIONS: [&str; 12] = ["&>>", "<<<", "<<-", "&>", "<<", ">>", "<&", ">&", "<>", ">|", "<", ">"];
+const REDIRECTIONS: [&str; 12] = [
+    "&>>", "<<<", "<<-", "&>", "<<", ">>", "<&", ">&", "<>", ">|", "<", ">",
+];
 const SEPARATORS: [&str; 9] = [";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|"];
 
 pub struct Lexer<'a> {
@@ -41,7 +43,11 @@ struct Script {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, budget: &'a mut Budget) -> Self {
-        Self { text, at: 0, budget }
+        Self {
+            text,
+            at: 0,
+            budget,
+        }
     }
 
     pub fn rest(&self) -> &'a str {
@@ -98,11 +104,21 @@ impl<'a> Lexer<'a> {
                 return script.tokens.parse();
             }
             // The grammar may read the last arm of a `case` twice, at each level.
-            let cases = script.open.iter().filter(|closer| **closer == "esac").count();
-            self.budget.spend(STEPS_PER_TOKEN + (1 << cases.min(30))).then_some(())?;
+            let cases = script
+                .open
+                .iter()
+                .filter(|closer| **closer == "esac")
+                .count();
+            self.budget
+                .spend(STEPS_PER_TOKEN + (1 << cases.min(30)))
+                .then_some(())?;
             if in_pattern && let Some(operator) = self.eat_any(&["(", "|", ")"]) {
                 script.tokens.operator(operator);
-                script.place = if operator == ")" { Place::Command } else { Place::Pattern };
+                script.place = if operator == ")" {
+                    Place::Command
+                } else {
+                    Place::Pattern
+                };
             } else {
                 self.token(&mut script)?;
             }
@@ -122,7 +138,11 @@ impl<'a> Lexer<'a> {
             self.redirect(operator, script)?;
         } else if let Some(operator) = self.eat_any(&SEPARATORS) {
             script.tokens.operator(operator);
-            script.place = if matches!(operator, ";;&" | ";;" | ";&") { Place::FirstPattern } else { Place::Command };
+            script.place = if matches!(operator, ";;&" | ";;" | ";&") {
+                Place::FirstPattern
+            } else {
+                Place::Command
+            };
         } else if self.peek() == Some(b'(') {
             self.parenthesis(script)?;
         } else if self.eat(")") {
@@ -139,11 +159,18 @@ impl<'a> Lexer<'a> {
     fn redirection(&mut self) -> Option<&'static str> {
         let start = self.at;
         let numbered = !self.eat_while(|byte| byte.is_ascii_digit()).is_empty();
-        if !numbered && self.eat("{") && (self.eat_while(super::is_name_byte).is_empty() || !self.eat("}")) {
+        if !numbered
+            && self.eat("{")
+            && (self.eat_while(super::is_name_byte).is_empty() || !self.eat("}"))
+        {
             self.at = start;
         }
         let belongs_to_word = self.at_process() || self.at > start && self.peek() == Some(b'&');
-        let operator = if belongs_to_word { None } else { self.eat_any(&REDIRECTIONS) };
+        let operator = if belongs_to_word {
+            None
+        } else {
+            self.eat_any(&REDIRECTIONS)
+        };
         if operator.is_none() {
             self.at = start;
         }
@@ -156,7 +183,11 @@ impl<'a> Lexer<'a> {
         let target = self.word()?;
         if matches!(operator, "<<" | "<<-") {
             let slot = script.tokens.words.len();
-            script.heredocs.push(Heredoc::new(&self.text[start..self.at], operator == "<<-", slot));
+            script.heredocs.push(Heredoc::new(
+                &self.text[start..self.at],
+                operator == "<<-",
+                slot,
+            ));
             script.tokens.operator("<<<");
             script.tokens.word(Word::new());
         } else {
@@ -231,7 +262,9 @@ impl<'a> Lexer<'a> {
                 return Some(());
             }
         }
-        script.tokens.keyword(if text == "select" { "for" } else { text });
+        script
+            .tokens
+            .keyword(if text == "select" { "for" } else { text });
         Some(())
     }
 
@@ -239,7 +272,9 @@ impl<'a> Lexer<'a> {
     fn times_a_compound(&mut self) -> bool {
         self.skip_blanks();
         self.eat("-p ");
-        let starts = ["(", "{", "! ", "[[", "if ", "for ", "while ", "until ", "case ", "time "];
+        let starts = [
+            "(", "{", "! ", "[[", "if ", "for ", "while ", "until ", "case ", "time ",
+        ];
         starts.iter().any(|start| self.rest().starts_with(start))
     }
 

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use brush_parser::ast::{self, CompoundCommand, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect};
+use brush_parser::ast::{
+    self, CompoundCommand, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
+};
 
 use super::{Link, Node, Redirect, Word, bare};
 
@@ -19,10 +21,17 @@ impl Lowering {
         self.items(list.0.iter())
     }
 
-    fn items<'a>(&mut self, items: impl Iterator<Item = &'a ast::CompoundListItem>) -> Option<Node> {
+    fn items<'a>(
+        &mut self,
+        items: impl Iterator<Item = &'a ast::CompoundListItem>,
+    ) -> Option<Node> {
         let nodes = items.map(|ast::CompoundListItem(chain, separator)| {
             let node = self.chain(chain)?;
-            Some(if matches!(separator, ast::SeparatorOperator::Async) { Node::Background(node.into()) } else { node })
+            Some(if matches!(separator, ast::SeparatorOperator::Async) {
+                Node::Background(node.into())
+            } else {
+                node
+            })
         });
         Some(one_or(nodes.collect::<Option<_>>()?, Node::Sequence))
     }
@@ -40,8 +49,19 @@ impl Lowering {
     }
 
     fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Option<Node> {
-        let node = one_or(pipeline.seq.iter().map(|stage| self.command(stage)).collect::<Option<_>>()?, Node::Pipeline);
-        Some(if pipeline.bang { Node::Not(node.into()) } else { node })
+        let node = one_or(
+            pipeline
+                .seq
+                .iter()
+                .map(|stage| self.command(stage))
+                .collect::<Option<_>>()?,
+            Node::Pipeline,
+        );
+        Some(if pipeline.bang {
+            Node::Not(node.into())
+        } else {
+            node
+        })
     }
 
     fn command(&mut self, command: &ast::Command) -> Option<Node> {
@@ -50,7 +70,10 @@ impl Lowering {
             ast::Command::Compound(body, redirects) => self.redirected(body, redirects.as_ref()),
             ast::Command::Function(ast::FunctionDefinition { fname, body }) => {
                 let name = bare(&self.word(&fname.value)?)?.to_owned();
-                Some(Node::Function(name, Rc::new(self.redirected(&body.0, body.1.as_ref())?)))
+                Some(Node::Function(
+                    name,
+                    Rc::new(self.redirected(&body.0, body.1.as_ref())?),
+                ))
             }
             ast::Command::ExtendedTest(..) => None,
         }
@@ -65,17 +88,32 @@ impl Lowering {
         for item in prefix.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
             match item {
                 ast::CommandPrefixOrSuffixItem::Word(word) => words.push(self.word(&word.value)?),
-                ast::CommandPrefixOrSuffixItem::IoRedirect(redirect) => redirects.extend(self.redirect(redirect)),
+                ast::CommandPrefixOrSuffixItem::IoRedirect(redirect) => {
+                    redirects.extend(self.redirect(redirect))
+                }
                 _ => return None,
             }
         }
         Some(Node::Simple(words, redirects))
     }
 
-    fn redirected(&mut self, body: &CompoundCommand, redirects: Option<&ast::RedirectList>) -> Option<Node> {
+    fn redirected(
+        &mut self,
+        body: &CompoundCommand,
+        redirects: Option<&ast::RedirectList>,
+    ) -> Option<Node> {
         let body = self.compound(body)?;
-        let Some(redirects) = redirects else { return Some(body) };
-        Some(Node::Redirected(body.into(), redirects.0.iter().filter_map(|each| self.redirect(each)).collect()))
+        let Some(redirects) = redirects else {
+            return Some(body);
+        };
+        Some(Node::Redirected(
+            body.into(),
+            redirects
+                .0
+                .iter()
+                .filter_map(|each| self.redirect(each))
+                .collect(),
+        ))
     }
 
     fn compound(&mut self, compound: &CompoundCommand) -> Option<Node> {
@@ -88,12 +126,21 @@ impl Lowering {
                 Node::For(name, values, self.list(&each.body.list)?.into())
             }
             CompoundCommand::WhileClause(repeat) | CompoundCommand::UntilClause(repeat) => {
-                Node::Loop(Node::Sequence(vec![self.list(&repeat.0)?, self.list(&repeat.1.list)?]).into())
+                Node::Loop(
+                    Node::Sequence(vec![self.list(&repeat.0)?, self.list(&repeat.1.list)?]).into(),
+                )
             }
             CompoundCommand::IfClause(choice) => {
-                let mut arms = vec![(Some(self.list(&choice.condition)?), self.list(&choice.then)?)];
+                let mut arms = vec![(
+                    Some(self.list(&choice.condition)?),
+                    self.list(&choice.then)?,
+                )];
                 for arm in choice.elses.iter().flatten() {
-                    let test = if let Some(test) = &arm.condition { Some(self.list(test)?) } else { None };
+                    let test = if let Some(test) = &arm.condition {
+                        Some(self.list(test)?)
+                    } else {
+                        None
+                    };
                     arms.push((test, self.list(&arm.body)?));
                 }
                 Node::Choice(arms)
@@ -104,7 +151,10 @@ impl Lowering {
                     let body = self.items(arm.cmd.iter().flat_map(|list| &list.0))?;
                     arms.push((Some(Node::Words(self.all(&arm.patterns)?)), body));
                 }
-                Node::Sequence(vec![Node::Words(vec![self.word(&choice.value.value)?]), Node::Choice(arms)])
+                Node::Sequence(vec![
+                    Node::Words(vec![self.word(&choice.value.value)?]),
+                    Node::Choice(arms),
+                ])
             }
             // The lexer has rewritten the other forms.
             _ => return None,
@@ -114,13 +164,15 @@ impl Lowering {
     /// `None` for the `2>&1` that `|&` implies.
     fn redirect(&mut self, redirect: &IoRedirect) -> Option<Redirect> {
         match redirect {
-            IoRedirect::File(_, kind, IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word)) => {
-                self.word(&word.value).map(match kind {
-                    IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput => Redirect::Read,
-                    IoFileRedirectKind::DuplicateOutput => Redirect::Duplicate,
-                    _ => Redirect::Write,
-                })
-            }
+            IoRedirect::File(
+                _,
+                kind,
+                IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
+            ) => self.word(&word.value).map(match kind {
+                IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput => Redirect::Read,
+                IoFileRedirectKind::DuplicateOutput => Redirect::Duplicate,
+                _ => Redirect::Write,
+            }),
             IoRedirect::OutputAndError(word, _) => self.word(&word.value).map(Redirect::Write),
             IoRedirect::HereString(_, word) => self.word(&word.value).map(Redirect::Text),
             _ => None,
@@ -132,7 +184,9 @@ impl Lowering {
     }
 
     fn word(&mut self, token: &str) -> Option<Word> {
-        self.words.get_mut(token.strip_prefix('#')?.parse::<usize>().ok()?).map(std::mem::take)
+        self.words
+            .get_mut(token.strip_prefix('#')?.parse::<usize>().ok()?)
+            .map(std::mem::take)
     }
 }
 

@@ -100,7 +100,11 @@ pub fn parse(text: &str, budget: &mut Budget) -> Option<Node> {
 
 /// The word's text, if it has no quoting and no expansion.
 pub fn bare(word: &[Piece]) -> Option<&str> {
-    if let [Piece::Bare(text)] = word { Some(text) } else { None }
+    if let [Piece::Bare(text)] = word {
+        Some(text)
+    } else {
+        None
+    }
 }
 
 pub fn is_name(text: &str) -> bool {
@@ -113,7 +117,11 @@ fn is_name_byte(byte: u8) -> bool {
 
 /// Text cut to a length that suits a message.
 pub fn brief(text: &str) -> String {
-    match text.char_indices().enumerate().find(|(count, (_, letter))| *count == 60 || *letter == '\n') {
+    match text
+        .char_indices()
+        .enumerate()
+        .find(|(count, (_, letter))| *count == 60 || *letter == '\n')
+    {
         Some((_, (end, _))) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }

@@ -5,7 +5,9 @@ use super::word::{Within, push_text};
 use super::{Piece, Variable, Word, brief, is_name_byte, parse};
 use crate::shell::limits::STEPS_PER_TOKEN;
 
-const OPERATORS: [&str; 12] = [":-", ":=", ":?", "%%", "##", "//", "-", "=", "?", "%", "#", "/"];
+const OPERATORS: [&str; 12] = [
+    ":-", ":=", ":?", "%%", "##", "//", "-", "=", "?", "%", "#", "/",
+];
 /// Stands for any operator that isn't evaluated.
 const OTHER: &str = "other";
 
@@ -16,7 +18,11 @@ impl Lexer<'_> {
             self.arithmetic()?
         } else if self.eat("(") {
             let body = self.nested(|lexer| lexer.script(true))?;
-            Piece::Output { body: Some(Box::new(body)), written: self.written(start), quoted }
+            Piece::Output {
+                body: Some(Box::new(body)),
+                written: self.written(start),
+                quoted,
+            }
         } else if !quoted && self.eat("'") {
             return self.ansi_quotes(word);
         } else if !quoted && self.eat("\"") {
@@ -25,12 +31,19 @@ impl Lexer<'_> {
             let variable = if self.eat("{") {
                 self.nested(Self::braced)?
             } else if let Some(name) = self.name(false) {
-                Variable { name, ..Variable::default() }
+                Variable {
+                    name,
+                    ..Variable::default()
+                }
             } else {
                 push_text(word, "$", true);
                 return Some(());
             };
-            Piece::Variable(Box::new(Variable { written: self.written(start), quoted, ..variable }))
+            Piece::Variable(Box::new(Variable {
+                written: self.written(start),
+                quoted,
+                ..variable
+            }))
         };
         word.push(piece);
         self.budget.spend(STEPS_PER_TOKEN).then_some(())
@@ -53,11 +66,18 @@ impl Lexer<'_> {
     }
 
     fn braced(&mut self) -> Option<Variable> {
-        let mut variable = Variable { name: self.name(true)?, ..Variable::default() };
+        let mut variable = Variable {
+            name: self.name(true)?,
+            ..Variable::default()
+        };
         let start = self.at;
         if self.eat("[") {
             let index = self.eat_while(|byte| byte.is_ascii_digit() || b"@*".contains(&byte));
-            if self.eat("]") { variable.index = Some(index.to_owned()) } else { self.at = start }
+            if self.eat("]") {
+                variable.index = Some(index.to_owned())
+            } else {
+                self.at = start
+            }
         }
         if !self.eat("}") {
             // In `${#name}` and `${!name}` the first mark was taken for the name.
@@ -69,7 +89,9 @@ impl Lexer<'_> {
 
     /// Whether `((` opens arithmetic here, and not two subshells: as in Bash, whether the pair closes together.
     pub fn at_arithmetic(&mut self) -> bool {
-        let Some(inside) = self.rest().strip_prefix("((") else { return false };
+        let Some(inside) = self.rest().strip_prefix("((") else {
+            return false;
+        };
         let mut depth = 1_usize;
         let end = inside.bytes().position(|byte| {
             depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
@@ -92,10 +114,16 @@ impl Lexer<'_> {
         let mut letters = self.up_to_unescaped('`')?.chars().peekable();
         let mut inside = String::new();
         while let Some(letter) = letters.next() {
-            let escaped = letters.next_if(|next| letter == '\\' && ("$`\\".contains(*next) || quoted && *next == '"'));
+            let escaped = letters.next_if(|next| {
+                letter == '\\' && ("$`\\".contains(*next) || quoted && *next == '"')
+            });
             inside.push(escaped.unwrap_or(letter));
         }
         let body = self.nested(|lexer| Some(parse(&inside, lexer.budget)))?;
-        Some(Piece::Output { body: body.map(Box::new), written: self.written(start), quoted })
+        Some(Piece::Output {
+            body: body.map(Box::new),
+            written: self.written(start),
+            quoted,
+        })
     }
 }

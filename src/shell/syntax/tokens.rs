@@ -14,7 +14,8 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn keyword(&mut self, text: &str) {
-        self.tokens.push(Token::Word(text.to_owned(), SourceSpan::default()));
+        self.tokens
+            .push(Token::Word(text.to_owned(), SourceSpan::default()));
     }
 
     pub fn operator(&mut self, text: &str) {
@@ -22,16 +23,22 @@ impl Tokens {
         if text == "(" && self.ends_with("(") {
             self.operator("\n");
         }
-        self.tokens.push(Token::Operator(text.to_owned(), SourceSpan::default()));
+        self.tokens
+            .push(Token::Operator(text.to_owned(), SourceSpan::default()));
     }
 
     pub fn word(&mut self, word: Word) {
-        self.tokens.push(Token::Word(format!("#{}", self.words.len()), SourceSpan::default()));
+        self.tokens.push(Token::Word(
+            format!("#{}", self.words.len()),
+            SourceSpan::default(),
+        ));
         self.words.push(word);
     }
 
     pub fn ends_with(&self, text: &str) -> bool {
-        self.tokens.last().is_some_and(|token| token.to_str() == text)
+        self.tokens
+            .last()
+            .is_some_and(|token| token.to_str() == text)
     }
 
     pub fn parse(self) -> Option<Node> {

@@ -25,8 +25,11 @@ impl Lexer<'_> {
             let before = &self.text[start..self.at];
             if self.at_process() {
                 self.at += 2;
-                word.push(Piece::Process(Box::new(self.nested(|lexer| lexer.script(true))?)));
-            } else if before.ends_with(['?', '*', '+', '@', '!']) && before != "!" && self.eat("(") {
+                word.push(Piece::Process(Box::new(
+                    self.nested(|lexer| lexer.script(true))?,
+                )));
+            } else if before.ends_with(['?', '*', '+', '@', '!']) && before != "!" && self.eat("(")
+            {
                 // An extended glob matches no more than `*` does.
                 let mut inner = Word::new();
                 self.nested(|lexer| lexer.pieces(Within::Parentheses, &mut inner))?;
@@ -34,8 +37,15 @@ impl Lexer<'_> {
                     text.pop();
                 }
                 push_text(&mut word, "*", false);
-                word.extend(inner.into_iter().filter(|piece| !matches!(piece, Piece::Bare(_) | Piece::Quoted(_))));
-            } else if before.strip_suffix('=').is_some_and(|name| is_name(name.trim_end_matches('+'))) && self.eat("(")
+                word.extend(
+                    inner
+                        .into_iter()
+                        .filter(|piece| !matches!(piece, Piece::Bare(_) | Piece::Quoted(_))),
+                );
+            } else if before
+                .strip_suffix('=')
+                .is_some_and(|name| is_name(name.trim_end_matches('+')))
+                && self.eat("(")
             {
                 word.push(Piece::Array(self.nested(Self::array)?));
             } else {
@@ -79,7 +89,9 @@ impl Lexer<'_> {
                 push_text(word, text, quoted);
             }
             self.budget.spend_on_text(text.len()).then_some(())?;
-            let Some(mark) = self.peek() else { return matches!(within, Within::Word | Within::Heredoc).then_some(()) };
+            let Some(mark) = self.peek() else {
+                return matches!(within, Within::Word | Within::Heredoc).then_some(());
+            };
             if within == Within::Word && !b"$`\\\"'".contains(&mark) {
                 return Some(());
             }

@@ -10,7 +10,10 @@ pub const ENTRIES: &[Entry] = &[
     writes("rustfmt", Files)
         .valued("--edition --style-edition --config --config-path --emit --color")
         .reads_with("--check --emit=stdout --print-config")
-        .examples(&[("rustfmt --edition 2024 a.rs", "write a.rs"), ("rustfmt --emit stdout a.rs", "")]),
+        .examples(&[
+            ("rustfmt --edition 2024 a.rs", "write a.rs"),
+            ("rustfmt --emit stdout a.rs", ""),
+        ]),
     reads("prettier")
         .to(Sources)
         .valued("--config --ignore-path --parser --plugin --log-level --tab-width --print-width")
@@ -25,14 +28,21 @@ pub const ENTRIES: &[Entry] = &[
         .valued("-l -t --line-length --target-version --config --exclude --profile --settings-path")
         .reads_with("--check --check-only --diff -c --code --stdout")
         .instead(ADD_CHECK)
-        .examples(&[("black -l 99 src", "blind src"), ("isort -c .", ""), ("black -q -", "")]),
+        .examples(&[
+            ("black -l 99 src", "blind src"),
+            ("isort -c .", ""),
+            ("black -q -", ""),
+        ]),
     reads("autopep8 yapf autoflake docformatter clang-format")
         .to(Files)
         .valued("--style --max-line-length")
         .writes_with("-i --in-place")
         .reads_with("--dry-run")
         .instead(DROP_WRITE)
-        .examples(&[("clang-format -style=file a.c", ""), ("clang-format-18 -i a.c", "write a.c")])
+        .examples(&[
+            ("clang-format -style=file a.c", ""),
+            ("clang-format-18 -i a.c", "write a.c"),
+        ])
         .long_only(),
     writes("pyupgrade", Files).examples(&[("pyupgrade --py311-plus a.py", "write a.py")]),
     reads("gofmt goimports gofumpt shfmt")
@@ -41,7 +51,11 @@ pub const ENTRIES: &[Entry] = &[
         .valued("-r -i -local -ln")
         .writes_with("-w --write")
         .instead("Use `-d` in place of `-w`.")
-        .examples(&[("gofmt -l .", ""), ("gofmt -s -w src", "blind src"), ("shfmt -i 2 -w a", "write a")]),
+        .examples(&[
+            ("gofmt -l .", ""),
+            ("gofmt -s -w src", "blind src"),
+            ("shfmt -i 2 -w a", "write a"),
+        ]),
     writes("stylua mdformat nixfmt alejandra oxfmt", Sources)
         .reads_with("--check -c")
         .instead(ADD_CHECK)

@@ -5,8 +5,7 @@ use crate::shell::entry::Target::{Each, Here, Nth};
 use crate::shell::entry::{Entry, blind, code, group, reads, unknown, writes};
 use crate::shell::programs::{copy, git, git_files};
 
-const LOOK_INSTEAD: &str =
-    "Read other versions with `git show REV:PATH` or `git diff REV`, or work in a clone outside the project.";
+const LOOK_INSTEAD: &str = "Read other versions with `git show REV:PATH` or `git diff REV`, or work in a clone outside the project.";
 const CHECK_INSTEAD: &str = "`git apply --check` shows whether a patch applies.";
 
 pub const ENTRIES: &[Entry] = &[code("git", git::run)

@@ -56,18 +56,23 @@ const PACKAGES: &[Entry] = &[
 ];
 
 pub const ENTRIES: &[Entry] = &[
-    group("npm", PACKAGES).valued("-w --workspace --registry --loglevel").folder("-C --prefix").reads_with("-v"),
+    group("npm", PACKAGES)
+        .valued("-w --workspace --registry --loglevel")
+        .folder("-C --prefix")
+        .reads_with("-v"),
     group("pnpm yarn bun", PACKAGES)
         .valued("-F --filter --registry")
         .folder("-C --dir --cwd")
         .reads_with("-v --frozen-lockfile --immutable")
         .unknown_with("-e -p --eval --print --frozen-lockfile --immutable"),
-    code("npx pnpx bunx corepack", runners::package).valued(RUNNER_OPTIONS).examples(&[
-        ("npx -y prettier@3 --write a", "write a"),
-        ("npx @biomejs/biome check", ""),
-        ("npx -c 'rm a'", "remove a"),
-        ("npx jest", "unknown"),
-    ]),
+    code("npx pnpx bunx corepack", runners::package)
+        .valued(RUNNER_OPTIONS)
+        .examples(&[
+            ("npx -y prettier@3 --write a", "write a"),
+            ("npx @biomejs/biome check", ""),
+            ("npx -c 'rm a'", "remove a"),
+            ("npx jest", "unknown"),
+        ]),
     code("node nodejs", runners::node).examples(&[
         ("node -v", ""),
         ("node --check a.js", ""),
@@ -76,7 +81,10 @@ pub const ENTRIES: &[Entry] = &[
     group(
         "deno",
         &[
-            writes("fmt", Sources).reads_with("--check").instead(ADD_CHECK).examples(&[("deno fmt", "blind .")]),
+            writes("fmt", Sources)
+                .reads_with("--check")
+                .instead(ADD_CHECK)
+                .examples(&[("deno fmt", "blind .")]),
             reads("lint check info doc")
                 .to(Sources)
                 .writes_with("--fix")

@@ -46,7 +46,11 @@ static INDEX: [Slot; SLOTS] = {
     while topic < TOPICS.len() {
         let mut row = 0;
         while row < TOPICS[topic].len() {
-            insert(&mut index, TOPICS[topic][row].names.as_bytes(), (topic as u8, row as u8));
+            insert(
+                &mut index,
+                TOPICS[topic][row].names.as_bytes(),
+                (topic as u8, row as u8),
+            );
             row += 1;
         }
         topic += 1;
@@ -79,17 +83,27 @@ pub fn find(name: &str) -> Option<&'static Entry<'static>> {
     let (start, _) = first_slot(name.as_bytes());
     let places = (start..).map_while(|slot| INDEX[slot % SLOTS]);
     let mut entries = places.map(|(topic, row)| &TOPICS[usize::from(topic)][usize::from(row)]);
-    entries.find(|entry| lists(entry.names, name)).or_else(|| find(unversioned(name)?))
+    entries
+        .find(|entry| lists(entry.names, name))
+        .or_else(|| find(unversioned(name)?))
 }
 
 /// `python` for `python3.12`, and `clang-format` for `clang-format-18`.
 fn unversioned(name: &str) -> Option<&str> {
-    let bare = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-'));
-    (bare != name && lists("python pypy pip perl ruby gcc g++ clang clang++ clang-format clang-tidy", bare))
-        .then_some(bare)
+    let bare = name
+        .trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-'));
+    (bare != name
+        && lists(
+            "python pypy pip perl ruby gcc g++ clang clang++ clang-format clang-tidy",
+            bare,
+        ))
+    .then_some(bare)
 }
 
 /// Whether a formatter or a linter has this name.
 pub fn is_code_tool(name: &str) -> bool {
-    formatters::ENTRIES.iter().chain(linters::ENTRIES).any(|entry| lists(entry.names, name))
+    formatters::ENTRIES
+        .iter()
+        .chain(linters::ENTRIES)
+        .any(|entry| lists(entry.names, name))
 }

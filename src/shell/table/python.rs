@@ -22,26 +22,43 @@ const PIP: &[Entry] = &[
             ("pip install -e .", "blind ."),
             ("uv pip install -t x a", "tree x, unknown"),
         ]),
-    reads("compile").outputs("-o --output-file").examples(&[("uv pip compile a.in -o a.txt", "write a.txt")]),
+    reads("compile")
+        .outputs("-o --output-file")
+        .examples(&[("uv pip compile a.in -o a.txt", "write a.txt")]),
 ];
 
 const UV: &[Entry] = &[
-    code("run", runners::uv_run).valued(UV_OPTIONS).folder("--directory").examples(&[
-        ("uv run --with a black b.py", "write b.py"),
-        ("uv run -m black b.py", "write b.py"),
-        ("uv run pytest", "unknown"),
-    ]),
+    code("run", runners::uv_run)
+        .valued(UV_OPTIONS)
+        .folder("--directory")
+        .examples(&[
+            ("uv run --with a black b.py", "write b.py"),
+            ("uv run -m black b.py", "write b.py"),
+            ("uv run pytest", "unknown"),
+        ]),
     blind("add remove init").examples(&[("uv add a", "blind .")]),
     blind("sync lock")
         .reads_with(KEEPS_LOCK)
         .unknown_with(KEEPS_LOCK)
         .instead("Add `--locked`, which leaves the lock file alone.")
         .examples(&[("uv lock", "blind ."), ("uv sync --frozen", "unknown")]),
-    blind("format").reads_with("--check --diff").examples(&[("uv format --check", "")]),
-    reads("tree export").outputs("-o --output-file").examples(&[("uv export -o a", "write a")]),
+    blind("format")
+        .reads_with("--check --diff")
+        .examples(&[("uv format --check", "")]),
+    reads("tree export")
+        .outputs("-o --output-file")
+        .examples(&[("uv export -o a", "write a")]),
     group("pip", PIP),
-    group("tool", &[code("run", runners::package).valued(UV_OPTIONS).examples(&[("uv tool run black a", "write a")])]),
-    group("python", &[reads("list find dir").examples(&[("uv python list", "")])]),
+    group(
+        "tool",
+        &[code("run", runners::package)
+            .valued(UV_OPTIONS)
+            .examples(&[("uv tool run black a", "write a")])],
+    ),
+    group(
+        "python",
+        &[reads("list find dir").examples(&[("uv python list", "")])],
+    ),
 ];
 
 pub const ENTRIES: &[Entry] = &[
@@ -53,20 +70,29 @@ pub const ENTRIES: &[Entry] = &[
         ("python x.py -m black", "unknown"),
         ("python -c 'print(1)'", "unknown"),
     ]),
-    writes("json.tool", Nth(1))
-        .valued("--indent")
-        .examples(&[("python -m json.tool --indent 2 a", ""), ("python -m json.tool a b", "write b")]),
+    writes("json.tool", Nth(1)).valued("--indent").examples(&[
+        ("python -m json.tool --indent 2 a", ""),
+        ("python -m json.tool a b", "write b"),
+    ]),
     group("pip", PIP).valued("--python"),
-    group("uv", UV).valued("--project --color --config-file").folder("--directory"),
-    code("uvx", runners::package).valued(UV_OPTIONS).examples(&[("uvx ruff@latest format a", "write a")]),
+    group("uv", UV)
+        .valued("--project --color --config-file")
+        .folder("--directory"),
+    code("uvx", runners::package)
+        .valued(UV_OPTIONS)
+        .examples(&[("uvx ruff@latest format a", "write a")]),
     group(
         "pipx",
-        &[code("run", runners::package).valued("--spec --python").examples(&[("pipx run black a", "write a")])],
+        &[code("run", runners::package)
+            .valued("--spec --python")
+            .examples(&[("pipx run black a", "write a")])],
     ),
     group(
         "poetry pdm pipenv rye hatch pixi",
         &[
-            wraps("run", 0).valued("-e").examples(&[("poetry run black a", "write a")]),
+            wraps("run", 0)
+                .valued("-e")
+                .examples(&[("poetry run black a", "write a")]),
             blind("add remove uninstall update lock init fmt")
                 .reads_with("--dry-run --check")
                 .examples(&[("poetry add a", "blind ."), ("poetry install", "unknown")]),

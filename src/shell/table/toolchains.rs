@@ -9,24 +9,39 @@ use crate::shell::entry::{Entry, blind, group, reads, unknown, wraps, writes};
 const ADD_DRY_RUN: &str = "Add `--dry-run` to see what it would change.";
 
 const CARGO: &[Entry] = &[
-    reads("metadata tree search info version locate-project pkgid verify-project").examples(&[("cargo tree -d", "")]),
+    reads("metadata tree search info version locate-project pkgid verify-project")
+        .examples(&[("cargo tree -d", "")]),
     blind("fmt")
         .passes_on()
         .reads_with("--check")
         .instead(ADD_CHECK)
-        .examples(&[("cargo +nightly fmt", "blind ."), ("cargo fmt --all -- --check", "")]),
+        .examples(&[
+            ("cargo +nightly fmt", "blind ."),
+            ("cargo fmt --all -- --check", ""),
+        ]),
     unknown("clippy")
         .writes_with("--fix")
         .instead(DROP_FIX)
-        .examples(&[("cargo clippy", "unknown"), ("cargo clippy --fix", "blind .")]),
+        .examples(&[
+            ("cargo clippy", "unknown"),
+            ("cargo clippy --fix", "blind ."),
+        ]),
     blind("add remove rm update upgrade set-version")
         .reads_with("--dry-run -n")
         .instead(ADD_DRY_RUN)
         .examples(&[("cargo add a", "blind ."), ("cargo update --dry-run", "")]),
-    blind("fix generate-lockfile vendor").examples(&[("cargo fix", "blind ."), ("cargo test", "unknown")]),
-    writes("new", Each(Tree)).valued("--name --edition --vcs").examples(&[("cargo new --lib /x", "tree /x")]),
-    writes("init", Sources).valued("--name --edition --vcs").examples(&[("cargo init", "blind .")]),
-    group("insta", &[blind("accept approve review").examples(&[("cargo insta accept", "blind .")])]),
+    blind("fix generate-lockfile vendor")
+        .examples(&[("cargo fix", "blind ."), ("cargo test", "unknown")]),
+    writes("new", Each(Tree))
+        .valued("--name --edition --vcs")
+        .examples(&[("cargo new --lib /x", "tree /x")]),
+    writes("init", Sources)
+        .valued("--name --edition --vcs")
+        .examples(&[("cargo init", "blind .")]),
+    group(
+        "insta",
+        &[blind("accept approve review").examples(&[("cargo insta accept", "blind .")])],
+    ),
 ];
 
 const GO: &[Entry] = &[
@@ -55,7 +70,9 @@ const GO: &[Entry] = &[
 ];
 
 pub const ENTRIES: &[Entry] = &[
-    group("cargo", CARGO).valued("-Z --config --color --explain").folder("-C"),
+    group("cargo", CARGO)
+        .valued("-Z --config --color --explain")
+        .folder("-C"),
     group(
         "rustup",
         &[
@@ -73,7 +90,10 @@ pub const ENTRIES: &[Entry] = &[
         .long_only()
         .outputs("-o")
         .reads_with("-fsyntax-only -E")
-        .examples(&[("gcc -Wconversion a.c -o b", "write b, unknown"), ("cc -fsyntax-only a.c", "")]),
+        .examples(&[
+            ("gcc -Wconversion a.c -o b", "write b, unknown"),
+            ("cc -fsyntax-only a.c", ""),
+        ]),
     group(
         "bundle",
         &[
@@ -117,7 +137,10 @@ pub const ENTRIES: &[Entry] = &[
                 .long_only()
                 .reads_with("-check -write=false")
                 .instead("Add `-check` to see what it would change.")
-                .examples(&[("terraform fmt -recursive", "blind ."), ("terraform fmt -check", "")]),
+                .examples(&[
+                    ("terraform fmt -recursive", "blind ."),
+                    ("terraform fmt -check", ""),
+                ]),
             reads("validate show output version").examples(&[("terraform validate", "")]),
         ],
     )

@@ -23,12 +23,19 @@ pub const ENTRIES: &[Entry] = &[
     code("sudo doas", wrappers::sudo)
         .valued("-u -g -h -p -C -U -r -t -T --user --group")
         .folder("-D --chdir")
-        .examples(&[("sudo -u me A=1 rm a", "remove a"), ("sudo -l", ""), ("sudo -s", "unknown")]),
-    code("time", wrappers::time).valued("-f --format").outputs("-o --output").examples(&[
-        ("time A=1 rm a", "remove a"),
-        ("f() { rm a; }; time f", "remove a"),
-        ("/usr/bin/time -o a ls", "write a"),
-    ]),
+        .examples(&[
+            ("sudo -u me A=1 rm a", "remove a"),
+            ("sudo -l", ""),
+            ("sudo -s", "unknown"),
+        ]),
+    code("time", wrappers::time)
+        .valued("-f --format")
+        .outputs("-o --output")
+        .examples(&[
+            ("time A=1 rm a", "remove a"),
+            ("f() { rm a; }; time f", "remove a"),
+            ("/usr/bin/time -o a ls", "write a"),
+        ]),
     code("nohup setsid", wrappers::detached).examples(&[("nohup rm a", "remove a, detach")]),
     code("xargs", find::xargs).examples(&[
         ("ls | xargs -n 1 wc -l", ""),
@@ -36,34 +43,60 @@ pub const ENTRIES: &[Entry] = &[
         ("echo a b | xargs rm", "remove a, remove b"),
         ("find src -print0 | xargs -0 -I% mv % %.old", "blind src"),
     ]),
-    code("watch", wrappers::watch).valued("-n --interval").examples(&[("watch -n 1 'rm a'", "remove a")]),
+    code("watch", wrappers::watch)
+        .valued("-n --interval")
+        .examples(&[("watch -n 1 'rm a'", "remove a")]),
     code("flock", wrappers::flock)
         .valued("-w -E --timeout")
-        .examples(&[("flock /x rm a", "write /x, remove a"), ("flock 9 -c 'rm a'", "remove a")]),
+        .examples(&[
+            ("flock /x rm a", "write /x, remove a"),
+            ("flock 9 -c 'rm a'", "remove a"),
+        ]),
     code("su runuser script", wrappers::with_line)
         .valued("-c --command")
         .examples(&[("script -qc 'rm a' /dev/null", "remove a, unknown")]),
-    code("tmux screen at batch crontab systemd-run", wrappers::elsewhere)
-        .examples(&[("tmux send-keys /x", "unknown, prompt send-keys, prompt /x, detach")]),
+    code(
+        "tmux screen at batch crontab systemd-run",
+        wrappers::elsewhere,
+    )
+    .examples(&[(
+        "tmux send-keys /x",
+        "unknown, prompt send-keys, prompt /x, detach",
+    )]),
     wraps("timeout gtimeout", 1)
         .valued("-k -s --kill-after --signal")
         .examples(&[("timeout -s KILL 5 rm a", "remove a")]),
     wraps("taskset chrt", 1).examples(&[("taskset -c 0 rm a", "remove a")]),
-    wraps("nice ionice", 0).valued("-n -c --adjustment").examples(&[("nice -n 5 rm a", "remove a")]),
-    wraps("stdbuf", 0).valued("-i -o -e").examples(&[("stdbuf -oL rm a", "remove a")]),
-    wraps("busybox toybox chronic unbuffer caffeinate fakeroot shx noglob", 0)
-        .examples(&[("busybox rm a", "remove a")]),
-    wraps("xvfb-run", 0).valued("-n -s").examples(&[("xvfb-run -a rm a", "remove a")]),
-    wraps("dotenv", 0).valued("-e -v").examples(&[("dotenv -e .env -- rm a", "remove a")]),
+    wraps("nice ionice", 0)
+        .valued("-n -c --adjustment")
+        .examples(&[("nice -n 5 rm a", "remove a")]),
+    wraps("stdbuf", 0)
+        .valued("-i -o -e")
+        .examples(&[("stdbuf -oL rm a", "remove a")]),
+    wraps(
+        "busybox toybox chronic unbuffer caffeinate fakeroot shx noglob",
+        0,
+    )
+    .examples(&[("busybox rm a", "remove a")]),
+    wraps("xvfb-run", 0)
+        .valued("-n -s")
+        .examples(&[("xvfb-run -a rm a", "remove a")]),
+    wraps("dotenv", 0)
+        .valued("-e -v")
+        .examples(&[("dotenv -e .env -- rm a", "remove a")]),
     wraps("strace ltrace", 0)
         .valued("-e -p -s -u -E -P")
         .outputs("-o --output")
         .examples(&[("strace -f -e trace=file -o a ls", "write a")]),
-    group("direnv", &[wraps("exec", 1).examples(&[("direnv exec . rm a", "remove a")])]),
+    group(
+        "direnv",
+        &[wraps("exec", 1).examples(&[("direnv exec . rm a", "remove a")])],
+    ),
     group(
         "mise asdf",
         &[
-            code("exec x", wrappers::after_dashes).examples(&[("mise exec node@22 -- rm a", "remove a")]),
+            code("exec x", wrappers::after_dashes)
+                .examples(&[("mise exec node@22 -- rm a", "remove a")]),
             reads("ls list current which where").examples(&[("mise ls", "")]),
         ],
     ),

@@ -7,8 +7,10 @@ use serde::Deserialize;
 use super::Project;
 use crate::action::{Action, Reach};
 
-const FILES: [&str; 2] =
-    [include_str!("../../../tests/cases/shell.jsonl"), include_str!("../../../tests/cases/shell-more.jsonl")];
+const FILES: [&str; 2] = [
+    include_str!("../../../tests/cases/shell.jsonl"),
+    include_str!("../../../tests/cases/shell-more.jsonl"),
+];
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -17,17 +19,27 @@ pub struct Case {
 }
 
 pub fn all() -> Vec<Case> {
-    FILES.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).unwrap()).collect()
+    FILES
+        .iter()
+        .flat_map(|file| file.lines())
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 impl Project {
     pub fn refuses(&self, actions: &[Action]) -> bool {
-        let is_code =
-            |path: &Path| path.starts_with(&self.root) && !path.starts_with(self.root.join(".ulysses-protocol"));
+        let is_code = |path: &Path| {
+            path.starts_with(&self.root) && !path.starts_with(self.root.join(".ulysses-protocol"))
+        };
         let holds_code = |path: &Path| is_code(path) || self.root.starts_with(path);
         actions.iter().any(|action| match action {
-            Action::Command(command) => command.matches("git commit") || command.matches("git push"),
-            Action::Write { path, reach: Reach::File | Reach::Folder } => is_code(path),
+            Action::Command(command) => {
+                command.matches("git commit") || command.matches("git push")
+            }
+            Action::Write {
+                path,
+                reach: Reach::File | Reach::Folder,
+            } => is_code(path),
             Action::Write { path, .. } => holds_code(path),
             Action::BlindWrite { within, .. } => within.as_deref().is_none_or(holds_code),
             other => *other == Action::Worktree,
@@ -46,7 +58,14 @@ fn every_case_gets_its_verdict() {
             _ => true,
         }
     };
-    let describe = |case: Case| format!("{}: {}\n  {}", case.expect, case.command, project.effects(&case.command));
+    let describe = |case: Case| {
+        format!(
+            "{}: {}\n  {}",
+            case.expect,
+            case.command,
+            project.effects(&case.command)
+        )
+    };
     let wrong: Vec<String> = all().into_iter().filter(is_wrong).map(describe).collect();
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
@@ -57,6 +76,10 @@ fn every_passing_case_parses() {
     let project = Project::new();
     for case in all().iter().filter(|case| case.expect == "pass") {
         let is_unread = |action: &Action| matches!(action, Action::Unknown { what } if what.contains("doesn't parse"));
-        assert!(!project.read(&case.command).unwrap().iter().any(is_unread), "{}", case.command);
+        assert!(
+            !project.read(&case.command).unwrap().iter().any(is_unread),
+            "{}",
+            case.command
+        );
     }
 }

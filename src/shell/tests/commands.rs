@@ -7,34 +7,72 @@ use crate::action::Action;
 fn check(line: &str, wanted: &[&str]) {
     let project = Project::new();
     let show = |action: &Action| match action.command() {
-        Some(command) => Some(format!("$ {} {}", command.program, command.args.join(" ")).trim_end().to_owned()),
+        Some(command) => Some(
+            format!("$ {} {}", command.program, command.args.join(" "))
+                .trim_end()
+                .to_owned(),
+        ),
         None => project.effect(action),
     };
-    assert_eq!(project.read(line).unwrap().iter().filter_map(show).collect::<Vec<_>>(), wanted, "{line}");
+    assert_eq!(
+        project
+            .read(line)
+            .unwrap()
+            .iter()
+            .filter_map(show)
+            .collect::<Vec<_>>(),
+        wanted,
+        "{line}"
+    );
 }
 
 #[test]
 fn each_wrapper_and_its_program_come_before_the_effects() {
-    check("timeout 5 env rm a", &["$ timeout 5 env rm a", "$ env rm a", "$ rm a", "remove a"]);
-    check("python -m pytest -x", &["$ python -m pytest -x", "$ pytest -x", "unknown"]);
+    check(
+        "timeout 5 env rm a",
+        &["$ timeout 5 env rm a", "$ env rm a", "$ rm a", "remove a"],
+    );
+    check(
+        "python -m pytest -x",
+        &["$ python -m pytest -x", "$ pytest -x", "unknown"],
+    );
     check("npx -y jest@29", &["$ npx -y jest@29", "$ jest", "unknown"]);
 }
 
 #[test]
 fn actions_come_in_the_order_in_which_they_happen() {
-    check("ls $(rm a) > b; git commit &", &["$ rm a", "remove a", "write b", "$ ls $(rm a)", "$ git commit", "detach"]);
+    check(
+        "ls $(rm a) > b; git commit &",
+        &[
+            "$ rm a",
+            "remove a",
+            "write b",
+            "$ ls $(rm a)",
+            "$ git commit",
+            "detach",
+        ],
+    );
 }
 
 #[test]
 fn global_options_are_dropped() {
-    check("/usr/bin/git -C x -c a=b --no-pager push -f", &["$ git push -f"]);
-    check("cargo +nightly --color never publish", &["$ cargo publish", "unknown"]);
+    check(
+        "/usr/bin/git -C x -c a=b --no-pager push -f",
+        &["$ git push -f"],
+    );
+    check(
+        "cargo +nightly --color never publish",
+        &["$ cargo publish", "unknown"],
+    );
     check("npm --prefix x publish", &["$ npm publish", "unknown"]);
 }
 
 #[test]
 fn a_git_alias_is_seen_through() {
-    check("git -c alias.x=y -c alias.y='push -f' x a", &["$ git x a", "$ git y a", "$ git push -f a"]);
+    check(
+        "git -c alias.x=y -c alias.y='push -f' x a",
+        &["$ git x a", "$ git y a", "$ git push -f a"],
+    );
     check("git -c alias.push=status push", &["$ git push"]);
 }
 
@@ -45,14 +83,25 @@ fn tampering_with_the_agent_mark_is_a_command() {
     check("exec -c ls", &["$ exec -c ls", "$ env -i", "$ ls"]);
     check("unset CLAUDECODE", &["$ unset CLAUDECODE"]);
     check("CLAUDECODE= ls", &["$ env CLAUDECODE=", "$ ls"]);
-    check("export CLAUDECODE=", &["$ env CLAUDECODE=", "$ export CLAUDECODE=…"]);
+    check(
+        "export CLAUDECODE=",
+        &["$ env CLAUDECODE=", "$ export CLAUDECODE=…"],
+    );
 }
 
 #[test]
 fn our_own_verbs_are_seen_by_any_path() {
-    check("./target/release/phasegate approve", &["$ phasegate approve"]);
+    check(
+        "./target/release/phasegate approve",
+        &["$ phasegate approve"],
+    );
     check(
         "npx @anthropic-ai/claude-code /x",
-        &["$ npx @anthropic-ai/claude-code /x", "$ claude /x", "unknown", "prompt /x"],
+        &[
+            "$ npx @anthropic-ai/claude-code /x",
+            "$ claude /x",
+            "unknown",
+            "prompt /x",
+        ],
     );
 }

@@ -11,19 +11,39 @@ fn nest(open: &str, close: &str, depth: usize) -> String {
 #[test]
 fn the_longest_heredoc_is_read() {
     let project = Project::new();
-    let line = format!("cat <<EOF | tee a\n{}EOF", "a line of text.\n".repeat(MAX_LENGTH / 16 - 2));
+    let line = format!(
+        "cat <<EOF | tee a\n{}EOF",
+        "a line of text.\n".repeat(MAX_LENGTH / 16 - 2)
+    );
     assert_eq!(project.effects(&line), "write a");
-    assert_eq!(project.read(&(line + &" ".repeat(32))), Err(TooComplex::Length));
+    assert_eq!(
+        project.read(&(line + &" ".repeat(32))),
+        Err(TooComplex::Length)
+    );
 }
 
 #[test]
 fn nesting_is_read_up_to_its_limit_on_a_small_stack() {
     let project = Project::new();
-    let forms =
-        [("( ", " )"), ("{ ", "; }"), ("echo \"$(", ")\""), ("if :; then ", "; fi"), ("env ", ""), ("eval ", "")];
+    let forms = [
+        ("( ", " )"),
+        ("{ ", "; }"),
+        ("echo \"$(", ")\""),
+        ("if :; then ", "; fi"),
+        ("env ", ""),
+        ("eval ", ""),
+    ];
     for (open, close) in forms {
-        assert_eq!(project.effects(&nest(open, close, MAX_NESTING - 1)), "remove a", "{open}");
-        assert_eq!(project.read(&nest(open, close, 200)), Err(TooComplex::Nesting), "{open}");
+        assert_eq!(
+            project.effects(&nest(open, close, MAX_NESTING - 1)),
+            "remove a",
+            "{open}"
+        );
+        assert_eq!(
+            project.read(&nest(open, close, 200)),
+            Err(TooComplex::Nesting),
+            "{open}"
+        );
     }
     assert_eq!(project.read("git -c alias.a=a a"), Err(TooComplex::Nesting));
 }
@@ -41,7 +61,9 @@ fn large_expansions_become_unknown() {
 fn work_that_multiplies_is_counted() {
     let project = Project::new();
     let (words, letters) = ("a ".repeat(10_000), "a".repeat(50_000));
-    let doubling: String = (0..40).map(|level| format!("f{}() {{ f{level}; f{level}; }}; ", level + 1)).collect();
+    let doubling: String = (0..40)
+        .map(|level| format!("f{}() {{ f{level}; f{level}; }}; ", level + 1))
+        .collect();
     let lines = [
         format!("{doubling} f40"),
         format!("a=x; {}", "a=$a$a; ".repeat(40)),
@@ -51,11 +73,23 @@ fn work_that_multiplies_is_counted() {
         format!("IFS={}; a={letters}; echo $a $a", "b".repeat(50_000)),
         format!("HOME={letters}; echo {}", "~ ".repeat(5000)),
         format!("TMPDIR={letters}; {}", "mktemp; ".repeat(5000)),
-        format!("cd {} && {{ {} }}", "a/".repeat(200), "git rev-parse --git-dir; ".repeat(5000)),
-        format!("ln -s b {}; rm {}", &letters[..4000], format!("*{}b ", &letters[..2000]).repeat(100)),
+        format!(
+            "cd {} && {{ {} }}",
+            "a/".repeat(200),
+            "git rev-parse --git-dir; ".repeat(5000)
+        ),
+        format!(
+            "ln -s b {}; rm {}",
+            &letters[..4000],
+            format!("*{}b ", &letters[..2000]).repeat(100)
+        ),
     ];
     for line in lines {
-        assert_eq!(project.read(&line).err(), Some(TooComplex::Steps), "{line:.40}");
+        assert_eq!(
+            project.read(&line).err(),
+            Some(TooComplex::Steps),
+            "{line:.40}"
+        );
     }
 }
 

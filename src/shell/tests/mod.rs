@@ -30,19 +30,41 @@ impl Project {
         for name in [".git", "src"] {
             fs::create_dir(root.join(name)).unwrap();
         }
-        for name in ["src/lib.rs", "src/main.py", "README.md", "Cargo.toml", "package.json"] {
+        for name in [
+            "src/lib.rs",
+            "src/main.py",
+            "README.md",
+            "Cargo.toml",
+            "package.json",
+        ] {
             fs::write(root.join(name), "").unwrap();
         }
-        Self { _folder: folder, root, programs: Vec::new() }
+        Self {
+            _folder: folder,
+            root,
+            programs: Vec::new(),
+        }
     }
 
     fn read(&self, line: &str) -> Result<Vec<Action>, TooComplex> {
-        read(line, &Context { cwd: &self.root, home: Some(Path::new(HOME)), programs: &self.programs })
+        read(
+            line,
+            &Context {
+                cwd: &self.root,
+                home: Some(Path::new(HOME)),
+                programs: &self.programs,
+            },
+        )
     }
 
     /// All but the commands, as in `write a, blind src, unknown`.
     fn effects(&self, line: &str) -> String {
-        let mut effects: Vec<String> = self.read(line).unwrap().iter().filter_map(|each| self.effect(each)).collect();
+        let mut effects: Vec<String> = self
+            .read(line)
+            .unwrap()
+            .iter()
+            .filter_map(|each| self.effect(each))
+            .collect();
         effects.dedup();
         effects.join(", ")
     }
@@ -50,11 +72,26 @@ impl Project {
     fn effect(&self, action: &Action) -> Option<String> {
         Some(match action {
             Action::Tool(_) | Action::Command(_) => return None,
-            Action::Write { path, reach: Reach::File } => format!("write {}", self.show(path)),
-            Action::Write { path, reach: Reach::Folder } => format!("folder {}", self.show(path)),
-            Action::Write { path, reach: Reach::Tree } => format!("tree {}", self.show(path)),
-            Action::Write { path, reach: Reach::Removal } => format!("remove {}", self.show(path)),
-            Action::BlindWrite { within: Some(folder), .. } => format!("blind {}", self.show(folder)),
+            Action::Write {
+                path,
+                reach: Reach::File,
+            } => format!("write {}", self.show(path)),
+            Action::Write {
+                path,
+                reach: Reach::Folder,
+            } => format!("folder {}", self.show(path)),
+            Action::Write {
+                path,
+                reach: Reach::Tree,
+            } => format!("tree {}", self.show(path)),
+            Action::Write {
+                path,
+                reach: Reach::Removal,
+            } => format!("remove {}", self.show(path)),
+            Action::BlindWrite {
+                within: Some(folder),
+                ..
+            } => format!("blind {}", self.show(folder)),
             Action::BlindWrite { within: None, .. } => "blind anywhere".to_owned(),
             Action::Unknown { .. } => "unknown".to_owned(),
             Action::Detach => "detach".to_owned(),
@@ -68,15 +105,19 @@ impl Project {
             Some(below) if below.is_empty() => ".".to_owned(),
             Some(below) => below,
             // On macOS, /tmp is a link into /private.
-            None => {
-                path.to_string_lossy().trim_start_matches("/private").replace(TEMPORARY, "$TMPDIR").replace(HOME, "~")
-            }
+            None => path
+                .to_string_lossy()
+                .trim_start_matches("/private")
+                .replace(TEMPORARY, "$TMPDIR")
+                .replace(HOME, "~"),
         }
     }
 
     #[track_caller]
     fn check(&self, cases: &[(&str, &str)]) {
-        let found = cases.iter().map(|(line, wanted)| (line, wanted, self.effects(line)));
+        let found = cases
+            .iter()
+            .map(|(line, wanted)| (line, wanted, self.effects(line)));
         let wrong: Vec<String> = found
             .filter(|(_, wanted, found)| *wanted != found)
             .map(|(line, wanted, found)| format!("{line}\n  wanted: {wanted}\n  found:  {found}"))

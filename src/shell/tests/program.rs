@@ -8,7 +8,10 @@ fn program(text: &str) -> Program {
 }
 
 fn project(text: &str) -> Project {
-    Project { programs: vec![program(text)], ..Project::new() }
+    Project {
+        programs: vec![program(text)],
+        ..Project::new()
+    }
 }
 
 #[test]
@@ -25,17 +28,21 @@ fn an_entry_describes_a_new_program() {
 
 #[test]
 fn an_entry_takes_over_only_its_subcommand() {
-    project("name = 'cargo test'\neffect = 'reads'").check(&[("cargo test -q", ""), ("cargo fmt", "blind .")]);
+    project("name = 'cargo test'\neffect = 'reads'")
+        .check(&[("cargo test -q", ""), ("cargo fmt", "blind .")]);
 }
 
 #[test]
 fn an_entry_may_be_a_wrapper() {
-    project("name = 'retry'\neffect = 'wraps'\nvalue_options = ['-n']").check(&[("retry -n 3 rm a", "remove a")]);
+    project("name = 'retry'\neffect = 'wraps'\nvalue_options = ['-n']")
+        .check(&[("retry -n 3 rm a", "remove a")]);
 }
 
 #[test]
 fn faults_name_bad_keys_and_examples() {
-    let entry = program("name = 'bin/x'\neffect = 'reads'\nwrite_options = ['fix']\nexamples.reads = ['rm a']");
+    let entry = program(
+        "name = 'bin/x'\neffect = 'reads'\nwrite_options = ['fix']\nexamples.reads = ['rm a']",
+    );
     assert_eq!(
         entry.faults(),
         [
@@ -51,5 +58,8 @@ fn faults_name_bad_keys_and_examples() {
 fn the_documented_entry_holds() {
     let page = include_str!("../../../docs/shell.md");
     let (_, entry) = page.split_once("```toml\n[[program]]\n").unwrap();
-    assert_eq!(program(entry.split_once("```").unwrap().0).faults(), [""; 0]);
+    assert_eq!(
+        program(entry.split_once("```").unwrap().0).faults(),
+        [""; 0]
+    );
 }

@@ -38,12 +38,18 @@ const WRAPPERS: &[&str] = &[
 ];
 
 const FRAGMENTS: &[&str] = &[
-    "'", "\"", "`", "\\", "$", "$(", "${", "$((", "(", ")", "{", "}", "[", "]", "<<", ">", "|", "&", ";", "\n", " ",
-    "*", "..", "/", "=", "-", "--", " -", "é", "\0", "~", "#", "%", ",", "{}", " $X ", " '' ",
+    "'", "\"", "`", "\\", "$", "$(", "${", "$((", "(", ")", "{", "}", "[", "]", "<<", ">", "|",
+    "&", ";", "\n", " ", "*", "..", "/", "=", "-", "--", " -", "é", "\0", "~", "#", "%", ",", "{}",
+    " $X ", " '' ",
 ];
 
 fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> Result<(), TestCaseError>) {
-    let config = ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
     TestRunner::new(config).run(&strategy, test).unwrap();
 }
 
@@ -57,16 +63,32 @@ fn wrap(line: &str, wrapper: &str, depth: usize) -> String {
 }
 
 fn lines(expect: &str) -> Vec<String> {
-    cases::all().into_iter().filter(|case| case.expect == expect).map(|case| case.command).collect()
+    cases::all()
+        .into_iter()
+        .filter(|case| case.expect == expect)
+        .map(|case| case.command)
+        .collect()
 }
 
 fn keeps_verdict(expect: &str) {
     let project = Project::new();
-    run(1500, (select(lines(expect)), vec(select(WRAPPERS), 1..5)), |(line, wrappers)| {
-        let line = wrappers.iter().enumerate().fold(line, |line, (depth, wrapper)| wrap(&line, wrapper, depth));
-        prop_assert_eq!(project.refuses(&project.read(&line).unwrap()), expect == "refuse", "{}", line);
-        Ok(())
-    });
+    run(
+        1500,
+        (select(lines(expect)), vec(select(WRAPPERS), 1..5)),
+        |(line, wrappers)| {
+            let line = wrappers
+                .iter()
+                .enumerate()
+                .fold(line, |line, (depth, wrapper)| wrap(&line, wrapper, depth));
+            prop_assert_eq!(
+                project.refuses(&project.read(&line).unwrap()),
+                expect == "refuse",
+                "{}",
+                line
+            );
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -82,22 +104,33 @@ fn wrapping_raises_no_false_alarm() {
 #[test]
 fn no_text_panics() {
     let project = Project::new();
-    run(1000, prop_oneof![any::<String>(), vec(select(FRAGMENTS), 0..24).prop_map(|parts| parts.concat())], |line| {
-        _ = project.read(&line);
-        Ok(())
-    });
+    run(
+        1000,
+        prop_oneof![
+            any::<String>(),
+            vec(select(FRAGMENTS), 0..24).prop_map(|parts| parts.concat())
+        ],
+        |line| {
+            _ = project.read(&line);
+            Ok(())
+        },
+    );
 }
 
 #[test]
 fn no_mutated_line_panics() {
     let project = Project::new();
     let edits = vec((any::<Index>(), 0..4_usize, select(FRAGMENTS)), 1..4);
-    run(3000, (select([lines("pass"), lines("refuse")].concat()), edits), |(mut line, edits)| {
-        for (place, length, fragment) in edits {
-            let start = line.floor_char_boundary(place.index(line.len() + 1));
-            line.replace_range(start..line.floor_char_boundary(start + length), fragment);
-        }
-        _ = project.read(&line);
-        Ok(())
-    });
+    run(
+        3000,
+        (select([lines("pass"), lines("refuse")].concat()), edits),
+        |(mut line, edits)| {
+            for (place, length, fragment) in edits {
+                let start = line.floor_char_boundary(place.index(line.len() + 1));
+                line.replace_range(start..line.floor_char_boundary(start + length), fragment);
+            }
+            _ = project.read(&line);
+            Ok(())
+        },
+    );
 }

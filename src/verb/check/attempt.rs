@@ -9,7 +9,9 @@ use crate::run::Run;
 /// Counts a check that failed on changed code. Waiting for a person or for a rerun is no failure.
 pub fn count(run: &mut Run, gate: &Gate) -> Result<bool> {
     let judged = run.phase().criteria.iter().zip(&gate.criteria);
-    let failed = judged.filter(|(criterion, outcome)| outcome.state == Standing::Unmet && !criterion.takes_approval());
+    let failed = judged.filter(|(criterion, outcome)| {
+        outcome.state == Standing::Unmet && !criterion.takes_approval()
+    });
     let failures = text::join(failed.map(|(_, outcome)| &outcome.detail), "; ");
     if failures.is_empty() {
         return Ok(false);
@@ -22,7 +24,11 @@ pub fn count(run: &mut Run, gate: &Gate) -> Result<bool> {
     }
     run.visit().last_attempt = Some(run.tree.keep()?);
     if run.phase().attempts.is_some() {
-        run.visit().attempts.push(format!("{}: {}", gate::describe(&changes), text::clip(&failures, 300)));
+        run.visit().attempts.push(format!(
+            "{}: {}",
+            gate::describe(&changes),
+            text::clip(&failures, 300)
+        ));
     }
     Ok(true)
 }
@@ -30,7 +36,9 @@ pub fn count(run: &mut Run, gate: &Gate) -> Result<bool> {
 pub fn escalate_at_limit(run: &mut Run) -> Result<()> {
     let used = run.state.internal.visit.attempts.len();
     match run.phase().attempts {
-        Some(most) if used >= most as usize => run.escalate(format!("{} failed", text::count(used, "attempt"))),
+        Some(most) if used >= most as usize => {
+            run.escalate(format!("{} failed", text::count(used, "attempt")))
+        }
         _ => Ok(()),
     }
 }

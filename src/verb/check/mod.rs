@@ -25,24 +25,43 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
 
     let mut run = context.run()?;
     let valid_for = |run: &Run| format!("{} {}", run.standing(), args.text("to"));
-    let is_ours = |last: &Repeatable| last.at > asked_at || last.key.is_some() && last.key == context.event_key;
-    let answer =
-        match run.state.internal.last_check.clone().filter(|last| is_ours(last) && last.valid_for == valid_for(&run)) {
-            Some(last) => {
-                run.state.internal.last_check = Some(Repeatable { key: None, ..last.clone() });
-                Answer::done(last.text).done_if(last.done)
-            }
-            None => {
-                let answer;
-                (run, answer) = check(context, args, run)?;
-                let (key, text) = (context.event_key.clone(), answer.text.clone());
-                run.state.internal.last_check =
-                    Some(Repeatable { key, valid_for: valid_for(&run), at: Utc::now(), text, done: answer.done });
-                answer
-            }
-        };
+    let is_ours = |last: &Repeatable| {
+        last.at > asked_at || last.key.is_some() && last.key == context.event_key
+    };
+    let answer = match run
+        .state
+        .internal
+        .last_check
+        .clone()
+        .filter(|last| is_ours(last) && last.valid_for == valid_for(&run))
+    {
+        Some(last) => {
+            run.state.internal.last_check = Some(Repeatable {
+                key: None,
+                ..last.clone()
+            });
+            Answer::done(last.text).done_if(last.done)
+        }
+        None => {
+            let answer;
+            (run, answer) = check(context, args, run)?;
+            let (key, text) = (context.event_key.clone(), answer.text.clone());
+            run.state.internal.last_check = Some(Repeatable {
+                key,
+                valid_for: valid_for(&run),
+                at: Utc::now(),
+                text,
+                done: answer.done,
+            });
+            answer
+        }
+    };
     run.save()?;
-    if args.has("json") { Ok(Answer::json(&run.state.public()?)?.done_if(answer.done)) } else { Ok(answer) }
+    if args.has("json") {
+        Ok(Answer::json(&run.state.public()?)?.done_if(answer.done))
+    } else {
+        Ok(answer)
+    }
 }
 
 fn check(context: &Context, args: &Args, mut run: Run) -> Result<(Run, Answer)> {
@@ -54,21 +73,32 @@ fn check(context: &Context, args: &Args, mut run: Run) -> Result<(Run, Answer)> 
             return Ok((run, answer.done_if(status == Status::Finished)));
         }
     }
-    let to = args.word("to").map(|typed| advance::way_named(&run, typed)).transpose()?.or(run.phase().only_next());
+    let to = args
+        .word("to")
+        .map(|typed| advance::way_named(&run, typed))
+        .transpose()?
+        .or(run.phase().only_next());
     let seen = crate::watch::catch_up(context.project, &mut run)?;
     report::breach::tell(&mut run, seen);
 
     let (mut run, remarks) = trials::run(context, run, args.has("fresh"))?;
     let answer = match remarks {
         Some(remarks) => conclude(context, &mut run, to, &remarks)?,
-        None => {
-            Answer::with_status(&mut run, "The run changed while this check ran, so it doesn't count.")?.done_if(false)
-        }
+        None => Answer::with_status(
+            &mut run,
+            "The run changed while this check ran, so it doesn't count.",
+        )?
+        .done_if(false),
     };
     Ok((run, answer))
 }
 
-fn conclude(context: &Context, run: &mut Run, to: Option<Next>, remarks: &[String]) -> Result<Answer> {
+fn conclude(
+    context: &Context,
+    run: &mut Run,
+    to: Option<Next>,
+    remarks: &[String],
+) -> Result<Answer> {
     let gate = run.evaluate()?;
     let is_attempt = !context.is_person() && attempt::count(run, &gate)?;
     let entry = run.record(Event::Check).by(context.actor, "");
@@ -81,7 +111,10 @@ fn conclude(context: &Context, run: &mut Run, to: Option<Next>, remarks: &[Strin
             .chain(report::status::criteria(&gate))
             .chain([String::new()])
             .collect(),
-        None => remarks.iter().map(|remark| format!("{remark}\n")).collect::<Vec<_>>(),
+        None => remarks
+            .iter()
+            .map(|remark| format!("{remark}\n"))
+            .collect::<Vec<_>>(),
     };
     Ok(Answer::with_status(run, &headline.join("\n"))?.done_if(gate.passed))
 }

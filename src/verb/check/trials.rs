@@ -51,12 +51,30 @@ pub fn run(context: &Context, mut run: Run, fresh: bool) -> Result<(Run, Option<
     }
     let mut remarks = Vec::new();
     let restless = note_leftovers(&mut run, &tried, &written);
-    for Tried { id, command, before, trial, .. } in &tried {
-        let evidence =
-            Evidence { passed: trial.passed, snapshot: run.tree.shelf.put(before)?, result: trial.result.clone() };
+    for Tried {
+        id,
+        command,
+        before,
+        trial,
+        ..
+    } in &tried
+    {
+        let evidence = Evidence {
+            passed: trial.passed,
+            snapshot: run.tree.shelf.put(before)?,
+            result: trial.result.clone(),
+        };
         run.visit().evidence.insert(id.clone(), evidence);
-        let name: String = id.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).take(100).collect();
-        let kept = project.store.folder.join("output").join(format!("{}.{name}.log", run.state.phase));
+        let name: String = id
+            .chars()
+            .map(|c| if c.is_alphanumeric() { c } else { '-' })
+            .take(100)
+            .collect();
+        let kept = project
+            .store
+            .folder
+            .join("output")
+            .join(format!("{}.{name}.log", run.state.phase));
         disk::write(&kept, trial.finished.output.as_bytes())?;
         remarks.extend((!trial.passed).then(|| failure(command, trial, &project.shown(&kept))));
     }
@@ -67,7 +85,10 @@ pub fn run(context: &Context, mut run: Run, fresh: bool) -> Result<(Run, Option<
         ));
     }
     if let Some(first) = tried.first().filter(|_| !context.is_person()) {
-        let before = crate::tree::Mark { snapshot: run.tree.shelf.put(&first.before)?, head: mark };
+        let before = crate::tree::Mark {
+            snapshot: run.tree.shelf.put(&first.before)?,
+            head: mark,
+        };
         let seen = watch::after_check(project, &mut run, &guarded, before)?;
         report::breach::tell(&mut run, seen);
     }
@@ -76,23 +97,47 @@ pub fn run(context: &Context, mut run: Run, fresh: bool) -> Result<(Run, Option<
 
 /// The criteria whose commands are worth running: none while something cheaper keeps the gate shut.
 fn due(run: &Run, gate: &Gate, fresh: bool) -> Vec<Criterion> {
-    let open = || run.phase().criteria.iter().zip(&gate.criteria).filter(|(_, outcome)| fresh || !outcome.is_met());
+    let open = || {
+        run.phase()
+            .criteria
+            .iter()
+            .zip(&gate.criteria)
+            .filter(|(_, outcome)| fresh || !outcome.is_met())
+    };
     let is_shut_anyway = !run.state.breaches.is_empty()
         || open().any(|(criterion, _)| !criterion.runs_command() && !criterion.takes_approval());
-    let due = open().filter(|(criterion, _)| criterion.runs_command() && (fresh || !is_shut_anyway));
+    let due =
+        open().filter(|(criterion, _)| criterion.runs_command() && (fresh || !is_shut_anyway));
     due.map(|(criterion, _)| criterion.clone()).collect()
 }
 
 /// Runs a criterion's command; of an `any_of`, each until one passes.
-fn try_one(context: &Context, tree: &Tree, criterion: &Criterion, tried: &mut Vec<Tried>) -> Result<()> {
+fn try_one(
+    context: &Context,
+    tree: &Tree,
+    criterion: &Criterion,
+    tried: &mut Vec<Tried>,
+) -> Result<()> {
     for part in criterion.with_parts() {
-        let Check::Command(command) = &part.check else { continue };
-        let _progress = context.progress(format!("{}: {}", part.description, text::one_line(&command.line)));
+        let Check::Command(command) = &part.check else {
+            continue;
+        };
+        let _progress = context.progress(format!(
+            "{}: {}",
+            part.description,
+            text::one_line(&command.line)
+        ));
         let before = tree.look();
         let trial = gate::command::run(tree, command)?;
         tree.look_again();
         let (passed, changes) = (trial.passed, before.changes_to(&tree.look()));
-        tried.push(Tried { id: part.id.clone(), command: command.clone(), before, changes, trial });
+        tried.push(Tried {
+            id: part.id.clone(),
+            command: command.clone(),
+            before,
+            changes,
+            trial,
+        });
         if passed {
             break;
         }
@@ -111,22 +156,38 @@ fn note_leftovers(run: &mut Run, tried: &[Tried], written: &BTreeSet<String>) ->
         if changes.is_empty() {
             continue;
         }
-        let reports =
-            if let Expect::Report { path, .. } = &one.command.expect { Some(Globs::new([path])) } else { None };
-        let paths = one.before.files().map(|(path, _)| path).chain(written.iter().map(String::as_str));
+        let reports = if let Expect::Report { path, .. } = &one.command.expect {
+            Some(Globs::new([path]))
+        } else {
+            None
+        };
+        let paths = one
+            .before
+            .files()
+            .map(|(path, _)| path)
+            .chain(written.iter().map(String::as_str));
         let old_folders: HashSet<_> = paths.flat_map(folders).collect();
         for Change { path, before, .. } in &changes {
             if before.is_none() {
                 let top = folders(path).find(|folder| !old_folders.contains(folder));
-                run.state.internal.leftovers.insert(top.unwrap_or(path).to_owned());
-            } else if reports.as_ref().is_some_and(|reports| reports.matches(path)) {
+                run.state
+                    .internal
+                    .leftovers
+                    .insert(top.unwrap_or(path).to_owned());
+            } else if reports
+                .as_ref()
+                .is_some_and(|reports| reports.matches(path))
+            {
                 run.state.internal.leftovers.insert(path.clone());
             } else {
                 restless.insert(path.clone());
             }
         }
     }
-    let again: Vec<_> = restless.intersection(&run.state.internal.visit.restless).cloned().collect();
+    let again: Vec<_> = restless
+        .intersection(&run.state.internal.visit.restless)
+        .cloned()
+        .collect();
     if !again.is_empty() {
         let tracked = run.tree.git.as_ref().map(Git::tracked).unwrap_or_default();
         for path in again.into_iter().filter(|path| !tracked.contains(path)) {

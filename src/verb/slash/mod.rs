@@ -29,24 +29,38 @@ pub enum Target {
 
 /// Every command of a project. Of two with one name, the first counts.
 pub fn all(library: &Library, config: &Config) -> Vec<Command> {
-    let mut commands: Vec<_> = VERBS.iter().filter_map(|verb| Some(Command::of_verb(verb.slash?, verb))).collect();
+    let mut commands: Vec<_> = VERBS
+        .iter()
+        .filter_map(|verb| Some(Command::of_verb(verb.slash?, verb)))
+        .collect();
     commands.retain(|command| config.budget.is_some() || !command.is_of_budget());
     commands.extend(library.defs().flat_map(of_game));
-    commands.extend(config.command.iter().map(|own| Command {
-        name: own.name.clone(),
-        about: own.description.clone().unwrap_or_else(|| format!("Run {}", own.name)),
-        hint: own.argument_hint.clone().unwrap_or_default(),
-        target: Target::Own(own.clone()),
+    commands.extend(config.command.iter().map(|own| {
+        Command {
+            name: own.name.clone(),
+            about: own
+                .description
+                .clone()
+                .unwrap_or_else(|| format!("Run {}", own.name)),
+            hint: own.argument_hint.clone().unwrap_or_default(),
+            target: Target::Own(own.clone()),
+        }
     }));
     let mut names = std::collections::HashSet::new();
-    commands.retain(|command| text::is_name(&command.name) && names.insert(command.name.to_lowercase()));
+    commands.retain(|command| {
+        text::is_name(&command.name) && names.insert(command.name.to_lowercase())
+    });
     commands
 }
 
 pub fn of_verb(name: &str) -> Option<Command> {
-    VERBS
-        .iter()
-        .find_map(|verb| Some(Command::of_verb(verb.slash.filter(|slash| slash.eq_ignore_ascii_case(name))?, verb)))
+    VERBS.iter().find_map(|verb| {
+        Some(Command::of_verb(
+            verb.slash
+                .filter(|slash| slash.eq_ignore_ascii_case(name))?,
+            verb,
+        ))
+    })
 }
 
 /// A broken manifest or game mustn't take `abort` with it, so the table is tried first.
@@ -54,45 +68,72 @@ pub fn find(project: &Project, name: &str) -> Option<Command> {
     of_verb(name).or_else(|| {
         let (library, no_config) = (Library::of_project(project.path()), Config::default());
         let named = |commands: Vec<Command>| {
-            commands.into_iter().find(|command| command.name.to_lowercase() == name.to_lowercase())
+            commands
+                .into_iter()
+                .find(|command| command.name.to_lowercase() == name.to_lowercase())
         };
         // A game that doesn't load still answers, with its error, and a run keeps the commands that it began with.
         let of_broken = || {
             let broken = library.0.iter().filter(|file| file.def().is_none());
-            let mut commands: Vec<_> =
-                broken.map(|file| Command::starting(&file.name, &file.name, String::new(), String::new())).collect();
+            let mut commands: Vec<_> = broken
+                .map(|file| Command::starting(&file.name, &file.name, String::new(), String::new()))
+                .collect();
             if !commands.is_empty() {
                 commands.extend(Library::bundled().defs().flat_map(of_game));
             }
             named(commands)
         };
         let of_run = || named(of_game(&project.store.peek().ok()??.internal.definition));
-        named(all(&library, project.config().unwrap_or(&no_config))).or_else(of_broken).or_else(of_run)
+        named(all(&library, project.config().unwrap_or(&no_config)))
+            .or_else(of_broken)
+            .or_else(of_run)
     })
 }
 
 fn of_game(def: &GameDef) -> Vec<Command> {
     let options = def.vars.iter().filter(|(_, var)| !var.one_of.is_empty());
-    let hint = options.map(|(name, var)| format!(" [--{name} {}]", var.one_of.join("|"))).collect::<String>();
-    let about = format!("Start {}: {}", def.name, def.description).trim_end_matches([':', ' ']).to_owned();
+    let hint = options
+        .map(|(name, var)| format!(" [--{name} {}]", var.one_of.join("|")))
+        .collect::<String>();
+    let about = format!("Start {}: {}", def.name, def.description)
+        .trim_end_matches([':', ' '])
+        .to_owned();
     let shortcuts = def.shortcuts.iter().filter_map(|shortcut| {
         let general = of_verb(&format!("game-{}", shortcut.suffix()))?;
-        Some(Command { name: format!("{}-{}", def.name, shortcut.suffix()), ..general })
+        Some(Command {
+            name: format!("{}-{}", def.name, shortcut.suffix()),
+            ..general
+        })
     });
-    [Command::starting(def.start_command(), &def.name, about, format!("[goal]{hint}"))]
-        .into_iter()
-        .chain(shortcuts)
-        .collect()
+    [Command::starting(
+        def.start_command(),
+        &def.name,
+        about,
+        format!("[goal]{hint}"),
+    )]
+    .into_iter()
+    .chain(shortcuts)
+    .collect()
 }
 
 impl Command {
     fn of_verb(name: &str, verb: &'static Verb) -> Self {
         let hint = text::join(verb.params.iter().map(Param::hint), " ");
-        Self { name: name.to_owned(), about: verb.about.to_owned(), hint, target: Target::Verb(verb) }
+        Self {
+            name: name.to_owned(),
+            about: verb.about.to_owned(),
+            hint,
+            target: Target::Verb(verb),
+        }
     }
 
     fn starting(name: &str, game: &str, about: String, hint: String) -> Self {
-        Self { name: name.to_owned(), about, hint, target: Target::Start(game.to_owned()) }
+        Self {
+            name: name.to_owned(),
+            about,
+            hint,
+            target: Target::Start(game.to_owned()),
+        }
     }
 
     pub fn verb(&self) -> Option<&'static Verb> {
@@ -112,7 +153,8 @@ impl Command {
     }
 
     pub fn is_of_budget(&self) -> bool {
-        self.verb().is_some_and(|verb| verb.name.starts_with("budget"))
+        self.verb()
+            .is_some_and(|verb| verb.name.starts_with("budget"))
     }
 
     pub fn is_start(&self) -> bool {
@@ -125,7 +167,10 @@ impl Command {
             Target::Verb(verb) if !self.is_start() => {
                 return verb.call(context, &reader::read(verb.params, None, typed)?);
             }
-            Target::Verb(_) => typed.trim().split_once(char::is_whitespace).unwrap_or((typed.trim(), "")),
+            Target::Verb(_) => typed
+                .trim()
+                .split_once(char::is_whitespace)
+                .unwrap_or((typed.trim(), "")),
             Target::Start(game) => (game.as_str(), typed),
         };
         let library = Library::of_project(context.project.path());
