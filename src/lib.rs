@@ -5,21 +5,20 @@
 mod action;
 mod base;
 mod budget;
+mod checkout;
 mod cli;
-mod config;
 mod game;
 mod gate;
 mod hook;
 mod host;
+mod manifest;
 mod policy;
-mod process;
 mod project;
-mod report;
+mod render;
 mod rules;
 mod run;
 mod shell;
 mod stats;
-mod tree;
 mod verb;
 mod watch;
 

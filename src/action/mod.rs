@@ -1,12 +1,10 @@
 //! What a tool call does, in our own terms and with resolved paths.
 
 mod invocation;
-mod path;
 
 use std::path::{Path, PathBuf};
 
 pub use invocation::Invocation;
-pub use path::{link_target, relative, resolve, resolve_parent};
 
 /// One effect of a tool call. A call is a list of these, in the order in which they can happen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,9 +14,9 @@ pub enum Action {
     /// A program is started. What it does follows as further actions; one that only reads has none.
     Command(Invocation),
     /// A known path changes. The path is absolute, with `..` and symlinks resolved.
-    Write { path: PathBuf, reach: Reach },
+    Write { path: PathBuf, reach: WriteScope },
     /// Files change, and the line doesn't say which.
-    BlindWrite {
+    UnnamedWrite {
         /// The command or redirection, in a few words: `cargo fmt`, `> "$X"`.
         what: String,
         /// What would pass in its place, as a sentence.
@@ -38,7 +36,7 @@ pub enum Action {
 
 /// How much of a path a write touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum WriteScope {
     /// This one file.
     File,
     /// An empty folder is made.
@@ -59,8 +57,8 @@ impl Action {
     }
 
     /// The path that it writes, or the folder that it is known to write in.
-    pub fn reaches(&self) -> Option<&Path> {
-        if let Self::BlindWrite { within, .. } = self {
+    pub fn write_location(&self) -> Option<&Path> {
+        if let Self::UnnamedWrite { within, .. } = self {
             within.as_deref()
         } else {
             self.written()
@@ -76,11 +74,11 @@ impl Action {
     }
 
     pub fn may_write(&self) -> bool {
-        matches!(self, Self::Write { .. } | Self::Worktree) || self.is_opaque()
+        matches!(self, Self::Write { .. } | Self::Worktree) || self.has_unknown_effect()
     }
 
     /// Whether only a look at the files afterwards can tell what it did.
-    pub fn is_opaque(&self) -> bool {
-        matches!(self, Self::BlindWrite { .. } | Self::Unknown { .. })
+    pub fn has_unknown_effect(&self) -> bool {
+        matches!(self, Self::UnnamedWrite { .. } | Self::Unknown { .. })
     }
 }

@@ -2,7 +2,9 @@
 
 pub mod disk;
 pub mod globs;
+pub mod paths;
 pub mod platform;
+pub mod process;
 pub mod scalar;
 pub mod source;
 pub mod text;

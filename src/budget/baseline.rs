@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use imara_diff::{Algorithm, Diff, InternedInput};
 
 use crate::base::disk;
-use crate::tree::{Change, Hash, Snapshot};
+use crate::checkout::{Change, Hash, Snapshot};
 
 /// A path, its hash, and where its lines start in the pack and how many they are.
 type Entry<'a> = (&'a str, Hash, u64, u32);

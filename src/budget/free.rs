@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::disk;
 use crate::base::globs::Globs;
-use crate::tree::{Change, Tree};
+use crate::checkout::{Change, Tree};
 
 const NAMES: [&str; 6] = [
     "*.{lock,lockb,lockfile}",
@@ -42,7 +42,7 @@ pub fn by_content(content: &[u8]) -> bool {
 
 /// The files that `.gitattributes` marks as generated or vendored.
 pub fn marked_in_git(tree: &Tree, changes: &[Change]) -> HashSet<String> {
-    let marks_any = |git: &&crate::tree::Git| {
+    let marks_any = |git: &&crate::checkout::Git| {
         disk::read_text(&git.top.join(".gitattributes"))
             .is_ok_and(|text| text.contains("linguist-"))
     };

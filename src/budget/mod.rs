@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::disk::{self, Lock};
 use crate::base::globs;
-use crate::config::BudgetConfig;
+use crate::checkout::{self, Change, Hash, Tree};
+use crate::manifest::BudgetConfig;
 use crate::project::Project;
-use crate::tree::{self, Change, Hash, Tree};
 use baseline::Baseline;
 pub use score::{FileChange, Score};
 
@@ -197,7 +197,7 @@ impl<'a> Budget<'a> {
         let mut changes = vec![Change {
             path: path.to_owned(),
             before: baseline.hash(path),
-            after: tree::hash_file(&self.tree.root.join(path)),
+            after: checkout::hash_file(&self.tree.root.join(path)),
         }];
         changes.retain(|change| change.before != change.after);
         self.tree.drop_by_products(&mut changes);
@@ -268,7 +268,7 @@ impl<'a> Budget<'a> {
                     let hash = if edited.contains(&path) {
                         content.as_deref().map(Hash::of)
                     } else {
-                        tree::hash_file(&file)
+                        checkout::hash_file(&file)
                     };
                     (path, hash, content)
                 }),

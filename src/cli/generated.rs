@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::command;
-use crate::config::Config;
 use crate::game::GameDef;
 use crate::host::Scenarios;
+use crate::manifest::Manifest;
 use crate::run::State;
 
 fn keep(path: &str, wanted: &str) {
@@ -29,7 +29,7 @@ fn the_schemas_are_those_of_the_types() {
         ("state", schemars::schema_for!(State)),
         ("game", schemars::schema_for!(GameDef)),
         ("scenarios", schemars::schema_for!(Scenarios)),
-        ("config", schemars::schema_for!(Config)),
+        ("config", schemars::schema_for!(Manifest)),
     ] {
         keep(
             &format!("state-schema/{name}.schema.json"),

@@ -16,7 +16,7 @@ use crate::base::scalar::{Scalar, Strings};
 #[schemars(transform = require_keys_by_type)]
 pub struct CriterionDef {
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: CriterionType,
     /// Names the criterion in JSON output.
     pub id: Option<String>,
     /// Names the criterion to people and to the model.
@@ -60,7 +60,7 @@ pub struct CriterionDef {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum CriterionType {
     FileExists,
     FileContains,
     FileLineCount,
@@ -79,47 +79,51 @@ pub enum Kind {
 type Keys = &'static [&'static str];
 
 /// Each type's required keys and its optional ones.
-const KEYS: [(Kind, Keys, Keys); 13] = [
-    (Kind::FileExists, &["path"], &[]),
+const KEYS: [(CriterionType, Keys, Keys); 13] = [
+    (CriterionType::FileExists, &["path"], &[]),
     (
-        Kind::FileContains,
+        CriterionType::FileContains,
         &["path", "pattern"],
         &["min_occurrences"],
     ),
-    (Kind::FileLineCount, &["path"], &["min_lines", "max_lines"]),
     (
-        Kind::FileSections,
+        CriterionType::FileLineCount,
+        &["path"],
+        &["min_lines", "max_lines"],
+    ),
+    (
+        CriterionType::FileSections,
         &["path", "sections"],
         &["min_occurrences"],
     ),
-    (Kind::JsonValid, &["path"], &["schema"]),
+    (CriterionType::JsonValid, &["path"], &["schema"]),
     (
-        Kind::CommandSuccess,
+        CriterionType::CommandSuccess,
         &["command"],
         &["pattern", "reject_pattern"],
     ),
     (
-        Kind::CommandFails,
+        CriterionType::CommandFails,
         &["command"],
         &["pattern", "reject_pattern"],
     ),
     (
-        Kind::MetricThreshold,
+        CriterionType::MetricThreshold,
         &["command", "pattern", "threshold"],
         &[],
     ),
     (
-        Kind::TestReport,
+        CriterionType::TestReport,
         &["command", "path"],
         &["min_tests", "known_failures"],
     ),
-    (Kind::FilesChanged, &[], &["paths", "since"]),
-    (Kind::FilesUnchanged, &[], &["paths", "since"]),
-    (Kind::ManualApproval, &[], &["approver_role"]),
-    (Kind::AnyOf, &["criteria"], &[]),
+    (CriterionType::FilesChanged, &[], &["paths", "since"]),
+    (CriterionType::FilesUnchanged, &[], &["paths", "since"]),
+    (CriterionType::ManualApproval, &[], &["approver_role"]),
+    (CriterionType::AnyOf, &["criteria"], &[]),
 ];
 
-impl Kind {
+impl CriterionType {
     /// The keys that this type needs, and all that it takes.
     pub fn keys(self) -> (Keys, Vec<&'static str>) {
         let (_, required, optional) = KEYS
@@ -145,7 +149,7 @@ impl Kind {
 }
 
 fn require_keys_by_type(schema: &mut Schema) {
-    let rule = |(kind, ..): (Kind, Keys, Keys)| {
+    let rule = |(kind, ..): (CriterionType, Keys, Keys)| {
         let (required, all) = kind.keys();
         json!({
             "if": { "properties": { "type": { "const": kind } } },

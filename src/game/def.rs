@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Unknown;
+use super::UnknownCallPolicy;
 use super::criterion_def::CriterionDef;
 use crate::base::scalar::{Scalar, Strings};
 
@@ -93,7 +93,7 @@ pub struct PhaseDef {
     pub gated_commands: Strings,
     /// What happens to commands and tools of unknown effect.
     #[serde(default)]
-    pub unknown: Unknown,
+    pub unknown: UnknownCallPolicy,
     /// Whether the gate opens by itself once it holds.
     #[serde(default)]
     pub auto: bool,

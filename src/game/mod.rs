@@ -17,6 +17,6 @@ pub use criterion::{Check, Command, Criterion, Expect, FileTest, SchemaSource, S
 pub use def::{GameDef, Shortcut};
 pub use library::{GAMES_FOLDER, GameFile, Library, Origin};
 pub use lint::lint;
-pub use phase::{Game, Next, Phase, Unknown};
+pub use phase::{Game, Next, Phase, UnknownCallPolicy};
 pub use resolve::{Unresolved, outline, resolve};
 pub use vars::{Vars, assign, choose, detect_test_command};

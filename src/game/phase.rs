@@ -24,7 +24,7 @@ pub struct Phase {
     pub deny_commands: Vec<String>,
     pub deny_tools: Vec<String>,
     pub gated_commands: Vec<String>,
-    pub unknown: Unknown,
+    pub unknown: UnknownCallPolicy,
     pub auto: bool,
     pub next: Vec<Next>,
     pub back: Vec<usize>,
@@ -42,7 +42,7 @@ pub enum Next {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Unknown {
+pub enum UnknownCallPolicy {
     /// It runs, and a forbidden change that it makes is a breach.
     #[default]
     Watch,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::criterion_def::{CriterionDef, Kind};
+use super::criterion_def::{CriterionDef, CriterionType};
 use super::resolve::Resolver;
 use super::threshold::Threshold;
 use super::{Check, Command, Criterion, Expect, FileTest, SchemaSource, compile};
@@ -84,12 +84,12 @@ impl Resolver<'_> {
             })
         };
         match def.kind {
-            Kind::FileExists => file(FileTest::Exists),
-            Kind::FileContains => file(FileTest::Contains {
+            CriterionType::FileExists => file(FileTest::Exists),
+            CriterionType::FileContains => file(FileTest::Contains {
                 pattern: pattern?,
                 times,
             }),
-            Kind::FileLineCount => {
+            CriterionType::FileLineCount => {
                 let least = self
                     .number(at, "min_lines", def.min_lines.as_ref())
                     .unwrap_or(0);
@@ -98,29 +98,29 @@ impl Resolver<'_> {
                     most: self.number(at, "max_lines", def.max_lines.as_ref()),
                 })
             }
-            Kind::FileSections => file(FileTest::Sections {
+            CriterionType::FileSections => file(FileTest::Sections {
                 names: self.list(def.sections.as_ref()?),
                 times,
             }),
-            Kind::JsonValid => file(FileTest::Json {
+            CriterionType::JsonValid => file(FileTest::Json {
                 schema: def
                     .schema
                     .as_ref()
                     .and_then(|schema| self.schema(at, schema)),
             }),
-            Kind::CommandSuccess | Kind::CommandFails => {
+            CriterionType::CommandSuccess | CriterionType::CommandFails => {
                 let reject = self.pattern(at, "reject_pattern", def.reject_pattern.as_deref());
                 self.command(
                     at,
                     def,
                     Expect::Exit {
-                        success: def.kind == Kind::CommandSuccess,
+                        success: def.kind == CriterionType::CommandSuccess,
                         pattern,
                         reject,
                     },
                 )
             }
-            Kind::MetricThreshold => {
+            CriterionType::MetricThreshold => {
                 let written = def.threshold.as_ref()?;
                 // Unlike an optional number, this one needs its var.
                 self.text(&written.0);
@@ -140,7 +140,7 @@ impl Resolver<'_> {
                     },
                 )
             }
-            Kind::TestReport => {
+            CriterionType::TestReport => {
                 let min_tests = self
                     .number(at, "min_tests", def.min_tests.as_ref())
                     .unwrap_or(1);
@@ -155,15 +155,15 @@ impl Resolver<'_> {
                     },
                 )
             }
-            Kind::FilesChanged | Kind::FilesUnchanged => Some(Check::Changes {
+            CriterionType::FilesChanged | CriterionType::FilesUnchanged => Some(Check::Changes {
                 paths: self.globs(at, "paths", def.paths.as_ref()),
                 since: def.since.unwrap_or_default(),
-                wanted: def.kind == Kind::FilesChanged,
+                wanted: def.kind == CriterionType::FilesChanged,
             }),
-            Kind::ManualApproval => Some(Check::Approval {
+            CriterionType::ManualApproval => Some(Check::Approval {
                 role: def.approver_role.as_deref().map(|role| self.text(role)),
             }),
-            Kind::AnyOf => Some(Check::AnyOf(self.criteria(
+            CriterionType::AnyOf => Some(Check::AnyOf(self.criteria(
                 at,
                 def.criteria.as_ref()?,
                 taken,

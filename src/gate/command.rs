@@ -6,10 +6,10 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::junit;
+use crate::base::process::{self, Finished};
 use crate::base::{platform, text};
+use crate::checkout::Tree;
 use crate::game::{Command, Expect, compile};
-use crate::process::{self, Finished};
-use crate::tree::Tree;
 
 pub struct Trial {
     pub passed: bool,

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::sections;
-use crate::action;
 use crate::base::globs::{self, Globs};
+use crate::base::paths;
 use crate::base::{disk, text};
+use crate::checkout;
 use crate::game::{FileTest, SchemaSource, compile};
-use crate::tree;
 
 pub fn test(root: &Path, path: &str, test: &FileTest) -> Result<String, String> {
     let mut first_failure = None;
     for file in find(root, path) {
-        let name = action::relative(root, &file).unwrap_or_else(|| path.to_owned());
+        let name = paths::relative(root, &file).unwrap_or_else(|| path.to_owned());
         match disk::read_text(&file)
             .map_err(|error| format!("can't be read: {error}"))
             .and_then(|text| judge(root, &text, test))
@@ -68,10 +68,12 @@ pub fn find(root: &Path, path: &str) -> Box<dyn Iterator<Item = PathBuf>> {
             .count()
     });
     let (root, wanted) = (root.to_owned(), Globs::new([path]));
-    let files = tree::files_below(&root.join(base), depth);
-    Box::new(files.filter(move |file| {
-        action::relative(&root, file).is_some_and(|name| wanted.matches(&name))
-    }))
+    let files = checkout::files_below(&root.join(base), depth);
+    Box::new(
+        files.filter(move |file| {
+            paths::relative(&root, file).is_some_and(|name| wanted.matches(&name))
+        }),
+    )
 }
 
 fn judge(root: &Path, text: &str, test: &FileTest) -> Result<String, String> {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::file;
 use crate::base::platform::{self, Stat};
+use crate::base::process::Exit;
 use crate::base::{disk, text};
-use crate::process::Exit;
 
 /// The reports that are there now. One that is the same after the command wasn't written by it.
 pub fn existing(root: &Path, path: &str) -> Vec<(PathBuf, Stat)> {

@@ -12,9 +12,9 @@ use anyhow::Result;
 
 use crate::base::globs::{self, Globs};
 use crate::base::text;
+use crate::checkout::{Change, Mark, Tree};
 use crate::game::{Check, Command, Criterion, Since};
-use crate::tree::{Change, Mark, Tree};
-pub use outcome::{Evidence, Gate, Outcome, Standing};
+pub use outcome::{CriterionState, Evidence, Gate, Outcome};
 
 /// What a gate is judged on, besides the files.
 pub struct Facts<'a> {
@@ -33,8 +33,8 @@ impl Facts<'_> {
     pub fn evaluate(&self, criterion: &Criterion) -> Result<Outcome> {
         let (state, detail) = match &criterion.check {
             Check::File { path, test } => match file::test(&self.tree.root, path, test) {
-                Ok(detail) => (Standing::Met, detail),
-                Err(detail) => (Standing::Unmet, detail),
+                Ok(detail) => (CriterionState::Met, detail),
+                Err(detail) => (CriterionState::Unmet, detail),
             },
             Check::Command(command) => self.command(&criterion.id, command)?,
             Check::Changes {
@@ -49,13 +49,13 @@ impl Facts<'_> {
                     .map(|part| self.evaluate(part))
                     .collect::<Result<Vec<_>>>()?;
                 match outcomes.iter().find(|outcome| outcome.is_met()) {
-                    Some(met) => (Standing::Met, met.detail.clone()),
+                    Some(met) => (CriterionState::Met, met.detail.clone()),
                     None => {
                         let nearest = outcomes
                             .iter()
                             .map(|outcome| outcome.state)
                             .max()
-                            .unwrap_or(Standing::Unmet);
+                            .unwrap_or(CriterionState::Unmet);
                         (
                             nearest,
                             text::join(outcomes.iter().map(|outcome| &outcome.detail), "; or: "),
@@ -72,10 +72,10 @@ impl Facts<'_> {
         })
     }
 
-    fn command(&self, id: &str, command: &Command) -> Result<(Standing, String)> {
+    fn command(&self, id: &str, command: &Command) -> Result<(CriterionState, String)> {
         let Some(evidence) = self.evidence.get(id) else {
             return Ok((
-                Standing::NotRun,
+                CriterionState::NotRun,
                 format!("{} has not been run by a check", command.shown()),
             ));
         };
@@ -85,14 +85,14 @@ impl Facts<'_> {
         );
         let result = format!("{} {}", command.shown(), evidence.result);
         Ok(match (evidence.passed, changed.is_empty()) {
-            (true, true) => (Standing::Met, result),
+            (true, true) => (CriterionState::Met, result),
             (true, false) => (
-                Standing::Stale,
+                CriterionState::Stale,
                 format!("{result}, but since it started: {}", describe(&changed)),
             ),
-            (false, true) => (Standing::Unmet, result),
+            (false, true) => (CriterionState::Unmet, result),
             (false, false) => (
-                Standing::Unmet,
+                CriterionState::Unmet,
                 format!("{result} at the last check; the code has changed since"),
             ),
         })
@@ -103,7 +103,7 @@ impl Facts<'_> {
         paths: Option<&Globs>,
         since: Since,
         wanted: bool,
-    ) -> Result<(Standing, String)> {
+    ) -> Result<(CriterionState, String)> {
         let mark = if since == Since::Run {
             self.run_began
         } else {
@@ -120,27 +120,27 @@ impl Facts<'_> {
         };
         Ok((
             if changed.is_empty() == wanted {
-                Standing::Unmet
+                CriterionState::Unmet
             } else {
-                Standing::Met
+                CriterionState::Met
             },
             detail,
         ))
     }
 
-    fn approval(&self, criterion: &Criterion) -> Result<(Standing, String)> {
+    fn approval(&self, criterion: &Criterion) -> Result<(CriterionState, String)> {
         let Some(snapshot) = self.approvals.get(&criterion.id) else {
             return Ok((
-                Standing::Unmet,
+                CriterionState::Unmet,
                 format!("needs {}", criterion.check.wants()),
             ));
         };
         let mut changed = self.tree.changes(snapshot)?;
         changed.retain(|change| !self.is_leftover(&change.path));
         Ok(match changed.is_empty() {
-            true => (Standing::Met, "approved by a person".to_owned()),
+            true => (CriterionState::Met, "approved by a person".to_owned()),
             false => (
-                Standing::Stale,
+                CriterionState::Stale,
                 format!("the approval lapsed: {}", describe(&changed)),
             ),
         })

@@ -15,7 +15,7 @@ pub struct Gate {
 pub struct Outcome {
     pub id: String,
     pub description: String,
-    pub state: Standing,
+    pub state: CriterionState,
     pub detail: String,
 }
 
@@ -24,7 +24,7 @@ pub struct Outcome {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum CriterionState {
     Unmet,
     NotRun,
     Stale,
@@ -66,11 +66,11 @@ impl Gate {
 
 impl Outcome {
     pub fn is_met(&self) -> bool {
-        self.state == Standing::Met
+        self.state == CriterionState::Met
     }
 }
 
-impl Standing {
+impl CriterionState {
     pub fn word(self) -> &'static str {
         match self {
             Self::Unmet => "unmet",

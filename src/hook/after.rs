@@ -7,7 +7,7 @@ use crate::action::Action;
 use crate::game::{Check, Criterion};
 use crate::run::{Run, Status};
 use crate::verb::advance;
-use crate::{report, watch};
+use crate::{render, watch};
 
 pub fn handle(hook: &mut Hook, call: &Call, failed: bool, goes_on: bool) -> Result<()> {
     hook.record.tool = Some(call.tool.clone());
@@ -49,11 +49,11 @@ fn in_run(
     if was_watched {
         turn::note_unknown(hook, run, true);
         let seen = watch::close(project, run, &call.id, goes_on)?;
-        report::breach::tell(run, seen);
+        render::breach::tell(run, seen);
     }
     if had_breaches {
         let seen = watch::catch_up(project, run)?;
-        report::breach::tell(run, seen);
+        render::breach::tell(run, seen);
     }
     let is_edit = matches!(call.effect, Effect::File(_));
     if is_edit {
@@ -88,7 +88,7 @@ fn in_run(
             let faults: Vec<_> = faults.map(|(_, outcome)| outcome).collect();
             hook.reply
                 .for_model
-                .extend(report::brief::after_write(run, &gate, &faults));
+                .extend(render::brief::after_write(run, &gate, &faults));
         }
     }
     Ok(())

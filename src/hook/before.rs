@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use super::{Call, Effect, Hook, Stance, briefing, guard, harness, stash, turn};
-use crate::action::{self, Action, Reach};
+use crate::action::{Action, WriteScope};
+use crate::base::paths;
 use crate::base::text;
 use crate::policy::{self, Objection, Protected, Verdict};
 use crate::run::Run;
 use crate::run::log::Decision;
 use crate::verb::advance;
-use crate::{project, report, tree, watch};
+use crate::{checkout, project, render, watch};
 
 pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
     let project = hook.project;
@@ -18,7 +19,7 @@ pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
         Ok(actions) => actions,
         Err(limit) if project.may_have_live_run() => {
             hook.reply
-                .decide(Stance::Deny, report::refusal::unread(&limit));
+                .decide(Stance::Deny, render::refusal::unread(&limit));
             return Ok(());
         }
         Err(limit) => return Err(limit.into()),
@@ -34,7 +35,7 @@ pub fn handle(hook: &mut Hook, call: &Call) -> Result<()> {
             text::some_of(
                 actions
                     .iter()
-                    .map(|action| report::reading::brief(project, action)),
+                    .map(|action| render::reading::brief(project, action)),
                 50
             )
         )
@@ -82,7 +83,7 @@ fn in_run(hook: &mut Hook, run: &mut Run, actions: &[Action]) -> Result<bool> {
     run.tick(false)?;
     if !run.state.breaches.is_empty() {
         let seen = watch::catch_up(hook.project, run)?;
-        report::breach::tell(run, seen);
+        render::breach::tell(run, seen);
     }
     let mut verdict = judge(hook.project, run, &protected, actions)?;
     if matches!(&verdict, Verdict::Refuse(objection) if objection.depends_on_phase())
@@ -96,7 +97,7 @@ fn in_run(hook: &mut Hook, run: &mut Run, actions: &[Action]) -> Result<bool> {
         Verdict::Pass | Verdict::Watch => {}
         Verdict::Ask(objection) => hook
             .reply
-            .decide(Stance::Ask, report::refusal::question(run, objection)),
+            .decide(Stance::Ask, render::refusal::question(run, objection)),
         Verdict::Refuse(objection) => hook.reply.decide(Stance::Deny, refusal(run, objection)?),
     }
     Ok(verdict != Verdict::Pass)
@@ -111,7 +112,7 @@ pub fn judge(
     let is_gated = policy::matching(&run.phase().gated_commands, actions).is_some();
     if is_gated && !run.state.internal.watches.is_empty() {
         let seen = watch::catch_up(project, run)?;
-        report::breach::tell(run, seen);
+        render::breach::tell(run, seen);
     }
     let gate_holds = is_gated && run.evaluate()?.passed;
     let situation = project::situation(run, protected, gate_holds);
@@ -123,13 +124,13 @@ pub fn judge(
     let removed = actions.iter().filter_map(|action| match action {
         Action::Write {
             path,
-            reach: Reach::Removal,
+            reach: WriteScope::Removal,
         } if path.starts_with(project.path()) && path.is_dir() && !path.is_symlink() => Some(path),
         _ => None,
     });
     let mut files = removed
-        .flat_map(|folder| tree::files_below(folder, None))
-        .filter_map(|file| action::relative(project.path(), &file));
+        .flat_map(|folder| checkout::files_below(folder, None))
+        .filter_map(|file| paths::relative(project.path(), &file));
     let frozen = files.find(|file| {
         !situation.may_change(file)
             && !situation.undoable.contains(&file.as_str())
@@ -146,7 +147,7 @@ pub fn refusal(run: &mut Run, objection: &Objection) -> Result<String> {
     } else {
         Default::default()
     };
-    Ok(report::refusal::call(run, &gate, objection))
+    Ok(render::refusal::call(run, &gate, objection))
 }
 
 fn let_run(
@@ -164,10 +165,10 @@ fn let_run(
         hook.record.decision = Decision::Watch;
         turn::note_unknown(hook, run, false);
         let what = actions.iter().find_map(|action| match action {
-            Action::Unknown { what } | Action::BlindWrite { what, .. } => Some(what),
+            Action::Unknown { what } | Action::UnnamedWrite { what, .. } => Some(what),
             _ => None,
         });
-        let what = report::reading::program_of(what.unwrap_or(&call.tool));
+        let what = render::reading::program_of(what.unwrap_or(&call.tool));
         let seen = watch::open(
             hook.project,
             run,
@@ -176,7 +177,7 @@ fn let_run(
             &what,
             actions,
         )?;
-        report::breach::tell(run, seen);
+        render::breach::tell(run, seen);
     }
     Ok(())
 }

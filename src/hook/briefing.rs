@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Hook;
-use crate::report;
+use crate::render;
 use crate::run::{Run, Status};
 
 fn listener(hook: &Hook) -> String {
@@ -32,12 +32,12 @@ pub fn full(hook: &mut Hook, run: &mut Run) -> Result<()> {
     } else {
         Default::default()
     };
-    hook.reply.for_model.push(report::brief::full(run, &gate));
+    hook.reply.for_model.push(render::brief::full(run, &gate));
     if run.state.status == Status::Escalated && hook.event.agent.is_none() {
         hook.reply.for_person.push(format!(
             "{}\nNow {}",
-            report::escalation(run),
-            report::choices(run)
+            render::escalation(run),
+            render::choices(run)
         ));
     }
     run.state.session(&listener(hook)).briefed = run.state.internal.revision;

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::action::{self, Action, Reach};
+use crate::action::{Action, WriteScope};
 use crate::base::disk;
+use crate::base::paths;
 use crate::project::Project;
 use crate::rules::{self, Edit};
 use crate::shell::TooComplex;
@@ -55,8 +56,8 @@ impl Call {
         match &self.effect {
             Effect::None => {}
             Effect::File(edit) => actions.push(Action::Write {
-                path: action::resolve(cwd, &edit.path),
-                reach: Reach::File,
+                path: paths::resolve(cwd, &edit.path),
+                reach: WriteScope::File,
             }),
             Effect::Shell(line) => actions.extend(project.read_shell_line(line, cwd)?),
             Effect::Unknown => actions.push(Action::Unknown {
@@ -73,9 +74,9 @@ impl Call {
 pub fn written<'a>(
     project: &'a Project,
     actions: &'a [Action],
-) -> impl Iterator<Item = (String, Reach)> + 'a {
+) -> impl Iterator<Item = (String, WriteScope)> + 'a {
     actions.iter().filter_map(|action| match action {
-        Action::Write { path, reach } => Some((action::relative(project.path(), path)?, *reach)),
+        Action::Write { path, reach } => Some((paths::relative(project.path(), path)?, *reach)),
         _ => None,
     })
 }

@@ -1,11 +1,12 @@
 //! Keeps a person's verbs, and phasegate's own set-up, out of the agent's reach.
 
 use super::{Call, Effect, Hook, Stance};
-use crate::action::{self, Action, Invocation, Reach};
-use crate::config::MANIFEST;
+use crate::action::{Action, Invocation, WriteScope};
+use crate::base::paths;
+use crate::manifest::MANIFEST;
 use crate::policy::Protected;
 use crate::project::Project;
-use crate::report;
+use crate::render;
 use crate::verb::slash::{self, Typed};
 use crate::verb::{VERBS, Who};
 
@@ -76,7 +77,7 @@ fn own_verb(project: &Project, command: &Invocation, hides_agent: bool) -> Optio
     {
         Some("`phasegate hook` is for the host alone: an event made up by the agent could pass for a person's word.\nNext: to see how a line is judged, use `phasegate explain '<line>'`; to try the rules, `phasegate lint`.".to_owned())
     } else if let Some(verb) = SETUP.iter().find(|verb| is_verb(command, verb) && in_run()) {
-        Some(report::refusal::setup(verb))
+        Some(render::refusal::setup(verb))
     } else if hides_agent && in_run() {
         Some(format!(
             "This line runs phasegate without {}, so the agent would pass for a person.\nNext: run it plainly.",
@@ -114,11 +115,11 @@ pub fn ask_about_setup(hook: &mut Hook, call: &Call, actions: &[Action]) {
         Action::Command(command) if is_verb(command, "uninstall") => {
             Some("phasegate's hooks".to_owned())
         }
-        Action::Write { path, reach } if *reach != Reach::Folder => {
+        Action::Write { path, reach } if *reach != WriteScope::Folder => {
             let hits = |file: &std::path::Path| {
                 let targets = [file.to_owned()]
                     .into_iter()
-                    .chain(action::link_target(project.path(), file));
+                    .chain(paths::link_target(project.path(), file));
                 Protected(targets.collect()).is_hit(path, *reach)
             };
             let own = [

@@ -3,11 +3,12 @@
 use anyhow::{Result, ensure};
 
 use super::{Call, Content, Effect, Hook, Stance, call, stash};
-use crate::action::{self, Action, Reach};
+use crate::action::{Action, WriteScope};
+use crate::base::paths;
 use crate::budget::Budget;
 use crate::project::Project;
-use crate::report;
-use crate::rules::{Edit, Moment, Occasion, Review, Rule};
+use crate::render;
+use crate::rules::{Edit, Rule, RuleResults, RuleTiming, ScriptContext};
 use crate::run::log::Hit;
 
 /// Adds to `refusals` what speaks against a call.
@@ -25,13 +26,17 @@ pub fn before(
     }
     let (rules, occasion) = (
         &hook.project.config()?.rule,
-        Occasion {
+        ScriptContext {
             root: hook.project.path(),
             event: hook.event.raw,
         },
     );
-    let due = || rules.iter().filter(|rule| rule.moment() == Moment::Before);
-    let mut review = Review::default();
+    let due = || {
+        rules
+            .iter()
+            .filter(|rule| rule.timing() == RuleTiming::Before)
+    };
+    let mut review = RuleResults::default();
     if let Effect::Shell(line) = &call.effect {
         review.shell_line(due(), line, actions, &occasion);
     } else if let Some(edits) = file_edits(hook, call, actions, due(), false) {
@@ -41,13 +46,13 @@ pub fn before(
             review.edits(
                 rules
                     .iter()
-                    .filter(|rule| rule.moment() == Moment::After && rule.pattern.is_some()),
+                    .filter(|rule| rule.timing() == RuleTiming::After && rule.pattern.is_some()),
                 &edits,
                 &occasion,
             );
         }
     }
-    let told = report::findings::for_model(&review.findings, false);
+    let told = render::findings::for_model(&review.findings, false);
     if review.refuses() {
         refusals.push(told)
     } else {
@@ -66,17 +71,19 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
     }
     let (rules, occasion) = (
         &hook.project.config()?.rule,
-        Occasion {
+        ScriptContext {
             root: hook.project.path(),
             event: hook.event.raw,
         },
     );
-    let mut review = Review::default();
+    let mut review = RuleResults::default();
     match &call.effect {
         _ if rules.is_empty() => {}
         Effect::Shell(line) => {
             review.shell_line(
-                rules.iter().filter(|rule| rule.moment() == Moment::After),
+                rules
+                    .iter()
+                    .filter(|rule| rule.timing() == RuleTiming::After),
                 line,
                 actions,
                 &occasion,
@@ -94,7 +101,7 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
             // Patterns are tried again, since the person can amend an edit, and its start may not have been seen.
             let due = || {
                 rules.iter().filter(|rule| {
-                    is_whole_file || rule.pattern.is_some() || rule.moment() == Moment::After
+                    is_whole_file || rule.pattern.is_some() || rule.timing() == RuleTiming::After
                 })
             };
             review.edits(
@@ -106,7 +113,7 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
                 !is_whole_file
                     && rules
                         .iter()
-                        .any(|rule| rule.id == id && rule.moment() == Moment::Before)
+                        .any(|rule| rule.id == id && rule.timing() == RuleTiming::Before)
             };
             review
                 .findings
@@ -114,7 +121,7 @@ pub fn after(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
         }
         _ => {}
     }
-    let told = report::findings::for_model(&review.findings, true);
+    let told = render::findings::for_model(&review.findings, true);
     if review.refuses() {
         hook.reply.decide(Stance::Block, told)
     } else {
@@ -146,7 +153,7 @@ fn file_edits<'a>(
 }
 
 /// Logs a review, and fails if one of its rules did.
-fn record(hook: &mut Hook, review: Review) -> Result<()> {
+fn record(hook: &mut Hook, review: RuleResults) -> Result<()> {
     hook.trace(|| {
         format!(
             "rules that applied: {}",
@@ -192,7 +199,7 @@ fn over_budget(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<Optio
         is_over = budget.is_spent();
     }
     budget.save()?;
-    Ok(is_over.then(|| report::budget::spent(&budget)))
+    Ok(is_over.then(|| render::budget::spent(&budget)))
 }
 
 /// Whether the call could add to the score. Deleting stays open, and so does git: reverting is a way out.
@@ -219,7 +226,7 @@ fn costs(project: &Project, budget: &Budget, call: &Call, actions: &[Action]) ->
                     .any(|verb| command.matches(&format!("git {verb}")));
             false
         }
-        Action::BlindWrite { within, .. } => {
+        Action::UnnamedWrite { within, .. } => {
             !reverts
                 && within
                     .as_ref()
@@ -227,8 +234,8 @@ fn costs(project: &Project, budget: &Budget, call: &Call, actions: &[Action]) ->
         }
         Action::Write {
             path,
-            reach: Reach::File | Reach::Tree,
-        } if !reverts => action::relative(project.path(), path)
+            reach: WriteScope::File | WriteScope::Tree,
+        } if !reverts => paths::relative(project.path(), path)
             .is_some_and(|path| budget.counts(&path) && adds_lines(&path)),
         _ => false,
     })
@@ -253,7 +260,7 @@ fn score(hook: &mut Hook, call: &Call, actions: &[Action]) -> Result<()> {
         budget.update()?;
     }
     if let Some(level) = budget.take_warning() {
-        let warning = report::budget::warning(&budget, level);
+        let warning = render::budget::warning(&budget, level);
         hook.reply.for_model.push(warning.clone());
         hook.reply.for_person.push(warning);
     }

@@ -122,7 +122,7 @@ impl Hook<'_> {
             self.trace(|| "no run".to_owned());
             return Ok(None);
         };
-        self.trace(|| crate::report::place(&run));
+        self.trace(|| crate::render::place(&run));
         run.event_key.clone_from(&self.event.key);
         if !run.state.status.is_over() {
             (self.record.game, self.record.phase) = (

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Hook, briefing, command, harness, stash, turn};
 use crate::run::Actor;
 use crate::verb::slash::Typed;
-use crate::{report, watch};
+use crate::{render, watch};
 
 pub fn handle(hook: &mut Hook, text: &str, is_typed: bool) -> Result<()> {
     let ours =
@@ -21,7 +21,7 @@ pub fn handle(hook: &mut Hook, text: &str, is_typed: bool) -> Result<()> {
         let is_active = run.state.status.is_active();
         if is_active {
             let seen = watch::catch_up(hook.project, &mut run)?;
-            report::breach::tell(&mut run, seen);
+            render::breach::tell(&mut run, seen);
             if is_typed {
                 turn::begin(hook, &mut run)
             } else {
@@ -31,7 +31,7 @@ pub fn handle(hook: &mut Hook, text: &str, is_typed: bool) -> Result<()> {
         if !briefing::if_changed(hook, &mut run)? && is_active {
             hook.reply
                 .for_model
-                .push(report::brief::line(&run, &run.glance()?));
+                .push(render::brief::line(&run, &run.glance()?));
         }
         hook.close_run(run)?;
     }

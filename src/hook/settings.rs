@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Hook, Stance};
-use crate::{action, report};
+use crate::base::paths;
+use crate::render;
 
 pub fn handle(hook: &mut Hook, file: &Path, as_plugin: bool) -> Result<()> {
     let Some(mut run) = hook.open_run()?.filter(|run| run.state.status.is_active()) else {
         return Ok(());
     };
-    let file = action::resolve_parent(hook.event.cwd, file);
+    let file = paths::resolve_parent(hook.event.cwd, file);
     let (wiring, shown) = (hook.project.wiring(&file), hook.project.shown(&file));
     let was_wired = run.state.internal.wired.contains(&shown);
     if wiring.switches_all_off
@@ -20,9 +21,9 @@ pub fn handle(hook: &mut Hook, file: &Path, as_plugin: bool) -> Result<()> {
     {
         let reason = format!(
             "{shown} would now switch phasegate's hooks off, and {}. This session keeps its hooks, but the next one won't have them unless the change is undone. To stop enforcing, a person can type {} or {}.",
-            report::place(&run),
-            report::slash(&run, "pause"),
-            report::slash(&run, "abort")
+            render::place(&run),
+            render::slash(&run, "pause"),
+            render::slash(&run, "abort")
         );
         hook.reply.for_person.push(reason.clone());
         hook.reply.decide(Stance::Block, reason);

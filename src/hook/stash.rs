@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Call, call};
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 use crate::base::{disk, text};
 use crate::project::Project;
 use crate::rules::Edit;
@@ -34,8 +34,9 @@ fn of_interest(project: &Project, actions: &[Action]) -> Vec<String> {
             .config()
             .is_ok_and(|config| config.rule.iter().any(|rule| rule.applies_to(path)))
     };
-    let written = call::written(project, actions)
-        .filter(|(path, reach)| matches!(reach, Reach::File | Reach::Tree) && is_ruled(path));
+    let written = call::written(project, actions).filter(|(path, reach)| {
+        matches!(reach, WriteScope::File | WriteScope::Tree) && is_ruled(path)
+    });
     written
         .map(|(path, _)| path)
         .collect::<std::collections::BTreeSet<_>>()
@@ -49,7 +50,8 @@ pub fn keep(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
         return Ok(());
     }
     let read = |path: &str| disk::read_text(&project.path().join(path));
-    let removed = call::written(project, actions).filter(|(_, reach)| *reach == Reach::Removal);
+    let removed =
+        call::written(project, actions).filter(|(_, reach)| *reach == WriteScope::Removal);
     let stash = Stash {
         files: paths
             .into_iter()

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Hook, Stance, turn};
 use crate::run::{Run, Status, Turn};
-use crate::{report, watch};
+use crate::{render, watch};
 
 pub fn handle(hook: &mut Hook, again: bool, waiting: bool) -> Result<()> {
     let Some(mut run) = settled(hook)? else {
@@ -28,14 +28,14 @@ pub fn handle(hook: &mut Hook, again: bool, waiting: bool) -> Result<()> {
                 most,
             )
         {
-            reason = Some(report::refusal::stop(&run, &gate));
+            reason = Some(render::refusal::stop(&run, &gate));
         }
     }
     if run.tick(reason.is_none())? {
         run.notices.push(format!(
             "{}\nNow {}",
-            report::escalation(&run),
-            report::choices(&run)
+            render::escalation(&run),
+            render::choices(&run)
         ));
         reason = None;
     }
@@ -60,7 +60,7 @@ fn settled(hook: &mut Hook) -> Result<Option<Run>> {
         return Ok(None);
     };
     let seen = watch::catch_up(hook.project, &mut run)?;
-    report::breach::tell(&mut run, seen);
+    render::breach::tell(&mut run, seen);
     Ok(Some(run))
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
 use super::{Hook, call};
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 use crate::base::{globs, platform};
 use crate::run::{Run, Turn};
 
@@ -27,10 +27,10 @@ pub fn begin(hook: &Hook, run: &mut Run) {
 
 pub fn note_writes(hook: &Hook, run: &mut Run, actions: &[Action]) {
     for (path, reach) in call::written(hook.project, actions) {
-        if reach == Reach::Folder || run.tree.is_note(&path) {
+        if reach == WriteScope::Folder || run.tree.is_note(&path) {
             continue;
         }
-        if reach == Reach::File {
+        if reach == WriteScope::File {
             // What the agent writes is code, even where a gate command first made the file.
             run.state
                 .internal

@@ -10,10 +10,10 @@ use serde_json::Value;
 use super::install::{self, Place, SettingsFile};
 use super::scenario::Stage;
 use super::wiring::{self, Entry};
+use crate::base::process;
 use crate::base::{platform, text};
-use crate::process;
 use crate::project::Project;
-use crate::report::{self, history};
+use crate::render::{self, history};
 use crate::run::{Run, log};
 use crate::verb::{Answer, Args, Context};
 
@@ -176,7 +176,7 @@ fn state(project: &Project) -> Finding {
             .transpose()
     });
     match run {
-        Ok(run) => Finding::Ok(run.map_or("there is no run".to_owned(), |run| report::place(&run))),
+        Ok(run) => Finding::Ok(run.map_or("there is no run".to_owned(), |run| render::place(&run))),
         Err(error) => fail(format!("{error:#}"), "run `phasegate abort`"),
     }
 }

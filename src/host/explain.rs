@@ -6,8 +6,8 @@ use super::tools;
 use crate::action::Action;
 use crate::hook::{self, Call, Effect};
 use crate::policy::Verdict;
-use crate::report;
-use crate::rules::{Occasion, Review};
+use crate::render;
+use crate::rules::{RuleResults, ScriptContext};
 use crate::verb::{Answer, Args, Context};
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
@@ -22,14 +22,14 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     lines.extend(
         actions[1..]
             .iter()
-            .map(|action| format!("  {}", report::reading::full(project, action))),
+            .map(|action| format!("  {}", render::reading::full(project, action))),
     );
     lines.extend(
         (!actions.iter().any(Action::may_write))
             .then(|| "  reads only, and changes no file".to_owned()),
     );
 
-    let mut review = Review::default();
+    let mut review = RuleResults::default();
     let rules = project
         .config()?
         .rule
@@ -39,12 +39,12 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         rules,
         &line,
         &actions,
-        &Occasion {
+        &ScriptContext {
             root: project.path(),
             event: &[],
         },
     );
-    let findings = report::findings::for_model(&review.findings, false);
+    let findings = render::findings::for_model(&review.findings, false);
     let (verdict, why) = match (
         hook::reach_for_a_persons_verb(project, &actions),
         project.open_run()?,
@@ -52,17 +52,17 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         (Some(reason), _) => ("refused", reason),
         (None, Some(mut run)) if run.state.status.is_active() => {
             match hook::judge(project, &mut run, &project.protected(&actions), &actions)? {
-                Verdict::Pass => ("passes", format!("{}.", report::place(&run))),
+                Verdict::Pass => ("passes", format!("{}.", render::place(&run))),
                 Verdict::Watch => (
                     "watched",
                     format!(
                         "It may run, and a forbidden change would be a breach: {}.",
-                        report::place(&run)
+                        render::place(&run)
                     ),
                 ),
                 Verdict::Ask(objection) => (
                     "the person is asked",
-                    report::refusal::question(&run, &objection),
+                    render::refusal::question(&run, &objection),
                 ),
                 Verdict::Refuse(objection) => ("refused", hook::refusal(&mut run, &objection)?),
             }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::base::text;
 use crate::budget::Tally;
 use crate::project::Project;
-use crate::report;
+use crate::render;
 use crate::run::Run;
 
 #[derive(Default, Deserialize)]
@@ -47,7 +47,7 @@ fn line(project: &Project) -> Result<String> {
         .filter(|state| !state.status.is_over())
     {
         let run = Run::of(state, &project.store, |notes| project.tree(notes))?;
-        parts.push(report::status::short(&run, &run.glance()?));
+        parts.push(render::status::short(&run, &run.glance()?));
     }
     if let Some(budget) = &project.config()?.budget {
         let tally = Tally::peek(project)?.unwrap_or_default();

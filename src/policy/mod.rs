@@ -4,9 +4,10 @@ mod protected;
 
 use std::path::Path;
 
-use crate::action::{self, Action, Invocation, Reach};
+use crate::action::{Action, Invocation, WriteScope};
 use crate::base::globs;
-use crate::game::{Phase, Unknown};
+use crate::base::paths;
+use crate::game::{Phase, UnknownCallPolicy};
 pub use protected::Protected;
 
 pub struct Situation<'a> {
@@ -36,7 +37,7 @@ pub enum Objection {
     Protected { path: String },
     Worktree,
     NotWritable { path: String },
-    BlindWrite { what: String, instead: String },
+    UnnamedWrite { what: String, instead: String },
     Unknown { what: String },
     DeniedCommand { pattern: String },
     DeniedTool { name: String },
@@ -100,32 +101,32 @@ impl Situation<'_> {
                     *reach,
                     program.is_some_and(|command| command.matches("git config")),
                 ),
-                Action::BlindWrite {
+                Action::UnnamedWrite {
                     within: Some(folder),
                     ..
-                } if self.protected.is_hit(folder, Reach::File) => {
-                    self.write(folder, Reach::Tree, false)
+                } if self.protected.is_hit(folder, WriteScope::File) => {
+                    self.write(folder, WriteScope::Tree, false)
                 }
-                Action::BlindWrite {
+                Action::UnnamedWrite {
                     what,
                     instead,
                     within,
                 } if self.reaches_forbidden(within.as_deref()) => {
-                    Verdict::Refuse(Objection::BlindWrite {
+                    Verdict::Refuse(Objection::UnnamedWrite {
                         what: what.clone(),
                         instead: instead.clone(),
                     })
                 }
-                Action::BlindWrite { .. } => Verdict::Watch,
+                Action::UnnamedWrite { .. } => Verdict::Watch,
                 Action::Unknown { what } => self.unknown(what),
                 Action::Worktree => Verdict::Refuse(Objection::Worktree),
                 Action::Detach | Action::Prompt(_) => Verdict::Pass,
             };
             after_write |= match action {
                 Action::Write { path, reach } => {
-                    *reach != Reach::Folder && path.starts_with(self.root)
+                    *reach != WriteScope::Folder && path.starts_with(self.root)
                 }
-                other => other.is_opaque(),
+                other => other.has_unknown_effect(),
             };
             verdict
         })
@@ -172,8 +173,8 @@ impl Situation<'_> {
         }
     }
 
-    fn write(&self, path: &Path, reach: Reach, by_git_config: bool) -> Verdict {
-        let below = action::relative(self.root, path);
+    fn write(&self, path: &Path, reach: WriteScope, by_git_config: bool) -> Verdict {
+        let below = paths::relative(self.root, path);
         let shown = || {
             below
                 .clone()
@@ -187,14 +188,14 @@ impl Situation<'_> {
         if self.protected.is_hit(path, reach) && !is_git_setting {
             return Verdict::Refuse(Objection::Protected { path: shown() });
         }
-        let covers_root = reach == Reach::Tree && self.root.starts_with(path);
+        let covers_root = reach == WriteScope::Tree && self.root.starts_with(path);
         let Some(below) = below.clone().or(covers_root.then(String::new)) else {
             return Verdict::Pass;
         };
         let write = &self.phase.write;
         let allowed = match reach {
             _ if self.is_note(&below) => true,
-            Reach::Folder
+            WriteScope::Folder
                 if self
                     .notes
                     .is_some_and(|notes| globs::is_within(notes, &below)) =>
@@ -202,14 +203,16 @@ impl Situation<'_> {
                 true
             }
             _ if self.escalated => false,
-            Reach::File => write.matches(&below),
-            Reach::Folder => write.matches(&below) || write.leads_through(&below),
-            Reach::Tree | Reach::Removal => write.matches(&below) || write.matches_inside(&below),
+            WriteScope::File => write.matches(&below),
+            WriteScope::Folder => write.matches(&below) || write.leads_through(&below),
+            WriteScope::Tree | WriteScope::Removal => {
+                write.matches(&below) || write.matches_inside(&below)
+            }
         };
         match allowed {
             false => Verdict::Refuse(Objection::NotWritable { path: shown() }),
             // What lands below a folder isn't known, and may be excepted or protected.
-            true if reach == Reach::Tree
+            true if reach == WriteScope::Tree
                 && (write.has_exceptions() || self.protected.lies_below(path)) =>
             {
                 Verdict::Watch
@@ -229,7 +232,7 @@ impl Situation<'_> {
     }
 
     fn reaches_forbidden(&self, within: Option<&Path>) -> bool {
-        let harmless = |folder: &Path| match action::relative(self.root, folder) {
+        let harmless = |folder: &Path| match paths::relative(self.root, folder) {
             Some(below) => self.is_note(&below),
             None => !self.root.starts_with(folder),
         };
@@ -242,9 +245,9 @@ impl Situation<'_> {
         };
         match self.phase.unknown {
             _ if self.escalated => Verdict::Refuse(objection()),
-            Unknown::Watch => Verdict::Watch,
-            Unknown::Ask => Verdict::Ask(objection()),
-            Unknown::Deny => Verdict::Refuse(objection()),
+            UnknownCallPolicy::Watch => Verdict::Watch,
+            UnknownCallPolicy::Ask => Verdict::Ask(objection()),
+            UnknownCallPolicy::Deny => Verdict::Refuse(objection()),
         }
     }
 }

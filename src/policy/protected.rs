@@ -1,15 +1,15 @@
 use std::path::{Path, PathBuf};
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 
 /// Resolved files and folders that no phase may write.
 #[derive(Debug, Default)]
 pub struct Protected(pub Vec<PathBuf>);
 
 impl Protected {
-    pub fn is_hit(&self, path: &Path, reach: Reach) -> bool {
+    pub fn is_hit(&self, path: &Path, reach: WriteScope) -> bool {
         self.0.iter().any(|kept| starts_with(path, kept))
-            || reach == Reach::Removal && self.lies_below(path)
+            || reach == WriteScope::Removal && self.lies_below(path)
     }
 
     pub fn lies_below(&self, folder: &Path) -> bool {

@@ -7,23 +7,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
-use crate::action::{self, Action};
+use crate::action::Action;
 use crate::base::disk;
 use crate::base::globs::Globs;
+use crate::base::paths;
 use crate::base::source::LoadError;
-use crate::config::{Config, MANIFEST, Root};
+use crate::checkout::{self, Hash, Root, Snapshot, SnapshotStore, Tree};
 use crate::game::GAMES_FOLDER;
+use crate::manifest::{MANIFEST, Manifest};
 use crate::policy::{Protected, Situation};
 use crate::run::{BreachKind, Run, State, Status, Store};
 use crate::shell;
-use crate::tree::{self, Hash, Shelf, Snapshot, Tree};
 pub use host::{Host, Wiring};
 
 pub struct Project {
     pub root: Root,
     pub store: Store,
     pub host: &'static dyn Host,
-    config: OnceCell<Result<Config, LoadError>>,
+    config: OnceCell<Result<Manifest, LoadError>>,
 }
 
 impl Project {
@@ -47,7 +48,7 @@ impl Project {
 
     /// A path as messages give it: from the root where it lies below it.
     pub fn shown(&self, path: &Path) -> String {
-        action::relative(self.path(), path).unwrap_or_else(|| path.display().to_string())
+        paths::relative(self.path(), path).unwrap_or_else(|| path.display().to_string())
     }
 
     pub fn has_manifest(&self) -> bool {
@@ -72,9 +73,9 @@ impl Project {
         !above.is_empty() && self.store.peek().ok().flatten().is_some_and(knows)
     }
 
-    pub fn config(&self) -> Result<&Config> {
+    pub fn config(&self) -> Result<&Manifest> {
         self.config
-            .get_or_init(|| Config::load(self.path()))
+            .get_or_init(|| Manifest::load(self.path()))
             .as_ref()
             .map_err(|error| anyhow!(LoadError(error.0.clone())))
     }
@@ -89,7 +90,7 @@ impl Project {
             .config()
             .map(|config| config.ignore.to_vec())
             .unwrap_or_default();
-        let shelf = Shelf::new(&self.store.folder, &self.store.second);
+        let shelf = SnapshotStore::new(&self.store.folder, &self.store.second);
         Tree::new(
             self.path().to_owned(),
             self.root.git.clone(),
@@ -133,7 +134,7 @@ impl Project {
 
     /// The paths that no phase may write, as far as these actions could reach them.
     pub fn protected(&self, actions: &[Action]) -> Protected {
-        let written: Vec<_> = actions.iter().filter_map(Action::reaches).collect();
+        let written: Vec<_> = actions.iter().filter_map(Action::write_location).collect();
         if written.is_empty() {
             return Protected::default();
         }
@@ -154,7 +155,7 @@ impl Project {
             .chain(self.host.settings_files(self.path()))
             .collect();
         for folder in self.host.stub_folders(self.path()) {
-            let real = action::resolve(&folder, Path::new(""));
+            let real = paths::resolve(&folder, Path::new(""));
             if written.iter().any(|path| {
                 [&folder, &real]
                     .iter()
@@ -170,7 +171,7 @@ impl Project {
         // A protected file may be a symlink: both it and its target are kept.
         let targets: Vec<_> = paths
             .iter()
-            .filter_map(|path| action::link_target(self.path(), path))
+            .filter_map(|path| paths::link_target(self.path(), path))
             .collect();
         Protected(paths.into_iter().chain(targets).collect())
     }
@@ -183,7 +184,7 @@ impl Project {
             .into_iter()
             .flat_map(|folder| disk::list(&folder))
             .filter(|file| self.host.is_stub(file));
-        let whole = tree::files_below(&self.path().join(GAMES_FOLDER), None)
+        let whole = checkout::files_below(&self.path().join(GAMES_FOLDER), None)
             .chain([self.path().join(MANIFEST)])
             .chain(stubs);
         let whole =

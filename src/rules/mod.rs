@@ -16,11 +16,11 @@ use anyhow::Result;
 use crate::action::Action;
 pub use edit::{Edit, cell_source};
 pub use finding::{Finding, apply_fixes};
-pub use rule::{Moment, Rule, Severity};
+pub use rule::{Rule, RuleTiming, Severity};
 
 /// What the rules made of one call.
 #[derive(Default)]
-pub struct Review {
+pub struct RuleResults {
     pub findings: Vec<Finding>,
     /// Microseconds spent on each rule that applied.
     pub timings: BTreeMap<String, u64>,
@@ -29,12 +29,12 @@ pub struct Review {
 }
 
 /// Where scripts run, and the event that they are given.
-pub struct Occasion<'a> {
+pub struct ScriptContext<'a> {
     pub root: &'a Path,
     pub event: &'a [u8],
 }
 
-impl Review {
+impl RuleResults {
     pub fn refuses(&self) -> bool {
         self.findings.iter().any(Finding::refuses)
     }
@@ -43,7 +43,7 @@ impl Review {
         &mut self,
         rules: impl IntoIterator<Item = &'a Rule>,
         edits: &[Edit],
-        occasion: &Occasion,
+        occasion: &ScriptContext,
     ) {
         for rule in rules.into_iter().filter(|rule| rule.commands.is_empty()) {
             for edit in edits.iter().filter(|edit| rule.applies_to(&edit.path)) {
@@ -61,7 +61,7 @@ impl Review {
         rules: impl IntoIterator<Item = &'a Rule>,
         line: &str,
         actions: &[Action],
-        occasion: &Occasion,
+        occasion: &ScriptContext,
     ) {
         for rule in rules {
             match &rule.script {

@@ -27,7 +27,7 @@ pub struct Rule {
     /// How long a script may take. The default is ten seconds.
     pub timeout: Option<Scalar>,
     /// When a script runs. The default is `before` for a refusing rule and `after` for any other.
-    pub on: Option<Moment>,
+    pub on: Option<RuleTiming>,
     #[serde(default)]
     pub severity: Severity,
     /// Whether a `diagnostic` refuses the call.
@@ -68,7 +68,7 @@ pub enum Severity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Moment {
+pub enum RuleTiming {
     Before,
     After,
 }
@@ -86,12 +86,12 @@ impl Rule {
     }
 
     /// When the rule speaks: in time to refuse, or else once the change has landed.
-    pub fn moment(&self) -> Moment {
+    pub fn timing(&self) -> RuleTiming {
         self.on
             .unwrap_or(if self.refuses() || !self.commands.is_empty() {
-                Moment::Before
+                RuleTiming::Before
             } else {
-                Moment::After
+                RuleTiming::After
             })
     }
 

@@ -4,15 +4,15 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Edit, Finding, Occasion, Rule, pattern};
+use super::{Edit, Finding, Rule, ScriptContext, pattern};
+use crate::base::process;
 use crate::base::text;
-use crate::process;
 
 pub fn run(
     rule: &Rule,
     script: &str,
     edit: Option<&Edit>,
-    occasion: &Occasion,
+    occasion: &ScriptContext,
 ) -> Result<Vec<Finding>> {
     let mut command = Command::new(occasion.root.join(script));
     command.current_dir(occasion.root);

@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, anyhow};
 
 use crate::base::disk::Lock;
+use crate::checkout::Tree;
 use crate::game::{self, Game, GameDef, Phase, Unresolved, Vars};
-use crate::gate::{self, Facts, Gate, Outcome, Standing};
-use crate::tree::Tree;
+use crate::gate::{self, CriterionState, Facts, Gate, Outcome};
 use journal::Entry;
 pub use journal::{Actor, Event};
 pub use lifecycle::Input;
@@ -144,7 +144,7 @@ impl Run {
                     && criterion.runs_command();
                 Ok(Outcome {
                     state: if outdated {
-                        Standing::Stale
+                        CriterionState::Stale
                     } else {
                         last.state
                     },

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text;
+use crate::checkout::Mark;
 use crate::game::{GameDef, Vars};
 use crate::gate::{Evidence, Gate};
-use crate::tree::Mark;
 
 pub const VERSION: u32 = 1;
 

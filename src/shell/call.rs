@@ -7,7 +7,7 @@ use super::options::{Grammar, Options, lists};
 use super::reader::{Outcome, Reader};
 use super::table;
 use super::value::Value;
-use crate::action::Reach;
+use crate::action::WriteScope;
 
 /// A program reached by a path is the listed one only if it lies in a folder with one of these names.
 const PROGRAM_FOLDERS: &str = "bin sbin .bin Scripts shims gnubin";
@@ -187,10 +187,10 @@ impl Reader<'_> {
             .values(call.entry.outputs)
             .filter(|file| !file.is("-"))
         {
-            self.write(call.name, file, Reach::File);
+            self.write(call.name, file, WriteScope::File);
         }
         for folder in options.values(call.entry.output_folders) {
-            self.write(call.name, folder, Reach::Tree);
+            self.write(call.name, folder, WriteScope::Tree);
         }
     }
 
@@ -237,12 +237,12 @@ impl Reader<'_> {
                 .for_each(|file| self.write(call.name, file, reach)),
             Target::After(count) => files()
                 .skip(count)
-                .for_each(|file| self.write(call.name, file, Reach::File)),
+                .for_each(|file| self.write(call.name, file, WriteScope::File)),
             Target::Here => self.blind_below(call.name, call.entry.instead, &Value::known(".")),
             Target::Nth(place) => {
                 let file = options.operands.get(place).filter(|file| !file.is("-"));
                 file.iter()
-                    .for_each(|file| self.write(call.name, file, Reach::File));
+                    .for_each(|file| self.write(call.name, file, WriteScope::File));
             }
         }
         Outcome::SUCCESS

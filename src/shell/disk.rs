@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::glob::MAX_ENTRIES;
 use super::parameter::TEMPORARY;
-use crate::action;
+use crate::base::paths;
 
 /// Files that mark the top of a package, which a tool run below it may change.
 const MANIFESTS: [&str; 6] = [
@@ -53,19 +53,19 @@ impl Disk {
 
     pub fn resolve(&self, cwd: &Path, path: &Path) -> PathBuf {
         if self.links.is_empty() {
-            return action::resolve(cwd, path);
+            return paths::resolve(cwd, path);
         }
         let mut reached = if path.is_absolute() {
             PathBuf::new()
         } else {
-            action::resolve(cwd, Path::new(""))
+            paths::resolve(cwd, Path::new(""))
         };
         for part in path.components() {
             reached.push(part);
             if !self.links.contains_key(&reached)
                 && !matches!(part, Component::Prefix(_) | Component::RootDir)
             {
-                reached = action::resolve(cwd, &reached);
+                reached = paths::resolve(cwd, &reached);
             }
             if let Some(target) = self.links.get(&reached) {
                 reached.clone_from(target);
@@ -80,7 +80,7 @@ impl Disk {
             (Some(parent), Some(name)) if !self.links.is_empty() => {
                 self.resolve(cwd, parent).join(name)
             }
-            _ if self.links.is_empty() => action::resolve_parent(cwd, path),
+            _ if self.links.is_empty() => paths::resolve_parent(cwd, path),
             _ => self.resolve(cwd, path),
         }
     }

@@ -6,7 +6,7 @@ use super::reader::{Outcome, Reader};
 use super::scope::Folders;
 use super::syntax::brief;
 use super::value::Value;
-use crate::action::{Action, Invocation, Reach};
+use crate::action::{Action, Invocation, WriteScope};
 
 /// A glob with more matches than this is a write to an unknown target.
 pub const MAX_MATCHES: usize = 2048;
@@ -37,7 +37,7 @@ impl Reader<'_> {
     }
 
     pub fn blind(&mut self, what: &str, instead: &str, within: Option<PathBuf>) -> Outcome {
-        self.actions.push(Action::BlindWrite {
+        self.actions.push(Action::UnnamedWrite {
             what: brief(what),
             instead: instead.to_owned(),
             within,
@@ -150,23 +150,23 @@ impl Reader<'_> {
     }
 
     /// `by` names the writer, for the message about a target that isn't known.
-    pub fn write(&mut self, by: &str, target: &Value, reach: Reach) {
-        self.change(by, target, reach, reach != Reach::Removal);
+    pub fn write(&mut self, by: &str, target: &Value, reach: WriteScope) {
+        self.change(by, target, reach, reach != WriteScope::Removal);
     }
 
     /// A write that goes below `target` if that is a folder.
     pub fn write_all(&mut self, by: &str, target: &Value) {
         for target in self.matches(target, MAX_MATCHES) {
             let reach = if self.is_folder(&target) {
-                Reach::Tree
+                WriteScope::Tree
             } else {
-                Reach::File
+                WriteScope::File
             };
             self.write(by, &target, reach);
         }
     }
 
-    pub fn change(&mut self, by: &str, target: &Value, reach: Reach, follows_link: bool) {
+    pub fn change(&mut self, by: &str, target: &Value, reach: WriteScope, follows_link: bool) {
         for target in self.matches(target, MAX_MATCHES) {
             if !self.budget.spend_on_text(target.text.len())
                 || target.is("")
@@ -179,7 +179,7 @@ impl Reader<'_> {
                 self.blind_below(&format!("{by} {}", target.text), NAME_THE_PATH, &target);
             }
             for path in places {
-                if matches!(reach, Reach::Folder | Reach::Tree) {
+                if matches!(reach, WriteScope::Folder | WriteScope::Tree) {
                     self.disk.make_folder(&path);
                 }
                 self.actions.push(Action::Write { path, reach });

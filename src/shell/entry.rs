@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::reader::{Outcome, Reader};
-use crate::action::Reach;
+use crate::action::WriteScope;
 
 pub type Code = fn(&mut Reader, &Call) -> Outcome;
 
@@ -55,7 +55,7 @@ pub enum Does<'a> {
 pub enum Target {
     /// Files of the project that the line doesn't name.
     Project,
-    Each(Reach),
+    Each(WriteScope),
     /// Each operand, and all that is below it. With none, the project.
     Sources,
     /// Each operand, and all that is below it. With none, it is a filter.

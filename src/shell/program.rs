@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::entry::{self, Does, Entry, Target};
 use super::value::Value;
 use super::{Context, read};
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 
 /// What one program does to files. It takes the place of any built-in entry for the same command.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -126,12 +126,12 @@ impl Program {
         match read(line, &context) {
             Ok(actions)
                 if actions.iter().any(|action| {
-                    matches!(action, Action::Write { .. } | Action::BlindWrite { .. })
+                    matches!(action, Action::Write { .. } | Action::UnnamedWrite { .. })
                 }) =>
             {
                 "writes"
             }
-            Ok(actions) if !actions.iter().any(Action::is_opaque) => "reads",
+            Ok(actions) if !actions.iter().any(Action::has_unknown_effect) => "reads",
             _ => "unknown",
         }
     }
@@ -151,7 +151,7 @@ impl Program {
         match self.effect {
             Effect::Reads => (Does::Read, Target::Project),
             Effect::WritesOperands => (Does::Write, Target::Sources),
-            Effect::RemovesOperands => (Does::Write, Target::Each(Reach::Removal)),
+            Effect::RemovesOperands => (Does::Write, Target::Each(WriteScope::Removal)),
             Effect::WritesProject => (Does::Write, Target::Project),
             Effect::Wraps => (Does::Wrap(0), Target::Project),
             Effect::Unknown => (Does::Unknown, Target::Project),

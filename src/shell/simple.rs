@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::reader::{Outcome, Reader};
 use super::syntax::{self, Piece, Redirect, Word};
 use super::value::Value;
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 
 /// The variable by which phasegate tells an agent's shell from a person's.
 const AGENT_MARK: &str = "CLAUDECODE";
@@ -162,7 +162,7 @@ impl Reader<'_> {
     }
 
     fn write_to(&mut self, target: &Value) {
-        self.write(">", target, Reach::File);
+        self.write(">", target, WriteScope::File);
     }
 
     pub fn detach(&mut self) -> Outcome {

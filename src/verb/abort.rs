@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
 
 use super::{Answer, Args, Context};
-use crate::report;
+use crate::render;
 use crate::run::{Event, Input};
 
 /// A person can always get out: a state that can't be read or stored is moved aside.
@@ -14,7 +14,7 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
             run.apply(Input::Abort, Event::Abort)?.by(context.actor, "");
             let text = format!(
                 "{}. Nothing is enforced any more, and no file was changed.",
-                report::place(&run)
+                render::place(&run)
             );
             match Answer::saving(&mut run, text) {
                 Ok(answer) => return Ok(answer),

@@ -2,16 +2,16 @@ use anyhow::{Result, ensure};
 
 use super::{Answer, Args, Context, advance};
 use crate::run::Event;
-use crate::{report, watch};
+use crate::{render, watch};
 
 pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     let mut run = context.run()?;
     ensure!(!run.state.status.is_over(), run.not_now());
     watch::catch_up(context.project, &mut run)?;
-    let accepted = report::breach::list(&std::mem::take(&mut run.state.breaches));
+    let accepted = render::breach::list(&std::mem::take(&mut run.state.breaches));
     if accepted.is_empty() {
         run.save()?;
-        anyhow::bail!("there is no breach to accept: {}", report::place(&run));
+        anyhow::bail!("there is no breach to accept: {}", render::place(&run));
     }
     run.record(Event::Accept).by(context.actor, &accepted);
     run.state.internal.revision += 1;

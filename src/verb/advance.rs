@@ -6,13 +6,13 @@ use crate::base::text;
 use crate::game::Next;
 use crate::project::Project;
 use crate::run::{Event, Run, Status};
-use crate::{report, watch};
+use crate::{render, watch};
 
 /// Goes through the gate, and says so.
 pub fn open(run: &mut Run, to: Next) -> Result<String> {
     let from = run.state.phase_name.clone();
     run.go(to, Event::Gate)?;
-    Ok(report::brief::opened(run, &from))
+    Ok(render::brief::opened(run, &from))
 }
 
 /// Opens an `auto` gate that holds. `may_end` is whether that may finish the run.
@@ -29,7 +29,7 @@ pub fn by_itself(project: &Project, run: &mut Run, may_end: bool) -> Result<Opti
         return Ok(None);
     }
     let seen = watch::catch_up(project, run)?;
-    report::breach::tell(run, seen);
+    render::breach::tell(run, seen);
     run.evaluate()?.passed.then(|| open(run, to)).transpose()
 }
 

@@ -3,7 +3,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Answer, Args, Context, advance};
 use crate::base::text;
 use crate::game::Check;
-use crate::report;
+use crate::render;
 use crate::run::{Event, Run, Status};
 
 /// A criterion's id, and the role that it names.
@@ -63,14 +63,14 @@ fn choose(run: &Run, args: &Args) -> Result<Vec<Wanted>> {
         ensure!(
             run.game.phase_named(gate)? + 1 == run.state.phase,
             "`{gate}` is not the current gate: {}",
-            report::place(run)
+            render::place(run)
         );
     }
     ensure!(
         !wanted.is_empty(),
         "the gate of {} needs no approval. To pass it as it is, use {} <reason>.",
         run.state.phase_name,
-        report::slash(run, "skip")
+        render::slash(run, "skip")
     );
     match role {
         Some(typed) if is_role(typed) => wanted.retain(|(_, role)| {
@@ -91,7 +91,7 @@ fn choose(run: &Run, args: &Args) -> Result<Vec<Wanted>> {
         None if roles.len() > 1 => bail!(
             "this gate names several roles ({}). Say whose approval this is: {} {} {}",
             roles.join(", "),
-            report::slash(run, "approve"),
+            render::slash(run, "approve"),
             run.state.phase_name,
             roles[0]
         ),

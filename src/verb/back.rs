@@ -3,7 +3,7 @@ use anyhow::{Result, ensure};
 use super::{Answer, Args, Context};
 use crate::base::text;
 use crate::game::Next;
-use crate::report;
+use crate::render;
 use crate::run::{Event, Status};
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
@@ -15,15 +15,15 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         ensure!(
             index < run.state.phase || ways.contains(&index),
             "{name} lies ahead: {}. To pass a gate that doesn't hold, use {} <reason>.",
-            report::place(&run),
-            report::slash(&run, "skip")
+            render::place(&run),
+            render::slash(&run, "skip")
         );
     } else {
         ensure!(
             run.state.status == Status::Playing,
             "{}: {}",
-            report::place(&run),
-            report::choices(&run)
+            render::place(&run),
+            render::choices(&run)
         );
         let allowed = text::join(ways.iter().map(|way| &run.game.phases[*way].name), " or ");
         ensure!(
@@ -35,7 +35,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
             } else {
                 &allowed
             },
-            report::slash(&run, "back")
+            render::slash(&run, "back")
         );
     }
     run.go(Next::Phase(index), Event::Back)?

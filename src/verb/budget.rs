@@ -5,8 +5,8 @@ use anyhow::{Context as _, Result};
 use super::{Answer, Args, Context};
 use crate::base::{disk, text};
 use crate::budget::{Budget, View};
-use crate::config::MANIFEST;
-use crate::report;
+use crate::manifest::MANIFEST;
+use crate::render;
 
 fn open<'a>(context: &Context<'a>) -> Result<Budget<'a>> {
     Budget::open(context.project)?
@@ -25,7 +25,7 @@ fn change(
     budget.save()?;
     Ok(Answer::done(format!(
         "{headline} {}",
-        report::budget::score(&budget)
+        render::budget::score(&budget)
     )))
 }
 
@@ -45,7 +45,7 @@ pub fn view(context: &Context, args: &Args) -> Result<Answer> {
     }
     budget.update()?;
     budget.save()?;
-    Ok(Answer::done(report::budget::view(&budget)))
+    Ok(Answer::done(render::budget::view(&budget)))
 }
 
 pub fn reset(context: &Context, _: &Args) -> Result<Answer> {

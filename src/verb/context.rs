@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::project::Project;
 use crate::run::{Actor, Run};
-use crate::{report, watch};
+use crate::{render, watch};
 
 pub struct Context<'a> {
     pub project: &'a Project,
@@ -47,7 +47,7 @@ impl Context<'_> {
     pub fn caught_up_run(&self) -> Result<Run> {
         let mut run = self.run()?;
         let seen = watch::catch_up(self.project, &mut run)?;
-        report::breach::tell(&mut run, seen);
+        render::breach::tell(&mut run, seen);
         Ok(run)
     }
 
@@ -55,7 +55,7 @@ impl Context<'_> {
     pub fn keep_agent_out_of_run(&self, verb: &str) -> Result<()> {
         anyhow::ensure!(
             self.is_person() || !self.project.may_have_live_run(),
-            report::refusal::setup(verb)
+            render::refusal::setup(verb)
         );
         Ok(())
     }
@@ -116,7 +116,7 @@ impl Answer {
     /// Like [`Self::saving`], with a report of where the run now stands.
     pub fn with_status(run: &mut Run, headline: &str) -> Result<Self> {
         let gate = run.evaluate()?;
-        let status = report::status::full(run, &gate);
+        let status = render::status::full(run, &gate);
         Self::saving(
             run,
             format!("{}\n\n{status}", headline.trim_end()).trim_start(),

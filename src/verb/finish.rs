@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 
 use super::{Answer, Args, Context};
 use crate::game::Next;
-use crate::report;
+use crate::render;
 use crate::run::Event;
 
 pub fn run(context: &Context, _: &Args) -> Result<Answer> {
@@ -11,10 +11,10 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     ensure!(
         run.phase().next.is_empty(),
         "{}, which ends by its gate. Use {} to go through it, {} <reason> to pass it, or {} to give up.",
-        report::place(&run),
-        report::slash(&run, "gate-check"),
-        report::slash(&run, "skip"),
-        report::slash(&run, "abort")
+        render::place(&run),
+        render::slash(&run, "gate-check"),
+        render::slash(&run, "skip"),
+        render::slash(&run, "abort")
     );
     let gate = run.evaluate()?;
     run.go(Next::End, Event::Finish)?.by(context.actor, "");
@@ -23,6 +23,6 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     } else {
         format!(" Not met at the end: {}.", gate.missing.join(", "))
     };
-    let text = format!("{}.{unmet}", report::place(&run));
+    let text = format!("{}.{unmet}", render::place(&run));
     Answer::saving(&mut run, text)
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use super::{Answer, Args, Context};
 use crate::base::text;
 use crate::game::{GameFile, Library, Origin};
-use crate::report::history;
+use crate::render::history;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let library = Library::of_project(context.project.path());

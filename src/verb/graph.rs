@@ -3,7 +3,7 @@ use anyhow::{Context as _, Result};
 use super::{Answer, Args, Context};
 use crate::base::text;
 use crate::game::{self, Library};
-use crate::report::graph;
+use crate::render::graph;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let typed = args.word("game");

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::{Answer, Args, Context};
-use crate::report::history;
-use crate::report::write_up::WriteUp;
+use crate::render::history;
+use crate::render::write_up::WriteUp;
 use crate::run::State;
 use crate::run::journal::{self, Entry};
 

@@ -4,11 +4,11 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{Answer, Args, Context};
-use crate::action;
+use crate::base::paths;
 use crate::base::{disk, globs, text};
 use crate::project::Project;
-use crate::report::findings;
-use crate::rules::{self, Edit, Finding, Occasion, Review, Rule};
+use crate::render::findings;
+use crate::rules::{self, Edit, Finding, Rule, RuleResults, ScriptContext};
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let (project, rules) = (context.project, &context.project.config()?.rule);
@@ -76,9 +76,9 @@ fn files(context: &Context, typed: &[String]) -> Result<BTreeSet<String>> {
         BTreeSet::new()
     };
     for typed in typed {
-        let path = action::resolve(context.cwd, Path::new(typed));
+        let path = paths::resolve(context.cwd, Path::new(typed));
         ensure!(path.exists(), "{typed} does not exist");
-        let Some(relative) = action::relative(root, &path) else {
+        let Some(relative) = paths::relative(root, &path) else {
             anyhow::bail!("{typed} lies outside {}", root.display())
         };
         files.extend(if path.is_dir() {
@@ -90,13 +90,13 @@ fn files(context: &Context, typed: &[String]) -> Result<BTreeSet<String>> {
     Ok(files)
 }
 
-fn lint(project: &Project, rules: &[&Rule], path: &str, fix: bool) -> Result<(Review, usize)> {
+fn lint(project: &Project, rules: &[&Rule], path: &str, fix: bool) -> Result<(RuleResults, usize)> {
     let file = project.path().join(path);
     let event = project.host.edit_event(project.path(), &file);
     let review = |content: &str| {
         let (mut review, occasion) = (
-            Review::default(),
-            Occasion {
+            RuleResults::default(),
+            ScriptContext {
                 root: project.path(),
                 event: &event,
             },
@@ -115,7 +115,7 @@ fn lint(project: &Project, rules: &[&Rule], path: &str, fix: bool) -> Result<(Re
     };
     let content = disk::decode(&bytes);
     if content.contains('\0') {
-        return Ok((Review::default(), 0));
+        return Ok((RuleResults::default(), 0));
     }
     let mut first = review(&content);
     if !fix

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::{Answer, Args, Context};
-use crate::report;
+use crate::render;
 use crate::run::{Event, Input};
 
 pub fn run(context: &Context, _: &Args) -> Result<Answer> {
@@ -9,8 +9,8 @@ pub fn run(context: &Context, _: &Args) -> Result<Answer> {
     run.apply(Input::Pause, Event::Pause)?.by(context.actor, "");
     let text = format!(
         "{}. Nothing is enforced until {}.",
-        report::place(&run),
-        report::slash(&run, "resume")
+        render::place(&run),
+        render::slash(&run, "resume")
     );
     Answer::saving(&mut run, text)
 }

@@ -1,7 +1,7 @@
 use anyhow::{Context as _, Result, ensure};
 
 use super::{Answer, Args, Context, advance};
-use crate::report;
+use crate::render;
 use crate::run::Event;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
@@ -14,7 +14,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         None => *run.phase().next.first().with_context(|| {
             format!(
                 "{from} has no phase after it. To end the run, use {}.",
-                report::slash(&run, "finish")
+                render::slash(&run, "finish")
             )
         })?,
     };

@@ -6,7 +6,7 @@ use super::{Answer, Args, Context, set};
 use crate::base::{disk, text};
 use crate::game::{self, Check, Game, GameDef, Library, Vars};
 use crate::project::Project;
-use crate::report;
+use crate::render;
 use crate::run::{self, Event, Run, State};
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
@@ -33,8 +33,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         }
         bail!(
             "a run is already under way: {}. Finish it first, or end it with {} or `phasegate abort`.",
-            report::place(&live),
-            report::slash(&live, "abort")
+            render::place(&live),
+            render::slash(&live, "abort")
         );
     }
 

@@ -3,7 +3,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 
 use super::{Answer, Args, Context};
 use crate::base::scalar;
-use crate::report;
+use crate::render;
 use crate::run::{journal, log};
 use crate::stats::Stats;
 
@@ -24,7 +24,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     if args.has("json") {
         Answer::json(&stats)
     } else {
-        Ok(Answer::done(report::stats::full(&stats)))
+        Ok(Answer::done(render::stats::full(&stats)))
     }
 }
 

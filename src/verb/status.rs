@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::{Answer, Args, Context};
 use crate::run::Status;
-use crate::{report, watch};
+use crate::{render, watch};
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let must_be_finished = args.has("require-finished");
@@ -19,7 +19,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     };
     if !run.state.breaches.is_empty() {
         let seen = watch::catch_up(context.project, &mut run)?;
-        report::breach::tell(&mut run, seen);
+        render::breach::tell(&mut run, seen);
     }
     // A run that is over keeps its gates as they stood.
     let gate = if run.state.status.is_over() {
@@ -32,7 +32,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let answer = match args.has("json") {
         true => Answer::json(&run.state.public()?)?,
         false => Answer::done(
-            [run.notices.join("\n"), report::status::full(&run, &gate)]
+            [run.notices.join("\n"), render::status::full(&run, &gate)]
                 .join("\n")
                 .trim_start(),
         ),

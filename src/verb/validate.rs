@@ -3,8 +3,8 @@ use anyhow::Result;
 use super::{Answer, Args, Context, slash};
 use crate::base::source::{Fault, LoadError};
 use crate::base::text;
-use crate::config::{Config, MANIFEST};
 use crate::game::{self, GameFile, Library, Origin};
+use crate::manifest::{MANIFEST, Manifest};
 use crate::project::Project;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
@@ -72,10 +72,10 @@ fn check_game(project: &Project, file: &GameFile) -> Result<(), LoadError> {
 }
 
 fn check_manifest(project: &Project, library: &Library) -> Result<(), LoadError> {
-    let Some(source) = Config::source(project.path())? else {
+    let Some(source) = Manifest::source(project.path())? else {
         return Ok(());
     };
-    let config = Config::parse(&source)?;
+    let config = Manifest::parse(&source)?;
     let read = |line: &str| {
         project
             .read_shell_line(line, project.path())

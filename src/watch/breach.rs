@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::base::text;
+use crate::checkout::{self, Hash};
 use crate::project::Project;
 use crate::run::{Breach, BreachKind, Event, Run};
-use crate::tree::{self, Hash};
 
 /// Adds breaches to the run, and gives those that are new. A path keeps the content that it first had.
 pub fn raise(run: &mut Run, mut found: Vec<Breach>) -> Vec<Breach> {
@@ -27,7 +27,7 @@ pub fn raise(run: &mut Run, mut found: Vec<Breach>) -> Vec<Breach> {
 pub fn review(project: &Project, run: &mut Run) -> Vec<Breach> {
     let mut guarded: Option<HashMap<String, Hash>> = None;
     let mut now = |breach: &Breach| match breach.kind {
-        BreachKind::File => tree::hash_file(&project.path().join(&breach.path)).map(Hash::hex),
+        BreachKind::File => checkout::hash_file(&project.path().join(&breach.path)).map(Hash::hex),
         BreachKind::Commit => run.tree.head(),
         BreachKind::Protected => {
             let look = || {

@@ -7,10 +7,10 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::action::{Action, Invocation};
+use crate::checkout::{Change, Hash, Mark, MoveKind, Snapshot};
 use crate::policy::{self, Protected};
 use crate::project::{self, Project};
 use crate::run::{Breach, BreachKind, Run, Status, Watch, WatchKind};
-use crate::tree::{Change, Hash, Mark, MoveKind, Snapshot};
 use breach::raise;
 
 /// The most closed watches that are kept in case their calls are still running, and the most background ones.

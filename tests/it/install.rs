@@ -114,17 +114,15 @@ fn a_teammate_without_the_binary_gets_one_hint() {
     let project = Sandbox::new();
     project.cli("init").ok();
     let without = |event: &str| {
-        Reply::of(
-            project.spawn(
-                &format!(
+        Reply::of(project.spawn(
+            &format!(
                     "PATH=/nowhere; {}",
                     installed(&project, event)["command"]
                         .as_str()
                         .expect("a line")
                 ),
-                b"",
-            ),
-        )
+            b"",
+        ))
     };
     has(without("SessionStart").notice(), "not on the PATH");
     without("PreToolUse").is_silent();

@@ -9,8 +9,8 @@ use serde_json::{Map, Value};
 use super::SettingsFile;
 use crate::base::source::Source;
 use crate::base::text;
-use crate::config::{CarriedHook, Config};
 use crate::host::{SETTINGS, wiring};
+use crate::manifest::{CarriedHook, Manifest};
 use crate::project::Project;
 
 const SCRIPTS: &str = ".claude/hooks";
@@ -29,7 +29,7 @@ struct Imported {
 pub fn hooks(
     project: &Project,
     file: &Path,
-    config: &Config,
+    config: &Manifest,
     remarks: &mut Vec<String>,
 ) -> Result<String> {
     let shown = project.shown(file);

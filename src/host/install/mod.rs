@@ -10,8 +10,8 @@ use anyhow::{Context as _, Result, ensure};
 use super::{LOCAL_SETTINGS, user_folder};
 use crate::base::disk;
 use crate::base::source::Source;
-use crate::config::{Config, MANIFEST};
 use crate::game::{self, Library};
+use crate::manifest::{MANIFEST, Manifest};
 use crate::project::Project;
 use crate::verb::{Answer, Args, Context};
 pub use plan::{Place, Plan};
@@ -41,11 +41,11 @@ pub fn init(context: &Context, args: &Args) -> Result<Answer> {
         plan.install(
             &place,
             &Library::bundled(),
-            &Config::default(),
+            &Manifest::default(),
             args.has("statusline"),
         )?;
     } else {
-        let mut manifest = Config::source(project.path())?.unwrap_or(Source {
+        let mut manifest = Manifest::source(project.path())?.unwrap_or(Source {
             name: MANIFEST.to_owned(),
             text: TEMPLATE.to_owned(),
         });
@@ -53,12 +53,12 @@ pub fn init(context: &Context, args: &Args) -> Result<Answer> {
             let imported = import::hooks(
                 project,
                 &context.cwd.join(file),
-                &Config::parse(&manifest)?,
+                &Manifest::parse(&manifest)?,
                 &mut plan.remarks,
             )?;
             manifest.text += &imported;
         }
-        let config = Config::parse(&manifest)?;
+        let config = Manifest::parse(&manifest)?;
         plan.set(project.path().join(MANIFEST), Some(manifest.text), "")?;
         plan.install(
             &place,

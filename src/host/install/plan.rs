@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::{SettingsFile, merge};
 use crate::base::{disk, text};
-use crate::config::{CarriedHook, Config};
 use crate::game::Library;
 use crate::host::wiring::{self, Entry};
 use crate::host::{LOCAL_SETTINGS, SETTINGS, stubs};
+use crate::manifest::{CarriedHook, Manifest};
 use crate::project::Project;
 use crate::verb::slash;
 
@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
         &mut self,
         place: &Place,
         library: &Library,
-        config: &Config,
+        config: &Manifest,
         status_line: bool,
     ) -> Result<()> {
         let is_free = status_line && self.has_no_status_line(place);

@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result, ensure};
 
 use crate::base::source::Source;
 use crate::base::{disk, text};
-use crate::config::MANIFEST;
 use crate::game::{GAMES_FOLDER, GameFile, Library, Origin};
+use crate::manifest::MANIFEST;
 use crate::verb::{Answer, Args, Context};
 pub use def::Scenarios;
 use def::{Deed, Script, Step};

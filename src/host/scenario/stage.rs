@@ -9,10 +9,10 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::def::{Deed, Verdict};
+use crate::base::process::{self, Exit};
 use crate::base::{disk, platform, text};
-use crate::config::MANIFEST;
 use crate::host::ClaudeCode;
-use crate::process::{self, Exit};
+use crate::manifest::MANIFEST;
 use crate::project::Project;
 use crate::run::State;
 

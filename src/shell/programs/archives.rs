@@ -1,6 +1,6 @@
 //! `tar`, and the compressors that replace a file with another.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::effects::MAX_MATCHES;
 use crate::shell::options::{Options, lists};
@@ -20,7 +20,7 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
         let archives = options
             .values("-f --file")
             .filter(|archive| !archive.is("-"));
-        archives.for_each(|archive| reader.write(call.name, archive, Reach::File));
+        archives.for_each(|archive| reader.write(call.name, archive, WriteScope::File));
     }
     reader.apart(|reader| {
         options
@@ -30,7 +30,7 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
             options
                 .operands
                 .iter()
-                .for_each(|file| reader.write(call.name, file, Reach::Removal));
+                .for_each(|file| reader.write(call.name, file, WriteScope::Removal));
         }
         if options.has("-x --extract --get") && !options.has("-O --to-stdout") {
             let folder = if options.has("-P --absolute-names") {
@@ -85,7 +85,7 @@ pub fn compress(reader: &mut Reader, call: &Call) -> Outcome {
     for file in options.operands.iter().filter(|file| !file.is("-")) {
         for file in reader.matches(file, MAX_MATCHES) {
             if reader.is_folder(&file) {
-                reader.write(call.name, &file, Reach::Tree);
+                reader.write(call.name, &file, WriteScope::Tree);
                 continue;
             }
             let unpacked = file
@@ -97,9 +97,9 @@ pub fn compress(reader: &mut Reader, call: &Call) -> Outcome {
             } else {
                 file.with_suffix(suffix)
             };
-            reader.write(call.name, &made, Reach::File);
+            reader.write(call.name, &made, WriteScope::File);
             if !keeps {
-                reader.write(call.name, &file, Reach::Removal);
+                reader.write(call.name, &file, WriteScope::Removal);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `awk`: `-i inplace`, and the statements of a program that write or run something.
 
 use super::edit::in_place;
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::options::{Options, lists};
 use crate::shell::reader::{Outcome, Reader};
@@ -33,7 +33,11 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
         }
         for expression in redirections(&tokens) {
             if reader.budget.spend(call.args.len()) {
-                reader.write("awk's print >", &target(expression, &options), Reach::File);
+                reader.write(
+                    "awk's print >",
+                    &target(expression, &options),
+                    WriteScope::File,
+                );
             }
         }
     }

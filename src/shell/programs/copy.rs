@@ -1,6 +1,6 @@
 //! Programs that take sources and a destination.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::effects::MAX_MATCHES;
 use crate::shell::options::Options;
@@ -17,9 +17,9 @@ pub fn cp(reader: &mut Reader, call: &Call) -> Outcome {
             continue;
         }
         let reach = if is_recursive && !reader.is_file(&source) {
-            Reach::Tree
+            WriteScope::Tree
         } else {
-            Reach::File
+            WriteScope::File
         };
         reader.write(call.name, &target, reach);
         if is_hard_link {
@@ -36,12 +36,12 @@ pub fn mv(reader: &mut Reader, call: &Call) -> Outcome {
     }
     for (source, target) in pairs(reader, &options.operands, &options) {
         let reach = if reader.is_folder(&source) {
-            Reach::Tree
+            WriteScope::Tree
         } else {
-            Reach::File
+            WriteScope::File
         };
         reader.change(call.name, &target, reach, false);
-        reader.write(call.name, &source, Reach::Removal);
+        reader.write(call.name, &source, WriteScope::Removal);
     }
     Outcome::SUCCESS
 }
@@ -52,12 +52,12 @@ pub fn install(reader: &mut Reader, call: &Call) -> Outcome {
         options
             .operands
             .iter()
-            .for_each(|folder| reader.write(call.name, folder, Reach::Folder));
+            .for_each(|folder| reader.write(call.name, folder, WriteScope::Folder));
     } else {
         let pairs = pairs(reader, &options.operands, &options);
         pairs
             .iter()
-            .for_each(|(_, target)| reader.write(call.name, target, Reach::File));
+            .for_each(|(_, target)| reader.write(call.name, target, WriteScope::File));
     }
     Outcome::SUCCESS
 }
@@ -84,8 +84,8 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
             symlink(reader, call.name, &source, &link, is_from_cwd);
         } else {
             // Whoever holds a hard link can change its source unseen.
-            reader.change(call.name, &link, Reach::File, false);
-            reader.write(call.name, &source, Reach::File);
+            reader.change(call.name, &link, WriteScope::File, false);
+            reader.write(call.name, &source, WriteScope::File);
         }
     }
     Outcome::SUCCESS
@@ -93,7 +93,7 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
 
 /// Notes the link, so that a later write in the same line is followed through it.
 fn symlink(reader: &mut Reader, by: &str, source: &Value, link: &Value, is_from_cwd: bool) {
-    reader.change(by, link, Reach::File, false);
+    reader.change(by, link, WriteScope::File, false);
     for place in reader.places(link, false) {
         let folder = place
             .parent()
@@ -126,7 +126,7 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has("--remove-source-files") {
         sources
             .iter()
-            .for_each(|source| reader.write(call.name, source, Reach::Removal));
+            .for_each(|source| reader.write(call.name, source, WriteScope::Removal));
     }
     if remote_path(destination).is_some() {
         return reader.unknown(call.name);
@@ -151,12 +151,16 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
             (*destination).clone()
         };
         if deletes && is_tree {
-            reader.write(call.name, &target, Reach::Removal);
+            reader.write(call.name, &target, WriteScope::Removal);
         }
         reader.write(
             call.name,
             &target,
-            if is_tree { Reach::Tree } else { Reach::File },
+            if is_tree {
+                WriteScope::Tree
+            } else {
+                WriteScope::File
+            },
         );
     }
     Outcome::EITHER

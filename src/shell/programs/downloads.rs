@@ -1,6 +1,6 @@
 //! `curl` and `wget`, which may name a file after its address.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::options::Options;
 use crate::shell::reader::{Outcome, Reader};
@@ -18,7 +18,7 @@ pub fn curl(reader: &mut Reader, call: &Call) -> Outcome {
             .iter()
             .for_each(|folder| reader.enter_folder(folder));
         for file in options.values("-o --output").filter(|file| !file.is("-")) {
-            reader.write(call.name, file, Reach::File);
+            reader.write(call.name, file, WriteScope::File);
         }
         if options.has("-O --remote-name --remote-name-all") {
             save(
@@ -66,7 +66,7 @@ fn save(reader: &mut Reader, call: &Call, options: &Options, server_names_it: bo
     match names.filter(|names| !server_names_it && !names.is_empty()) {
         Some(names) => names
             .iter()
-            .for_each(|name| reader.write(call.name, name, Reach::File)),
+            .for_each(|name| reader.write(call.name, name, WriteScope::File)),
         None => reader.blind_below(call.name, call.entry.instead, &Value::known(".")),
     }
 }

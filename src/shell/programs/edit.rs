@@ -1,6 +1,6 @@
 //! Programs that change files where they lie.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::effects::MAX_MATCHES;
 use crate::shell::options::{Grammar, Options, lists};
@@ -11,13 +11,13 @@ use crate::shell::value::Value;
 pub fn in_place(reader: &mut Reader, by: &str, files: &[&Value], suffix: Option<&Value>) {
     for file in files {
         for file in reader.matches(file, MAX_MATCHES) {
-            reader.write(by, &file, Reach::File);
+            reader.write(by, &file, WriteScope::File);
             if let Some(suffix) = suffix
                 .filter(|suffix| !suffix.is("") && reader.budget.spend_on_text(suffix.text.len()))
             {
                 let mut backup = file;
                 backup.push(suffix);
-                reader.write(by, &backup, Reach::File);
+                reader.write(by, &backup, WriteScope::File);
             }
         }
     }
@@ -81,7 +81,7 @@ pub fn permissions(reader: &mut Reader, call: &Call) -> Outcome {
         if is_recursive {
             reader.write_all(call.name, file)
         } else {
-            reader.write(call.name, file, Reach::File)
+            reader.write(call.name, file, WriteScope::File)
         }
     }
     Outcome::SUCCESS
@@ -90,7 +90,7 @@ pub fn permissions(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn dd(reader: &mut Reader, call: &Call) -> Outcome {
     for arg in call.args {
         if arg.known_start().starts_with("of=") {
-            reader.write(call.name, &arg.after("of=".len()), Reach::File);
+            reader.write(call.name, &arg.after("of=".len()), WriteScope::File);
         } else if arg.gap.is_some() && !arg.known_start().contains('=') {
             reader.unknown(call.name);
         }
@@ -107,7 +107,7 @@ pub fn patch(reader: &mut Reader, call: &Call) -> Outcome {
         reader.outputs(call, &options);
         match options.operands.first() {
             _ if options.has("-o --output") => {}
-            Some(file) => reader.write(call.name, file, Reach::File),
+            Some(file) => reader.write(call.name, file, WriteScope::File),
             None => reader.blind_below(call.name, call.entry.instead, &Value::known(".")),
         }
         Outcome::EITHER

@@ -1,6 +1,6 @@
 //! Programs that run a command on paths that they find or are fed.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::effects::MAX_MATCHES;
 use crate::shell::options::{Grammar, Options, lists};
@@ -37,7 +37,7 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
             }
             "-delete" => roots
                 .iter()
-                .for_each(|root| reader.write("find -delete", root, Reach::Removal)),
+                .for_each(|root| reader.write("find -delete", root, WriteScope::Removal)),
             "-exec" | "-ok" | "-execdir" | "-okdir" => {
                 let ends = |at: &usize| {
                     rest[*at].is(";") || rest[*at].is("+") && *at > 0 && rest[at - 1].is("{}")
@@ -62,7 +62,7 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 rest.split_off_first()
                     .iter()
-                    .for_each(|file| reader.write("find", file, Reach::File));
+                    .for_each(|file| reader.write("find", file, WriteScope::File));
             }
             "-printf" => (rest, prints_paths) = (rest.get(1..).unwrap_or_default(), false),
             "-empty" => picks_some = true,

@@ -1,6 +1,6 @@
 //! git's global options, and the subcommands that deal with a repository as a whole.
 
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 use crate::shell::call::Call;
 use crate::shell::options::{Options, lists};
 use crate::shell::reader::{Outcome, Reader};
@@ -141,7 +141,7 @@ pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
             None if options.has("--global") => reader.home().with_suffix("/.gitconfig"),
             None => git_folder(reader).with_suffix("/config"),
         };
-        reader.write(call.name, &file, Reach::File);
+        reader.write(call.name, &file, WriteScope::File);
     }
     Outcome::EITHER
 }
@@ -174,7 +174,7 @@ pub fn create(reader: &mut Reader, call: &Call) -> Outcome {
         } else {
             &folder
         },
-        Reach::Tree,
+        WriteScope::Tree,
     );
     reader
         .places(&inner, true)

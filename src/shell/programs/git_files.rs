@@ -1,7 +1,7 @@
 //! The git subcommands that change files of the checkout in some forms and not in others.
 
 use super::git::top;
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::options::{Options, lists};
 use crate::shell::reader::{Outcome, Reader};
@@ -73,7 +73,7 @@ pub fn clean(reader: &mut Reader, call: &Call) -> Outcome {
     } {
         let path = if is_pattern(path) { &here } else { path };
         if takes_ignored || reader.is_file(path) {
-            reader.write(call.name, path, Reach::Removal);
+            reader.write(call.name, path, WriteScope::Removal);
         } else {
             reader.blind_below(call.name, call.entry.instead, path);
         }
@@ -101,7 +101,7 @@ pub fn stash(reader: &mut Reader, call: &Call) -> Outcome {
     } else {
         paths.to_vec()
     } {
-        reader.write(call.name, path, Reach::Removal);
+        reader.write(call.name, path, WriteScope::Removal);
     }
     Outcome::EITHER
 }

@@ -1,6 +1,6 @@
 //! Programs whose output can be told from the line, and may become a path or a script.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::expand::SOME_NUMBER;
 use crate::shell::options::Options;
@@ -86,7 +86,7 @@ pub fn tee(reader: &mut Reader, call: &Call) -> Outcome {
     call.options()
         .operands
         .iter()
-        .for_each(|file| reader.write(call.name, file, Reach::File));
+        .for_each(|file| reader.write(call.name, file, WriteScope::File));
     pass_on(reader)
 }
 
@@ -219,13 +219,13 @@ pub fn mktemp(reader: &mut Reader, call: &Call) -> Outcome {
         .as_ref()
         .map_or_else(|| name.clone(), |folder| folder.child(&name));
     let reach = if options.has("-d --directory") {
-        Reach::Folder
+        WriteScope::Folder
     } else {
-        Reach::File
+        WriteScope::File
     };
     if !folder.is_some_and(|folder| folder.is(TEMPORARY)) && !options.has("-u --dry-run") {
         reader.write(call.name, &path, reach);
-    } else if let Some(place) = reader.place(&path).filter(|_| reach == Reach::Folder) {
+    } else if let Some(place) = reader.place(&path).filter(|_| reach == WriteScope::Folder) {
         reader.disk.make_folder(&place);
     }
     Outcome::prints(path)

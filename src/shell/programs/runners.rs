@@ -1,6 +1,6 @@
 //! Programs that fetch or find a tool, and run it.
 
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::options::lists;
 use crate::shell::reader::{Outcome, Reader};
@@ -69,7 +69,7 @@ pub fn set_in_manifest(reader: &mut Reader, call: &Call) -> Outcome {
     if !call.name.contains(" pkg ") {
         return reader.unknown(call.name);
     }
-    reader.write(call.name, &Value::known("package.json"), Reach::File);
+    reader.write(call.name, &Value::known("package.json"), WriteScope::File);
     Outcome::EITHER
 }
 

@@ -1,7 +1,7 @@
 //! `sed`: `-i`, and the commands of a script that write or run something.
 
 use super::edit::in_place;
-use crate::action::Reach;
+use crate::action::WriteScope;
 use crate::shell::call::Call;
 use crate::shell::options::{Grammar, Options};
 use crate::shell::reader::{Outcome, Reader};
@@ -54,7 +54,7 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
             } else {
                 Value::known(file)
             },
-            Reach::File,
+            WriteScope::File,
         );
     }
     if options

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 use crate::shell::call::Call;
 use crate::shell::options::{Options, lists};
 use crate::shell::reader::{Outcome, Reader};
@@ -166,7 +166,7 @@ pub fn flock(reader: &mut Reader, call: &Call) -> Outcome {
     };
     // It makes the lock file if there is none, and a number is a descriptor.
     if lock.text.parse::<u32>().is_err() && !reader.is_file(lock) && !reader.is_folder(lock) {
-        reader.write(call.name, lock, Reach::File);
+        reader.write(call.name, lock, WriteScope::File);
     }
     match command {
         [flag, line] if flag.is("-c") || flag.is("--command") => reader.shell(line, &[], call.name),

@@ -1,6 +1,6 @@
 //! Programs that make, move, pack and remove files.
 
-use crate::action::Reach::{File, Folder, Removal};
+use crate::action::WriteScope::{File, Folder, Removal};
 use crate::shell::entry::Target::{After, Each, Here, Nth};
 use crate::shell::entry::{Entry, code, group, reads, writes};
 use crate::shell::programs::{archives, copy, edit};

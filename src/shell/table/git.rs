@@ -1,6 +1,6 @@
 //! git, subcommand by subcommand. One that changes only the index or the refs changes no file.
 
-use crate::action::Reach::Removal;
+use crate::action::WriteScope::Removal;
 use crate::shell::entry::Target::{Each, Here, Nth};
 use crate::shell::entry::{Entry, blind, code, group, reads, unknown, writes};
 use crate::shell::programs::{copy, git, git_files};

@@ -2,7 +2,7 @@
 
 use super::formatters::ADD_CHECK;
 use super::linters::DROP_FIX;
-use crate::action::Reach::Tree;
+use crate::action::WriteScope::Tree;
 use crate::shell::entry::Target::{Each, Sources};
 use crate::shell::entry::{Entry, blind, group, reads, unknown, wraps, writes};
 

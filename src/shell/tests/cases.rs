@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Project;
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 
 const FILES: [&str; 2] = [
     include_str!("../../../tests/cases/shell.jsonl"),
@@ -38,10 +38,10 @@ impl Project {
             }
             Action::Write {
                 path,
-                reach: Reach::File | Reach::Folder,
+                reach: WriteScope::File | WriteScope::Folder,
             } => is_code(path),
             Action::Write { path, .. } => holds_code(path),
-            Action::BlindWrite { within, .. } => within.as_deref().is_none_or(holds_code),
+            Action::UnnamedWrite { within, .. } => within.as_deref().is_none_or(holds_code),
             other => *other == Action::Worktree,
         })
     }
@@ -54,7 +54,7 @@ fn every_case_gets_its_verdict() {
         let actions = project.read(&case.command).unwrap();
         match (case.expect.as_str(), project.refuses(&actions)) {
             ("pass", false) | ("refuse" | "catch", true) => false,
-            ("catch", false) => !actions.iter().any(Action::is_opaque),
+            ("catch", false) => !actions.iter().any(Action::has_unknown_effect),
             _ => true,
         }
     };

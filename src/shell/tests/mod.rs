@@ -12,7 +12,8 @@ use tempfile::TempDir;
 
 use super::parameter::TEMPORARY;
 use super::{Context, Program, TooComplex, read};
-use crate::action::{self, Action, Reach};
+use crate::action::{Action, WriteScope};
+use crate::base::paths;
 
 const HOME: &str = "/no-such-home";
 
@@ -26,7 +27,7 @@ struct Project {
 impl Project {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let root = action::resolve(folder.path(), Path::new(""));
+        let root = paths::resolve(folder.path(), Path::new(""));
         for name in [".git", "src"] {
             fs::create_dir(root.join(name)).unwrap();
         }
@@ -74,25 +75,25 @@ impl Project {
             Action::Tool(_) | Action::Command(_) => return None,
             Action::Write {
                 path,
-                reach: Reach::File,
+                reach: WriteScope::File,
             } => format!("write {}", self.show(path)),
             Action::Write {
                 path,
-                reach: Reach::Folder,
+                reach: WriteScope::Folder,
             } => format!("folder {}", self.show(path)),
             Action::Write {
                 path,
-                reach: Reach::Tree,
+                reach: WriteScope::Tree,
             } => format!("tree {}", self.show(path)),
             Action::Write {
                 path,
-                reach: Reach::Removal,
+                reach: WriteScope::Removal,
             } => format!("remove {}", self.show(path)),
-            Action::BlindWrite {
+            Action::UnnamedWrite {
                 within: Some(folder),
                 ..
             } => format!("blind {}", self.show(folder)),
-            Action::BlindWrite { within: None, .. } => "blind anywhere".to_owned(),
+            Action::UnnamedWrite { within: None, .. } => "blind anywhere".to_owned(),
             Action::Unknown { .. } => "unknown".to_owned(),
             Action::Detach => "detach".to_owned(),
             Action::Worktree => "worktree".to_owned(),
@@ -101,7 +102,7 @@ impl Project {
     }
 
     fn show(&self, path: &Path) -> String {
-        match action::relative(&self.root, path) {
+        match paths::relative(&self.root, path) {
             Some(below) if below.is_empty() => ".".to_owned(),
             Some(below) => below,
             // On macOS, /tmp is a link into /private.

@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use crate::base::text;
-use crate::gate::{self, Gate, Standing};
+use crate::gate::{self, CriterionState, Gate};
 use crate::run::Run;
 
 /// Counts a check that failed on changed code. Waiting for a person or for a rerun is no failure.
 pub fn count(run: &mut Run, gate: &Gate) -> Result<bool> {
     let judged = run.phase().criteria.iter().zip(&gate.criteria);
     let failed = judged.filter(|(criterion, outcome)| {
-        outcome.state == Standing::Unmet && !criterion.takes_approval()
+        outcome.state == CriterionState::Unmet && !criterion.takes_approval()
     });
     let failures = text::join(failed.map(|(_, outcome)| &outcome.detail), "; ");
     if failures.is_empty() {

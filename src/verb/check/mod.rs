@@ -10,7 +10,7 @@ use chrono::Utc;
 
 use super::{Answer, Args, Context, advance};
 use crate::game::Next;
-use crate::report;
+use crate::render;
 use crate::run::{Event, Repeatable, Run, Status};
 
 /// Each command has a time-out of its own, so the check ahead does end.
@@ -79,7 +79,7 @@ fn check(context: &Context, args: &Args, mut run: Run) -> Result<(Run, Answer)> 
         .transpose()?
         .or(run.phase().only_next());
     let seen = crate::watch::catch_up(context.project, &mut run)?;
-    report::breach::tell(&mut run, seen);
+    render::breach::tell(&mut run, seen);
 
     let (mut run, remarks) = trials::run(context, run, args.has("fresh"))?;
     let answer = match remarks {
@@ -108,7 +108,7 @@ fn conclude(
     let headline = match to.filter(|_| gate.passed) {
         Some(to) => [advance::open(run, to)?]
             .into_iter()
-            .chain(report::status::criteria(&gate))
+            .chain(render::status::criteria(&gate))
             .chain([String::new()])
             .collect(),
         None => remarks

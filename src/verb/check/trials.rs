@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use crate::base::globs::Globs;
 use crate::base::{disk, text};
+use crate::checkout::{Change, Git, Snapshot, Tree};
 use crate::game::{Check, Command, Criterion, Expect};
 use crate::gate::command::Trial;
 use crate::gate::{self, Evidence, Gate};
 use crate::run::Run;
-use crate::tree::{Change, Git, Snapshot, Tree};
 use crate::verb::Context;
-use crate::{report, watch};
+use crate::{render, watch};
 
 struct Tried {
     id: String,
@@ -85,12 +85,12 @@ pub fn run(context: &Context, mut run: Run, fresh: bool) -> Result<(Run, Option<
         ));
     }
     if let Some(first) = tried.first().filter(|_| !context.is_person()) {
-        let before = crate::tree::Mark {
+        let before = crate::checkout::Mark {
             snapshot: run.tree.shelf.put(&first.before)?,
             head: mark,
         };
         let seen = watch::after_check(project, &mut run, &guarded, before)?;
-        report::breach::tell(&mut run, seen);
+        render::breach::tell(&mut run, seen);
     }
     Ok((run, Some(remarks)))
 }

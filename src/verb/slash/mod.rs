@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::table::START;
 use super::{Answer, Context, Param, VERBS, Verb, Who};
 use crate::base::text;
-use crate::config::{Config, OwnCommand};
 use crate::game::{GameDef, Library};
+use crate::manifest::{CustomCommand, Manifest};
 use crate::project::Project;
 pub use reader::Typed;
 
@@ -24,11 +24,11 @@ pub enum Target {
     Verb(&'static Verb),
     /// Starts the game of this name.
     Start(String),
-    Own(OwnCommand),
+    Own(CustomCommand),
 }
 
 /// Every command of a project. Of two with one name, the first counts.
-pub fn all(library: &Library, config: &Config) -> Vec<Command> {
+pub fn all(library: &Library, config: &Manifest) -> Vec<Command> {
     let mut commands: Vec<_> = VERBS
         .iter()
         .filter_map(|verb| Some(Command::of_verb(verb.slash?, verb)))
@@ -66,7 +66,7 @@ pub fn of_verb(name: &str) -> Option<Command> {
 /// A broken manifest or game mustn't take `abort` with it, so the table is tried first.
 pub fn find(project: &Project, name: &str) -> Option<Command> {
     of_verb(name).or_else(|| {
-        let (library, no_config) = (Library::of_project(project.path()), Config::default());
+        let (library, no_config) = (Library::of_project(project.path()), Manifest::default());
         let named = |commands: Vec<Command>| {
             commands
                 .into_iter()

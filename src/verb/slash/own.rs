@@ -3,16 +3,16 @@
 use anyhow::{Context, Result};
 
 use super::reader;
+use crate::base::process;
 use crate::base::{platform, text};
-use crate::config::OwnCommand;
-use crate::process;
+use crate::manifest::CustomCommand;
 use crate::project::Project;
 use crate::verb::Answer;
 
 /// The host shows an answer of this many characters whole.
 const MAX_SHOWN: usize = 19_000;
 
-pub fn run(project: &Project, command: &OwnCommand, typed: &str) -> Result<Answer> {
+pub fn run(project: &Project, command: &CustomCommand, typed: &str) -> Result<Answer> {
     // The arguments are the shell's parameters, and never part of its script.
     let mut shell = platform::shell(&command.run);
     shell

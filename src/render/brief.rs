@@ -2,7 +2,7 @@
 
 use super::{breach, choices, escalation, missing, next_step, place, slash, status, writable};
 use crate::base::text;
-use crate::game::Unknown;
+use crate::game::UnknownCallPolicy;
 use crate::gate::{Gate, Outcome};
 use crate::run::{Run, Status};
 
@@ -30,7 +30,7 @@ pub fn full(run: &Run, gate: &Gate) -> String {
         (!phase.brief.is_empty()).then(|| text::clip(&phase.brief, MAX_OWN_WORDS).into_owned()),
     );
     lines.push(format!("Writable now: {}", writable(run)));
-    let unknown = (phase.unknown == Unknown::Deny)
+    let unknown = (phase.unknown == UnknownCallPolicy::Deny)
         .then(|| "scripts and other calls of unknown effect".to_owned());
     let refused: Vec<_> = phase
         .deny_commands

@@ -27,7 +27,7 @@ pub fn call(run: &Run, gate: &Gate, objection: &Objection) -> String {
             );
         }
         Objection::NotWritable { path } => (format!("Write to {path}"), String::new()),
-        Objection::BlindWrite { what, instead } => (
+        Objection::UnnamedWrite { what, instead } => (
             format!("`{what}` changes files that it doesn't name, so it"),
             format!("{instead}\n"),
         ),

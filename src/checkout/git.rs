@@ -44,7 +44,7 @@ impl Git {
             entry
         } else {
             let pointer = fs_err::read_to_string(&entry).ok()?;
-            crate::action::resolve(top, Path::new(pointer.strip_prefix("gitdir:")?.trim()))
+            crate::base::paths::resolve(top, Path::new(pointer.strip_prefix("gitdir:")?.trim()))
         };
         Some(Self {
             root: top.to_owned(),
@@ -58,7 +58,7 @@ impl Git {
         let pointer = fs_err::read_to_string(self.folder.join("commondir")).ok();
         pointer.map_or_else(
             || self.folder.clone(),
-            |to| crate::action::resolve(&self.folder, Path::new(to.trim())),
+            |to| crate::base::paths::resolve(&self.folder, Path::new(to.trim())),
         )
     }
 

@@ -1,6 +1,6 @@
 //! How a call was read.
 
-use crate::action::{Action, Reach};
+use crate::action::{Action, WriteScope};
 use crate::base::text;
 use crate::project::Project;
 
@@ -13,7 +13,7 @@ pub fn full(project: &Project, action: &Action) -> String {
         )
         .trim_end()
         .to_owned(),
-        Action::BlindWrite { what, .. } => format!("writes, target unknown: {what}"),
+        Action::UnnamedWrite { what, .. } => format!("writes, target unknown: {what}"),
         Action::Unknown { what } => format!("unknown effect: {what}"),
         Action::Prompt(prompt) => format!("prompts an agent: {}", text::clip(prompt, 200)),
         other => brief(project, other),
@@ -30,13 +30,13 @@ pub fn brief(project: &Project, action: &Action) -> String {
                 .filter(|shown| !shown.is_empty())
                 .unwrap_or(".".to_owned());
             match reach {
-                Reach::File => format!("writes {shown}"),
-                Reach::Folder => format!("makes the folder {shown}"),
-                Reach::Tree => format!("writes {shown} and what is below it"),
-                Reach::Removal => format!("removes {shown}"),
+                WriteScope::File => format!("writes {shown}"),
+                WriteScope::Folder => format!("makes the folder {shown}"),
+                WriteScope::Tree => format!("writes {shown} and what is below it"),
+                WriteScope::Removal => format!("removes {shown}"),
             }
         }
-        Action::BlindWrite { .. } => "writes, target unknown".to_owned(),
+        Action::UnnamedWrite { .. } => "writes, target unknown".to_owned(),
         Action::Unknown { .. } => "unknown effect".to_owned(),
         Action::Detach => "leaves something running".to_owned(),
         Action::Worktree => "creates or enters a worktree".to_owned(),

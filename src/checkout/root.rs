@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use super::MANIFEST;
-use crate::action;
+use crate::base::paths;
 use crate::base::text;
-use crate::tree::Git;
+use crate::checkout::Git;
+use crate::manifest::MANIFEST;
 
 pub const STATE_FOLDER: &str = ".game-state";
 
@@ -20,7 +20,7 @@ pub struct Root {
 impl Root {
     /// The nearest folder with a state or a manifest, else the checkout's top, else `start` itself.
     pub fn find(start: &Path) -> Self {
-        let start = action::resolve(Path::new("."), start);
+        let start = paths::resolve(Path::new("."), start);
         let mut top = None;
         for folder in start.ancestors() {
             if folder.join(MANIFEST).exists() || folder.join(STATE_FOLDER).exists() {
@@ -66,7 +66,7 @@ impl Root {
         match self.git.as_ref().filter(|_| !outside.exists()) {
             Some(git) if git.top == self.path => git.folder.join("phasegate"),
             Some(git) => {
-                let below = action::relative(&git.top, &self.path).unwrap_or_default();
+                let below = paths::relative(&git.top, &self.path).unwrap_or_default();
                 git.folder
                     .join("phasegate")
                     .join(text::digest(below.as_bytes()))

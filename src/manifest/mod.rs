@@ -1,7 +1,5 @@
 //! Finding the root, and `phasegate.toml`.
 
-mod root;
-
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -13,7 +11,6 @@ use crate::base::scalar::{Scalar, Strings};
 use crate::base::source::{Fault, LoadError, Source};
 use crate::rules::Rule;
 use crate::shell::Program;
-pub use root::Root;
 
 pub const MANIFEST: &str = "phasegate.toml";
 
@@ -21,7 +18,7 @@ pub const MANIFEST: &str = "phasegate.toml";
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 #[schemars(title = "phasegate.toml")]
-pub struct Config {
+pub struct Manifest {
     /// The version of this format: 1.
     pub version: Option<u32>,
     /// Values for games' vars, such as `test` and `lint`.
@@ -33,7 +30,7 @@ pub struct Config {
     /// Overrides every game's `stop_holds`.
     pub stop_holds: Option<Count>,
     pub rule: Vec<Rule>,
-    pub command: Vec<OwnCommand>,
+    pub command: Vec<CustomCommand>,
     pub hook: Vec<CarriedHook>,
     pub program: Vec<Program>,
     pub budget: Option<BudgetConfig>,
@@ -42,7 +39,7 @@ pub struct Config {
 /// A slash command that is answered in the hook with a program's output.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct OwnCommand {
+pub struct CustomCommand {
     pub name: String,
     pub description: Option<String>,
     pub argument_hint: Option<String>,
@@ -95,7 +92,7 @@ impl BudgetConfig {
     }
 }
 
-impl Config {
+impl Manifest {
     pub fn source(root: &Path) -> Result<Option<Source>, LoadError> {
         Source::read(&root.join(MANIFEST), MANIFEST)
     }
@@ -173,7 +170,7 @@ impl Config {
     }
 }
 
-impl OwnCommand {
+impl CustomCommand {
     pub fn time_limit(&self) -> Option<std::time::Duration> {
         crate::base::scalar::duration(self.timeout.as_ref().map_or("1m", |limit| &limit.0))
     }

@@ -8,12 +8,12 @@ use super::Snapshot;
 use crate::base::disk;
 
 /// Stored snapshots, by name. Each is kept beside both copies of the state, so that it outlives the loss of either.
-pub struct Shelf {
+pub struct SnapshotStore {
     folders: [PathBuf; 2],
     grew: Cell<bool>,
 }
 
-impl Shelf {
+impl SnapshotStore {
     pub fn new(state_folder: &Path, second_folder: &Path) -> Self {
         Self {
             folders: [state_folder, second_folder].map(|folder| folder.join("snapshots")),

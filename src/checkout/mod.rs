@@ -3,8 +3,9 @@
 mod cache;
 mod git;
 mod leftovers;
-mod shelf;
+mod root;
 mod snapshot;
+mod snapshot_store;
 mod walk;
 
 use std::cell::RefCell;
@@ -19,8 +20,9 @@ use crate::base::globs::{self, Globs};
 use crate::base::platform;
 pub use cache::hash_file;
 pub use git::{Git, MoveKind};
-pub use shelf::Shelf;
+pub use root::Root;
 pub use snapshot::{Change, Hash, Snapshot};
+pub use snapshot_store::SnapshotStore;
 pub use walk::files_below;
 
 /// A moment that later changes are measured from.
@@ -34,7 +36,7 @@ pub struct Mark {
 pub struct Tree {
     pub root: PathBuf,
     pub git: Option<Git>,
-    pub shelf: Shelf,
+    pub shelf: SnapshotStore,
     /// What is no part of a snapshot, besides ignored files and common caches.
     skip: Globs,
     /// A folder that is part of every snapshot, even where git ignores it.
@@ -46,7 +48,7 @@ impl Tree {
     pub fn new(
         root: PathBuf,
         git: Option<Git>,
-        shelf: Shelf,
+        shelf: SnapshotStore,
         skip: Globs,
         notes: Option<String>,
     ) -> Self {
@@ -122,7 +124,7 @@ impl Tree {
         let file = self.root.join(path);
         let mut on_the_way = file.ancestors().take_while(|folder| *folder != self.root);
         let nearest = on_the_way.find(|folder| folder.symlink_metadata().is_ok());
-        let nearest = nearest.and_then(|nearest| crate::action::relative(&self.root, nearest));
+        let nearest = nearest.and_then(|nearest| crate::base::paths::relative(&self.root, nearest));
         self.skip.matches(path) || nearest.is_some_and(|nearest| !walk::reaches(self, &nearest))
     }
 

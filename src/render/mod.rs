@@ -14,7 +14,7 @@ pub mod write_up;
 
 use crate::base::text;
 use crate::game::{Check, Shortcut};
-use crate::gate::{Gate, Standing};
+use crate::gate::{CriterionState, Gate};
 use crate::run::{Run, Status};
 
 /// `ulysses is in phase 1 of 4, reconnaissance`.
@@ -95,7 +95,8 @@ pub fn next_step(run: &Run, gate: &Gate) -> String {
             .filter(|(_, outcome)| !outcome.is_met())
     };
     let only_unchecked = unmet().all(|(criterion, outcome)| {
-        criterion.takes_approval() || criterion.runs_command() && outcome.state != Standing::Unmet
+        criterion.takes_approval()
+            || criterion.runs_command() && outcome.state != CriterionState::Unmet
     });
     match run.state.status {
         Status::Finished | Status::Aborted => {
@@ -137,7 +138,7 @@ pub fn next_step(run: &Run, gate: &Gate) -> String {
         }
         _ if !phase.back.is_empty()
             && unmet().any(|(criterion, outcome)| {
-                criterion.runs_command() && outcome.state == Standing::Unmet
+                criterion.runs_command() && outcome.state == CriterionState::Unmet
             }) =>
         {
             format!(
