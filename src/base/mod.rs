@@ -2,6 +2,7 @@
 
 pub mod disk;
 pub mod globs;
+pub mod names;
 pub mod paths;
 pub mod platform;
 pub mod process;

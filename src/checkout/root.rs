@@ -1,11 +1,9 @@
 use std::path::{Path, PathBuf};
 
+use crate::base::names::{MANIFEST, STATE_FOLDER};
 use crate::base::paths;
 use crate::base::text;
 use crate::checkout::Git;
-use crate::manifest::MANIFEST;
-
-pub const STATE_FOLDER: &str = ".game-state";
 
 /// Where the second copy of the state is kept when there is no git folder.
 const SECOND_OUTSIDE_GIT: &str = ".claude/.phasegate";

@@ -12,7 +12,7 @@ use crate::base::source::{Fault, LoadError, Source};
 use crate::rules::Rule;
 use crate::shell::Program;
 
-pub const MANIFEST: &str = "phasegate.toml";
+pub use crate::base::names::MANIFEST;
 
 /// The one hand-edited file of a project.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
