@@ -2,6 +2,7 @@
 //!
 //! Its contract is the command line and the file formats, so the library exports one entry point, [`main`].
 
+#[allow(dead_code, unused_imports)]
 mod action;
 mod base;
 mod budget;

@@ -1,10 +1,23 @@
 //! What a tool call does, in our own terms and with resolved paths.
+//!
+//! Every agent's tools, shell lines and patches are turned into a list of [`Action`]s, so that one
+//! policy can judge them all.
 
+mod hunk;
 mod invocation;
+mod patch;
+#[cfg(test)]
+mod tests;
+mod write_scope;
 
 use std::path::{Path, PathBuf};
 
+pub use hunk::{Hunk, apply_hunks};
 pub use invocation::Invocation;
+pub use patch::{FilePatch, Patch, PatchChange, PatchError};
+pub use write_scope::WriteScope;
+
+use crate::base::paths;
 
 /// One effect of a tool call. A call is a list of these, in the order in which they can happen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,19 +45,10 @@ pub enum Action {
     Worktree,
     /// Text reaches an agent as if it were typed: a scheduled prompt, a skill call, a nested agent.
     Prompt(String),
-}
-
-/// How much of a path a write touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WriteScope {
-    /// This one file.
-    File,
-    /// An empty folder is made.
-    Folder,
-    /// The path, and any file below it, may be created or changed.
-    Tree,
-    /// The path goes away, with everything below it.
-    Removal,
+    /// A shell line applies this patch in the folder `cwd`. Its writes are actions of their own.
+    Patch { cwd: PathBuf, patch: Patch },
+    /// A shell starts that reads its commands from the terminal, where no hook sees them.
+    InteractiveShell { what: String },
 }
 
 impl Action {
@@ -80,5 +84,22 @@ impl Action {
     /// Whether only a look at the files afterwards can tell what it did.
     pub fn has_unknown_effect(&self) -> bool {
         matches!(self, Self::UnnamedWrite { .. } | Self::Unknown { .. })
+    }
+}
+
+impl Patch {
+    /// The writes that the patch makes when it is applied in `cwd`.
+    pub fn actions(&self, cwd: &Path) -> Vec<Action> {
+        let mut actions = Vec::new();
+        for (path, reach) in self.targets(cwd) {
+            // Removing a symlink leaves its target alone, while writing to one goes through it.
+            let path = match reach {
+                WriteScope::Removal => paths::resolve_parent(cwd, &path),
+                _ => paths::resolve(cwd, &path),
+            };
+            actions.push(Action::Write { path, reach });
+        }
+        actions.dedup();
+        actions
     }
 }

@@ -120,7 +120,10 @@ impl Situation<'_> {
                 Action::UnnamedWrite { .. } => Verdict::Watch,
                 Action::Unknown { what } => self.unknown(what),
                 Action::Worktree => Verdict::Refuse(Objection::Worktree),
-                Action::Detach | Action::Prompt(_) => Verdict::Pass,
+                Action::Detach
+                | Action::Prompt(_)
+                | Action::Patch { .. }
+                | Action::InteractiveShell { .. } => Verdict::Pass,
             };
             after_write |= match action {
                 Action::Write { path, reach } => {

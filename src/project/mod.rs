@@ -128,6 +128,7 @@ impl Project {
                 cwd,
                 home: std::env::home_dir().as_deref(),
                 programs,
+                marker_variables: &[self.host.marker_variable()],
             },
         )
     }

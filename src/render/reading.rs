@@ -38,6 +38,8 @@ pub fn brief(project: &Project, action: &Action) -> String {
         }
         Action::UnnamedWrite { .. } => "writes, target unknown".to_owned(),
         Action::Unknown { .. } => "unknown effect".to_owned(),
+        Action::Patch { .. } => "applies a patch".to_owned(),
+        Action::InteractiveShell { .. } => "starts an interactive shell".to_owned(),
         Action::Detach => "leaves something running".to_owned(),
         Action::Worktree => "creates or enters a worktree".to_owned(),
         Action::Prompt(_) => "prompts an agent".to_owned(),

@@ -2,6 +2,7 @@
 
 use super::braces;
 use super::reader::Reader;
+use super::stdin::Stdin;
 use super::syntax::{Piece, Word};
 use super::value::Value;
 
@@ -202,7 +203,7 @@ impl Reader<'_> {
             }
             Piece::Process(body) => {
                 self.apart(|reader| {
-                    reader.stdin = None;
+                    reader.stdin = Stdin::Unknown;
                     reader.subshell(body)
                 });
                 (vec![Value::known("/dev/fd/63")], false)

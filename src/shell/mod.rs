@@ -19,6 +19,7 @@ mod programs;
 mod reader;
 mod scope;
 mod simple;
+mod stdin;
 mod syntax;
 mod table;
 #[cfg(test)]
@@ -39,6 +40,9 @@ pub struct Context<'a> {
     pub home: Option<&'a Path>,
     /// The project's own entries, which win over the built-in table.
     pub programs: &'a [Program],
+    /// The variables by which an agent's shell is told from a person's. A line that sets one is
+    /// reported as running `env NAME=value`.
+    pub marker_variables: &'a [&'a str],
 }
 
 /// What `line` may do, in order. It looks at the file system, and runs nothing.

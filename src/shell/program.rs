@@ -122,6 +122,7 @@ impl Program {
             cwd: Path::new("/project"),
             home: None,
             programs: std::slice::from_ref(self),
+            marker_variables: &[],
         };
         match read(line, &context) {
             Ok(actions)

@@ -1,9 +1,8 @@
-use std::rc::Rc;
-
 use super::Context;
 use super::disk::Disk;
 use super::limits::Budget;
 use super::scope::{Folders, Scope, Variable};
+use super::stdin::Stdin;
 use super::syntax;
 use super::value::Value;
 use crate::action::Action;
@@ -15,8 +14,7 @@ pub struct Reader<'a> {
     pub budget: Budget,
     pub disk: Disk,
     pub scope: Scope,
-    /// The text on standard input, where something is known of it.
-    pub stdin: Option<Rc<Value>>,
+    pub stdin: Stdin,
     /// The functions now running, innermost last.
     pub frames: Vec<Frame>,
     /// The scopes in which a `break`, `continue` or `return` was met, merged.
@@ -84,7 +82,7 @@ impl<'a> Reader<'a> {
             budget: Budget::default(),
             disk: Disk::default(),
             scope: Scope::new(context.cwd),
-            stdin: None,
+            stdin: Stdin::Terminal,
             frames: Vec::new(),
             jumped: None,
         }
@@ -108,7 +106,7 @@ impl<'a> Reader<'a> {
     /// A copy of what is known of standard input.
     pub fn input(&mut self) -> Option<Value> {
         self.stdin
-            .as_deref()
+            .text()
             .filter(|input| self.budget.spend_on_text(input.text.len()))
             .cloned()
     }

@@ -3,12 +3,10 @@
 use std::rc::Rc;
 
 use super::reader::{Outcome, Reader};
+use super::stdin::Stdin;
 use super::syntax::{self, Piece, Redirect, Word};
 use super::value::Value;
 use crate::action::{Action, WriteScope};
-
-/// The variable by which phasegate tells an agent's shell from a person's.
-const AGENT_MARK: &str = "CLAUDECODE";
 
 /// `name=value`, `name+=value` or `name[index]=value`, not yet expanded.
 pub struct Assignment<'a> {
@@ -116,7 +114,7 @@ impl Reader<'_> {
 
     pub fn set_variable(&mut self, name: &str, values: Vec<Value>) {
         self.budget.spend_on_values(&values);
-        if name == AGENT_MARK {
+        if self.context.marker_variables.contains(&name) {
             let text = values.first().map_or("", |value| &value.text);
             self.command("env", &[Value::known(format!("{name}={text}"))]);
         }
@@ -131,13 +129,10 @@ impl Reader<'_> {
         let stdin = self.stdin.clone();
         for redirect in redirects {
             match redirect {
-                Redirect::Text(word) => self.stdin = Some(Rc::new(self.expand_whole("", word))),
-                Redirect::Read(word) => {
-                    self.stdin = match word.as_slice() {
-                        [Piece::Process(body)] => self.subshell(body).output.map(Rc::new),
-                        _ => self.expand(word).pop().and(None),
-                    }
+                Redirect::Text(word) => {
+                    self.stdin = Stdin::Text(Rc::new(self.expand_whole("", word)))
                 }
+                Redirect::Read(word) => self.stdin = self.read_from(word),
                 Redirect::Write(word) => self
                     .expand(word)
                     .iter()
@@ -159,6 +154,18 @@ impl Reader<'_> {
         let outcome = run(self);
         self.stdin = stdin;
         outcome
+    }
+
+    /// The input that `< word` gives.
+    fn read_from(&mut self, word: &Word) -> Stdin {
+        if let [Piece::Process(body)] = word.as_slice() {
+            return Stdin::piped(self.subshell(body).output);
+        }
+        match self.expand(word).as_slice() {
+            [file] if file.is("/dev/tty") => Stdin::Terminal,
+            [file] if file.is("/dev/stdin") => self.stdin.clone(),
+            _ => Stdin::Unknown,
+        }
     }
 
     fn write_to(&mut self, target: &Value) {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::reader::{Frame, Outcome, Reader, Status};
 use super::scope::Scope;
+use super::stdin::Stdin;
 use super::syntax::{Link, Node, Word};
 use super::value::Value;
 
@@ -113,17 +114,19 @@ impl Reader<'_> {
     }
 
     fn pipeline(&mut self, stages: &[Node]) -> Outcome {
-        let mut piped = self.stdin.clone();
-        for stage in stages {
+        let mut output = None;
+        for (index, stage) in stages.iter().enumerate() {
             let outcome = self.apart(|reader| {
-                reader.stdin = piped.take();
+                if index > 0 {
+                    reader.stdin = Stdin::piped(output.take());
+                }
                 reader.run(stage)
             });
-            piped = outcome.output.map(Rc::new);
+            output = outcome.output;
         }
         Outcome {
             status: Status::Either,
-            output: piped.map(Rc::unwrap_or_clone),
+            output,
         }
     }
 

@@ -5,6 +5,7 @@ use crate::shell::call::Call;
 use crate::shell::effects::MAX_MATCHES;
 use crate::shell::options::{Grammar, Options, lists};
 use crate::shell::reader::{Outcome, Reader};
+use crate::shell::stdin::Stdin;
 use crate::shell::value::Value;
 
 const LIST_FIRST: &str = "List the files first, then remove each by name.";
@@ -148,7 +149,7 @@ pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
         return Outcome::EITHER;
     }
     reader.apart(|reader| {
-        reader.stdin = None;
+        reader.stdin = Stdin::Unknown;
         match mark {
             Some(mark) => items
                 .iter()

@@ -1,5 +1,7 @@
 //! Programs that no row of the table can describe.
 
+pub mod agents;
+pub mod apply_patch;
 pub mod archives;
 pub mod awk;
 pub mod copy;

@@ -98,7 +98,7 @@ pub fn some_lines(reader: &mut Reader, call: &Call) -> Outcome {
         options.operands.len() <= patterns && !options.has("-o -c -r -R --only-matching");
     let are_paths = reader
         .stdin
-        .as_ref()
+        .text()
         .is_some_and(|input| input.gap.is_some_and(|gap| gap.bounded));
     if keeps_lines && are_paths {
         pass_on(reader)

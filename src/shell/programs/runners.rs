@@ -25,11 +25,7 @@ pub fn package(reader: &mut Reader, call: &Call) -> Outcome {
                 .and_then(|name| name.split_once('/'))
                 .map_or(name, |(_, name)| name);
             let name = name.split(['@', '=']).next().unwrap_or(name);
-            Value::known(if name == "claude-code" {
-                "claude"
-            } else {
-                name
-            })
+            Value::known(table::program_in_package(name))
         });
     reader.spawn(&[&[program.unwrap_or_else(|| package.clone())], args].concat())
 }

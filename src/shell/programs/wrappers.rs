@@ -6,6 +6,7 @@ use crate::action::{Action, WriteScope};
 use crate::shell::call::Call;
 use crate::shell::options::{Options, lists};
 use crate::shell::reader::{Outcome, Reader};
+use crate::shell::stdin::Stdin;
 use crate::shell::syntax::is_name;
 use crate::shell::table;
 use crate::shell::value::Value;
@@ -40,12 +41,31 @@ pub fn shell(reader: &mut Reader, call: &Call) -> Outcome {
         }
         _ => match reader.input() {
             Some(text) => reader.apart(|reader| {
-                reader.stdin = None;
+                reader.stdin = Stdin::Unknown;
                 reader.shell(&text, rest, call.name)
             }),
-            None => reader.unknown(call.name),
+            None => interactive(reader, call),
         },
     }
+}
+
+/// A shell with no script, which runs whatever arrives on its standard input.
+fn interactive(reader: &mut Reader, call: &Call) -> Outcome {
+    reader.unknown(call.name);
+    if matches!(reader.stdin, Stdin::Terminal) {
+        let what = call.name.to_owned();
+        reader.actions.push(Action::InteractiveShell { what });
+    }
+    Outcome::EITHER
+}
+
+/// A shell with a language of its own, which we don't read.
+pub fn foreign_shell(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.options();
+    if options.operands.is_empty() && !options.has("-c --command") {
+        return interactive(reader, call);
+    }
+    reader.unknown(call.name)
 }
 
 impl Reader<'_> {
@@ -112,8 +132,11 @@ fn with_variables(reader: &mut Reader, mut argv: &[Value], sees_functions: bool)
 
 pub fn sudo(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.leading_options();
-    if options.has("-e --edit") || options.has("-s -i") && options.rest.is_empty() {
+    if options.has("-e --edit") {
         return reader.unknown(call.name);
+    }
+    if options.has("-s -i --shell --login") && options.rest.is_empty() {
+        return interactive(reader, call);
     }
     reader.in_folder(call, &options, |reader| {
         with_variables(reader, options.rest, false)
@@ -174,12 +197,20 @@ pub fn flock(reader: &mut Reader, call: &Call) -> Outcome {
     }
 }
 
-/// Programs that take a line with `-c`, and do more besides.
+/// `su` and `script`, which start a shell and do more besides.
 pub fn with_line(reader: &mut Reader, call: &Call) -> Outcome {
-    call.options()
-        .values("-c --command")
-        .for_each(|line| _ = reader.shell(line, &[], call.name));
-    reader.unknown(call.name)
+    let options = call.options();
+    for line in options.values("-c --command") {
+        reader.shell(line, &[], call.name);
+    }
+    // The first operand is a user or a log file, and any further ones are a command.
+    let operands = options.operands.iter().filter(|operand| !operand.is("-"));
+    let has_command = options.has("-c --command -u") || operands.count() > 1;
+    if has_command {
+        reader.unknown(call.name)
+    } else {
+        interactive(reader, call)
+    }
 }
 
 pub fn after_dashes(reader: &mut Reader, call: &Call) -> Outcome {
@@ -189,23 +220,4 @@ pub fn after_dashes(reader: &mut Reader, call: &Call) -> Outcome {
         .position(|arg| arg.is("--"))
         .map_or(0, |at| at + 1);
     reader.spawn(&call.args[start..])
-}
-
-/// A nested agent. Any argument may be its prompt.
-pub fn agent(reader: &mut Reader, call: &Call) -> Outcome {
-    reader.unknown(call.name);
-    let input = reader.input();
-    let prompts = call
-        .args
-        .iter()
-        .chain(&input)
-        .map(|text| Action::Prompt(text.text.trim_end().to_owned()));
-    reader.actions.extend(prompts);
-    Outcome::EITHER
-}
-
-/// Programs that run text later, or type it into a terminal where an agent may be listening.
-pub fn elsewhere(reader: &mut Reader, call: &Call) -> Outcome {
-    agent(reader, call);
-    reader.detach()
 }

@@ -2,6 +2,7 @@
 //!
 //! Examples run at the top of a small git project, and are written as `tests::effects` prints them.
 
+mod agents;
 mod builtins;
 mod files;
 mod formatters;
@@ -18,9 +19,10 @@ use super::entry::Entry;
 use super::options::lists;
 
 /// Programs that are the listed ones wherever they lie.
-pub const BY_ANY_PATH: &str = "phasegate claude";
+pub const BY_ANY_PATH: &str = "phasegate claude codex gemini copilot";
 
-pub static TOPICS: [&[Entry]; 11] = [
+pub static TOPICS: [&[Entry]; 12] = [
+    agents::ENTRIES,
     builtins::ENTRIES,
     files::ENTRIES,
     formatters::ENTRIES,
@@ -106,4 +108,10 @@ pub fn is_code_tool(name: &str) -> bool {
         .iter()
         .chain(linters::ENTRIES)
         .any(|entry| lists(entry.names, name))
+}
+
+/// The program that an npm package holds. `package` has no scope and no version.
+pub fn program_in_package(package: &str) -> &str {
+    let listed = agents::PACKAGES.iter().find(|(name, _)| *name == package);
+    listed.map_or(package, |(_, program)| program)
 }

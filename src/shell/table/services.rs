@@ -2,7 +2,7 @@
 
 use crate::shell::entry::Target::Here;
 use crate::shell::entry::{Entry, blind, code, group, reads, unknown, writes};
-use crate::shell::programs::{downloads, git, wrappers};
+use crate::shell::programs::{agents, downloads, git};
 
 const DOWNLOAD_ELSEWHERE: &str = "Name the output, or download into a folder outside the project.";
 
@@ -17,11 +17,6 @@ pub const ENTRIES: &[Entry] = &[
             reads("*").examples(&[("phasegate check", ""), ("target/debug/phasegate status", "")]),
         ],
     ),
-    code("claude", wrappers::agent).examples(&[
-        ("claude -p /x", "unknown, prompt -p, prompt /x"),
-        ("echo /x | claude", "unknown, prompt /x"),
-        ("claude --version", ""),
-    ]),
     code("curl", downloads::curl)
         .valued(
             "-A -b -C -d -e -E -F -H -K -m -r -T -u -U -w -x -X -y -Y -z --data --data-raw --data-binary --json \
@@ -68,6 +63,7 @@ pub const ENTRIES: &[Entry] = &[
 ];
 
 const GH: &[Entry] = &[
+    code("copilot", agents::nested_agent).examples(&[("gh copilot /x", "unknown, prompt /x")]),
     reads("api status search auth label workflow secret variable cache project org ruleset browse version")
         .examples(&[("gh api repos/a/b", "")]),
     group(

@@ -1,7 +1,7 @@
 //! Programs that run another.
 
 use crate::shell::entry::{Entry, code, group, reads, wraps};
-use crate::shell::programs::{find, wrappers};
+use crate::shell::programs::{agents, find, wrappers};
 
 pub const ENTRIES: &[Entry] = &[
     code("sh bash dash zsh ksh ash", wrappers::shell).examples(&[
@@ -13,7 +13,20 @@ pub const ENTRIES: &[Entry] = &[
         ("bash -n x.sh", ""),
         ("bash x.sh", "unknown"),
         ("cat x.sh | sh", "unknown"),
+        ("bash < x.sh", "unknown"),
+        ("{ bash; } < x.sh", "unknown"),
+        ("echo bash | sh", "unknown"),
+        ("bash --norc", "unknown, interactive"),
+        ("env A=1 timeout 9 sh -i | cat", "unknown, interactive"),
+        ("bash -c 'exec zsh'", "unknown, interactive"),
+        ("ls | bash < /dev/tty", "unknown, interactive"),
     ]),
+    code("fish csh tcsh", wrappers::foreign_shell)
+        .valued("-c --command")
+        .examples(&[
+            ("fish -l", "unknown, interactive"),
+            ("fish -c ls", "unknown"),
+        ]),
     code("env cross-env", wrappers::env).examples(&[
         ("env | sort", ""),
         ("env -u X f=a sh -c 'rm $f'", "remove a"),
@@ -26,7 +39,7 @@ pub const ENTRIES: &[Entry] = &[
         .examples(&[
             ("sudo -u me A=1 rm a", "remove a"),
             ("sudo -l", ""),
-            ("sudo -s", "unknown"),
+            ("sudo -s", "unknown, interactive"),
         ]),
     code("time", wrappers::time)
         .valued("-f --format")
@@ -53,13 +66,14 @@ pub const ENTRIES: &[Entry] = &[
             ("flock 9 -c 'rm a'", "remove a"),
         ]),
     code("su runuser script", wrappers::with_line)
-        .valued("-c --command")
-        .examples(&[("script -qc 'rm a' /dev/null", "remove a, unknown")]),
-    code(
-        "tmux screen at batch crontab systemd-run",
-        wrappers::elsewhere,
-    )
-    .examples(&[(
+        .valued("-c --command -s --shell")
+        .examples(&[
+            ("script -qc 'rm a' /dev/null", "remove a, unknown"),
+            ("script -q /dev/null", "unknown, interactive"),
+            ("script -q /dev/null ls", "unknown"),
+            ("su - me", "unknown, interactive"),
+        ]),
+    code("tmux screen at batch crontab systemd-run", agents::deferred).examples(&[(
         "tmux send-keys /x",
         "unknown, prompt send-keys, prompt /x, detach",
     )]),

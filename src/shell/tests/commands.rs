@@ -79,6 +79,10 @@ fn a_git_alias_is_seen_through() {
 #[test]
 fn tampering_with_the_agent_mark_is_a_command() {
     check("env -u CLAUDECODE ls", &["$ env -u CLAUDECODE ls", "$ ls"]);
+    check(
+        "CODEX_THREAD_ID=1 A=2 ls",
+        &["$ env CODEX_THREAD_ID=1", "$ ls"],
+    );
     check("env -i ls", &["$ env -i ls", "$ ls"]);
     check("exec -c ls", &["$ exec -c ls", "$ env -i", "$ ls"]);
     check("unset CLAUDECODE", &["$ unset CLAUDECODE"]);

@@ -54,6 +54,7 @@ impl Project {
                 cwd: &self.root,
                 home: Some(Path::new(HOME)),
                 programs: &self.programs,
+                marker_variables: &["CLAUDECODE", "CODEX_THREAD_ID"],
             },
         )
     }
@@ -95,6 +96,8 @@ impl Project {
             } => format!("blind {}", self.show(folder)),
             Action::UnnamedWrite { within: None, .. } => "blind anywhere".to_owned(),
             Action::Unknown { .. } => "unknown".to_owned(),
+            Action::Patch { cwd, .. } => format!("patch in {}", self.show(cwd)),
+            Action::InteractiveShell { .. } => "interactive".to_owned(),
             Action::Detach => "detach".to_owned(),
             Action::Worktree => "worktree".to_owned(),
             Action::Prompt(text) => format!("prompt {text}"),
