@@ -8,10 +8,12 @@ mod base;
 mod budget;
 mod checkout;
 mod cli;
+#[allow(dead_code, unused_imports)]
 mod game;
 mod gate;
 mod hook;
 mod host;
+#[allow(dead_code)]
 mod manifest;
 mod policy;
 mod project;

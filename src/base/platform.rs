@@ -61,13 +61,10 @@ pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
 }
 
 pub fn find_on_path(program: &str) -> Option<PathBuf> {
-    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?)
-        .map(|folder| folder.join(&name))
-        .find(|path| is_executable(path))
+    which::which(program).ok()
 }
 
-/// A POSIX shell running `line`. On Windows that is Git's, which Claude Code uses too.
+/// A POSIX shell running `line`. On Windows that is the one that comes with Git.
 pub fn shell(line: &str) -> Command {
     let mut command = Command::new(if cfg!(windows) { "sh" } else { "/bin/sh" });
     command.arg("-c").arg(line);
@@ -98,31 +95,47 @@ pub fn kill_group(child: &Child) {
         .ok();
 }
 
-/// The values of two variables, for this process and each ancestor that started with both. Known on Linux only.
-pub fn inherited_pairs(first: &str, second: &str) -> Vec<(String, String)> {
-    let parent = |pid: &u32| {
-        let status = fs_err::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("PPid:"))?
-            .trim()
-            .parse()
-            .ok()
-            .filter(|pid| *pid > 0)
-    };
-    let values = |pid: u32| {
-        let environment = fs_err::read(format!("/proc/{pid}/environ")).ok()?;
-        let environment = String::from_utf8_lossy(&environment);
-        let value = |name| {
-            environment
-                .split('\0')
-                .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
-        };
-        Some((value(first)?.to_owned(), value(second)?.to_owned()))
-    };
-    std::iter::successors(Some(std::process::id()), parent)
-        .filter_map(values)
-        .collect()
+/// The environment variables that a process was started with.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    /// `NAME=value` entries, each ended by a NUL.
+    entries: String,
+}
+
+impl Environment {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let mut entries = self.entries.split('\0');
+        entries.find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))
+    }
+}
+
+/// The environments of this process and then of each ancestor. One that we may not read is empty.
+/// Only Linux tells them, so elsewhere there are none.
+pub fn ancestor_environments() -> Vec<Environment> {
+    if !cfg!(target_os = "linux") {
+        return Vec::new();
+    }
+    let mut environments = Vec::new();
+    // In a sandbox with its own process ids, our id may name another process in /proc.
+    let mut next = Some(PathBuf::from("/proc/self"));
+    while let Some(process) = next {
+        let bytes = fs_err::read(process.join("environ")).unwrap_or_default();
+        let entries = String::from_utf8_lossy(&bytes).into_owned();
+        environments.push(Environment { entries });
+        next = parent_process(&process);
+    }
+    environments
+}
+
+/// The folder in /proc of the parent of the process that has this folder.
+fn parent_process(process: &Path) -> Option<PathBuf> {
+    let bytes = fs_err::read(process.join("status")).ok()?;
+    let status = String::from_utf8_lossy(&bytes);
+    let field = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
+    match field.trim() {
+        "0" => None,
+        id => Some(Path::new("/proc").join(id)),
+    }
 }
 
 /// Whether a variable is set to something other than nothing, `0` or `false`.

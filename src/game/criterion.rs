@@ -1,3 +1,8 @@
+//! The criteria of a gate, once their vars are filled in.
+//!
+//! A criterion is a [`Check`] with a name. These types only say what is required. The `gate` module
+//! judges whether it holds, and `render` puts it into words.
+
 use std::time::Duration;
 
 use regex::{Regex, RegexBuilder};
@@ -6,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::threshold::Threshold;
 use crate::base::globs::Globs;
+use crate::base::text;
 
+/// One requirement of a gate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Criterion {
     /// Unique in its phase.
@@ -15,6 +22,7 @@ pub struct Criterion {
     pub check: Check,
 }
 
+/// What a criterion requires.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Check {
     File {
@@ -23,8 +31,10 @@ pub enum Check {
     },
     Command(Command),
     Changes {
+        /// `None` stands for all the code.
         paths: Option<Globs>,
         since: Since,
+        /// Whether a change is required, or else forbidden.
         wanted: bool,
     },
     Approval {
@@ -33,6 +43,7 @@ pub enum Check {
     AnyOf(Vec<Criterion>),
 }
 
+/// What a file must hold.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileTest {
     Exists,
@@ -42,33 +53,41 @@ pub enum FileTest {
     Json { schema: Option<SchemaSource> },
 }
 
+/// Where the JSON Schema of a file is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SchemaSource {
     File(String),
     Inline(serde_json::Value),
 }
 
+/// A shell line that phasegate runs, and what must come of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
     pub line: String,
     pub timeout: Duration,
     pub repeat: u32,
+    /// The files that a pass is bound to. `None` stands for all the code.
     pub inputs: Option<Globs>,
+    /// Whether it runs in a throw-away copy of the checkout.
     pub fresh_copy: bool,
     pub expect: Expect,
 }
 
+/// The outcome that a command must have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expect {
+    /// It succeeds or fails, with output that matches `pattern` and doesn't match `reject`.
     Exit {
         success: bool,
         pattern: Option<String>,
         reject: Option<String>,
     },
+    /// It prints a number, which `pattern` captures, that meets the threshold.
     Metric {
         pattern: String,
         threshold: Threshold,
     },
+    /// It writes a JUnit report with enough tests, and no failure but the known ones.
     Report {
         path: String,
         min_tests: usize,
@@ -84,38 +103,32 @@ pub enum Since {
     Run,
 }
 
-/// A game's pattern. `^` and `$` match at each line.
+/// Compiles a game's pattern, in which `^` and `$` match at each line.
 pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(pattern).multi_line(true).build()
 }
 
 impl Criterion {
+    /// This criterion and, for an `any_of`, all the criteria inside it.
     pub fn with_parts(&self) -> Vec<&Self> {
-        let parts = if let Check::AnyOf(parts) = &self.check {
-            parts.as_slice()
-        } else {
-            &[]
-        };
-        std::iter::once(self)
-            .chain(parts.iter().flat_map(Self::with_parts))
-            .collect()
+        let mut all = vec![self];
+        if let Check::AnyOf(parts) = &self.check {
+            all.extend(parts.iter().flat_map(Self::with_parts));
+        }
+        all
     }
 
     pub fn takes_approval(&self) -> bool {
-        self.with_parts()
-            .iter()
-            .any(|part| matches!(part.check, Check::Approval { .. }))
+        self.has_check(&|check| matches!(check, Check::Approval { .. }))
     }
 
     pub fn runs_command(&self) -> bool {
-        self.with_parts()
-            .iter()
-            .any(|part| matches!(part.check, Check::Command(_)))
+        self.has_check(&|check| matches!(check, Check::Command(_)))
     }
 
     /// Whether a write to `path` bears on this criterion.
     pub fn names(&self, path: &str) -> bool {
-        self.with_parts().iter().any(|part| match &part.check {
+        self.has_check(&|check| match check {
             Check::File { path: named, .. } => {
                 Globs::new([named.to_lowercase()]).matches(&path.to_lowercase())
             }
@@ -123,126 +136,37 @@ impl Criterion {
             _ => false,
         })
     }
-}
 
-impl Check {
-    /// Exactly what would satisfy it.
-    pub fn wants(&self) -> String {
-        match self {
-            Self::File { path, test } => format!("{path} {}", test.wants()),
-            Self::Command(command) => command.wants(),
-            Self::Changes {
-                paths,
-                since,
-                wanted,
-            } => {
-                let what = paths
-                    .as_ref()
-                    .map_or("the code".to_owned(), Globs::to_string);
-                format!(
-                    "{} change to {what} since the {} began",
-                    if *wanted { "a" } else { "no" },
-                    since.noun()
-                )
-            }
-            Self::Approval { role: Some(role) } => format!("a person's approval, as {role}"),
-            Self::Approval { role: None } => "a person's approval".to_owned(),
-            Self::AnyOf(parts) => {
-                crate::base::text::join(parts.iter().map(|part| part.check.wants()), "; or ")
-            }
+    /// Whether its own check, or one inside an `any_of`, is of the wanted kind.
+    fn has_check(&self, is_wanted: &dyn Fn(&Check) -> bool) -> bool {
+        match &self.check {
+            Check::AnyOf(parts) => parts.iter().any(|part| part.has_check(is_wanted)),
+            check => is_wanted(check),
         }
     }
 }
 
 impl Since {
     pub fn noun(self) -> &'static str {
-        if self == Self::Run { "run" } else { "phase" }
-    }
-}
-
-impl FileTest {
-    /// `"Root Cause" or "Hypothesis"`.
-    pub fn quote_section(name: &str) -> String {
-        crate::base::text::join(
-            name.split('|').map(|name| format!("\"{}\"", name.trim())),
-            " or ",
-        )
-    }
-
-    fn wants(&self) -> String {
         match self {
-            Self::Exists => "written, and not blank".to_owned(),
-            Self::Contains { pattern, times: 1 } => format!("with a match for /{pattern}/"),
-            Self::Contains { pattern, times } => format!("with {times} matches for /{pattern}/"),
-            Self::Lines { least, most: None } => format!("with at least {least} lines"),
-            Self::Lines {
-                least,
-                most: Some(most),
-            } => format!("with {least} to {most} lines"),
-            Self::Sections { names, times } => {
-                let section = |name: &String| match times {
-                    1 => format!("a {} section", Self::quote_section(name)),
-                    _ => format!("{times} {} sections", Self::quote_section(name)),
-                };
-                format!(
-                    "with {} (a heading with text under it)",
-                    crate::base::text::join(names.iter().map(section), " and ")
-                )
-            }
-            Self::Json { schema: None } => "with valid JSON".to_owned(),
-            Self::Json {
-                schema: Some(SchemaSource::File(path)),
-            } => {
-                format!("with JSON that fits the schema in {path}")
-            }
-            Self::Json {
-                schema: Some(SchemaSource::Inline(schema)),
-            } => {
-                format!("with JSON that fits this schema: {schema}")
-            }
+            Self::Phase => "phase",
+            Self::Run => "run",
         }
     }
 }
 
-impl Command {
-    /// The line, short enough for a message.
-    pub fn shown(&self) -> String {
-        format!(
-            "`{}`",
-            crate::base::text::clip(&crate::base::text::one_line(&self.line), 120)
-        )
+impl FileTest {
+    /// A section's name for a message: `Cause|Hypothesis` becomes `"Cause" or "Hypothesis"`.
+    pub fn quote_section(name: &str) -> String {
+        let quoted = name.split('|').map(|name| format!("\"{}\"", name.trim()));
+        text::join(quoted, " or ")
     }
+}
 
-    fn wants(&self) -> String {
-        let outcome = match &self.expect {
-            Expect::Exit {
-                success, pattern, ..
-            } => {
-                // A long pattern says less than the criterion's description does.
-                let output = pattern.iter().map(|pattern| match pattern.len() {
-                    ..=80 => format!(", with output that matches /{pattern}/"),
-                    _ => ", with the expected kind of output".to_owned(),
-                });
-                format!(
-                    "{}{}",
-                    if *success { "passes" } else { "fails" },
-                    output.collect::<String>()
-                )
-            }
-            Expect::Metric { pattern, threshold } => {
-                format!("prints a figure {threshold}, found by /{pattern}/")
-            }
-            Expect::Report {
-                path, min_tests, ..
-            } => {
-                format!("writes {path}, with {min_tests} or more tests run and no new failure")
-            }
-        };
-        let runs = match (self.repeat, &self.expect) {
-            (1, _) => String::new(),
-            (runs, Expect::Exit { success: false, .. }) => format!(", in one of {runs} runs"),
-            (runs, _) => format!(", {runs} times in a row"),
-        };
-        format!("{} {outcome}{runs}", self.shown())
+impl Command {
+    /// The line in backticks, short enough for a message.
+    pub fn shown(&self) -> String {
+        let line = text::one_line(&self.line);
+        format!("`{}`", text::clip(&line, 120))
     }
 }

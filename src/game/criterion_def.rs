@@ -1,4 +1,8 @@
-//! A criterion as a game file has it: one flat table, so that an error can point at its very key.
+//! A criterion as it is written in a game file.
+//!
+//! Every type of criterion shares one flat table of optional keys, so that an error can point at the
+//! very key that is wrong. Which keys go with which type is listed in `criterion_type`. The doc
+//! comments here are also the descriptions in the published JSON Schema.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,7 +11,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Since, Vars};
+use super::criterion::Since;
+use super::criterion_type::CriterionType;
 use crate::base::scalar::{Scalar, Strings};
 
 #[serde_with::skip_serializing_none]
@@ -21,7 +26,8 @@ pub struct CriterionDef {
     pub id: Option<String>,
     /// Names the criterion to people and to the model.
     pub description: Option<String>,
-    /// The criterion applies only while each var has one of these values, or is set (`true`) or unset (`false`).
+    /// The criterion applies only while each var has one of these values, or is set (`true`) or
+    /// unset (`false`).
     pub when: Option<BTreeMap<String, Condition>>,
     /// A file, or a glob of which any one match will do.
     pub path: Option<String>,
@@ -44,7 +50,8 @@ pub struct CriterionDef {
     pub repeat: Option<Scalar>,
     /// Globs of the files that a pass is bound to. The default is all the code.
     pub inputs: Option<Strings>,
-    /// Whether the command runs in a throw-away copy of the checkout, which lacks all that git ignores.
+    /// Whether the command runs in a throw-away copy of the checkout, which lacks all that git
+    /// ignores.
     pub fresh_copy: Option<bool>,
     /// A comparison, such as `>= 80`.
     pub threshold: Option<Scalar>,
@@ -58,107 +65,21 @@ pub struct CriterionDef {
     pub criteria: Option<Vec<CriterionDef>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CriterionType {
-    FileExists,
-    FileContains,
-    FileLineCount,
-    FileSections,
-    JsonValid,
-    CommandSuccess,
-    CommandFails,
-    MetricThreshold,
-    TestReport,
-    FilesChanged,
-    FilesUnchanged,
-    ManualApproval,
-    AnyOf,
-}
-
-type Keys = &'static [&'static str];
-
-/// Each type's required keys and its optional ones.
-const KEYS: [(CriterionType, Keys, Keys); 13] = [
-    (CriterionType::FileExists, &["path"], &[]),
-    (
-        CriterionType::FileContains,
-        &["path", "pattern"],
-        &["min_occurrences"],
-    ),
-    (
-        CriterionType::FileLineCount,
-        &["path"],
-        &["min_lines", "max_lines"],
-    ),
-    (
-        CriterionType::FileSections,
-        &["path", "sections"],
-        &["min_occurrences"],
-    ),
-    (CriterionType::JsonValid, &["path"], &["schema"]),
-    (
-        CriterionType::CommandSuccess,
-        &["command"],
-        &["pattern", "reject_pattern"],
-    ),
-    (
-        CriterionType::CommandFails,
-        &["command"],
-        &["pattern", "reject_pattern"],
-    ),
-    (
-        CriterionType::MetricThreshold,
-        &["command", "pattern", "threshold"],
-        &[],
-    ),
-    (
-        CriterionType::TestReport,
-        &["command", "path"],
-        &["min_tests", "known_failures"],
-    ),
-    (CriterionType::FilesChanged, &[], &["paths", "since"]),
-    (CriterionType::FilesUnchanged, &[], &["paths", "since"]),
-    (CriterionType::ManualApproval, &[], &["approver_role"]),
-    (CriterionType::AnyOf, &["criteria"], &[]),
-];
-
-impl CriterionType {
-    /// The keys that this type needs, and all that it takes.
-    pub fn keys(self) -> (Keys, Vec<&'static str>) {
-        let (_, required, optional) = KEYS
-            .into_iter()
-            .find(|(kind, ..)| *kind == self)
-            .unwrap_or((self, &[], &[]));
-        let of_commands: Keys = if required.contains(&"command") {
-            &["timeout", "repeat", "inputs", "fresh_copy"]
-        } else {
-            &[]
-        };
-        (
-            required,
-            [
-                required,
-                optional,
-                of_commands,
-                &["type", "id", "description", "when"],
-            ]
-            .concat(),
-        )
-    }
-}
-
+/// Adds to the schema which keys each type of criterion needs and takes.
 fn require_keys_by_type(schema: &mut Schema) {
-    let rule = |(kind, ..): (CriterionType, Keys, Keys)| {
-        let (required, all) = kind.keys();
+    let rules = CriterionType::ALL.map(|kind| {
         json!({
             "if": { "properties": { "type": { "const": kind } } },
-            "then": { "required": required, "propertyNames": { "enum": all } },
+            "then": {
+                "required": kind.required_keys(),
+                "propertyNames": { "enum": kind.allowed_keys() },
+            },
         })
-    };
-    schema.insert("allOf".to_owned(), KEYS.map(rule).into());
+    });
+    schema.insert("allOf".to_owned(), rules.into());
 }
 
+/// What `when` asks of one var: that it is set or unset, or that it has one of some values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected true, false or a list of values")]
 pub enum Condition {
@@ -173,24 +94,5 @@ impl JsonSchema for Condition {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({ "anyOf": [{ "type": "boolean" }, generator.subschema_for::<Strings>()] })
-    }
-}
-
-impl CriterionDef {
-    pub fn applies(&self, game: &super::GameDef, vars: &Vars) -> bool {
-        self.when
-            .iter()
-            .flatten()
-            .all(|(name, condition)| match condition {
-                Condition::Set(wanted) => {
-                    let is_off = |value: &str| {
-                        value == "false" && game.vars.get(name).is_some_and(|var| var.is_switch())
-                    };
-                    vars.get(name).is_some_and(|value| !is_off(value)) == *wanted
-                }
-                Condition::OneOf(values) => vars
-                    .get(name)
-                    .is_some_and(|value| values.iter().any(|v| v.eq_ignore_ascii_case(value))),
-            })
     }
 }

@@ -1,136 +1,180 @@
-//! Gates that can never open.
+//! Finds gates that can never open.
+//!
+//! A gate is deadlocked when a criterion needs a file that the phase can't write, when its bounds
+//! are impossible, or when it contradicts another criterion of the gate. A run that reached such a
+//! gate would be trapped, so lint refuses the game.
 
-use super::resolve::STAND_IN;
-use super::{Check, Criterion, Expect, FileTest, Game, GameDef, Phase, Since};
+use super::criterion::{Check, Command, Criterion, Expect, FileTest, Since};
+use super::def::{GameDef, PhaseDef};
+use super::phase::Phase;
+use super::resolved_game::Game;
+use super::resolver::UNSET_VAR;
+use super::writable::can_write;
 use crate::base::globs::{self, Globs};
 use crate::base::source::Fault;
 
-/// `game` is `def` resolved for lint, so their criteria stand in the same places.
-pub fn find(def: &GameDef, game: &Game) -> Vec<Fault> {
+/// Why a criterion can never hold.
+struct Obstacle {
+    /// The criterion's key that the error points at.
+    key: &'static str,
+    cause: String,
+    help: String,
+}
+
+/// The gate of one phase, with what is needed to judge it.
+struct GateCheck<'a> {
+    game: &'a Game,
+    phase: &'a Phase,
+    written: &'a PhaseDef,
+    is_protected: &'a dyn Fn(&str) -> bool,
+}
+
+/// `game` is `def` as it was resolved for lint, so their criteria are in the same positions.
+pub fn find(def: &GameDef, game: &Game, is_protected: &dyn Fn(&str) -> bool) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (index, (phase, written)) in game.phases.iter().zip(&def.phase).enumerate() {
-        let always = || {
-            phase
-                .criteria
-                .iter()
-                .zip(&written.criteria)
-                .filter(|(_, def)| def.when.is_none())
-                .map(|(criterion, _)| criterion)
+        let gate = GateCheck {
+            game,
+            phase,
+            written,
+            is_protected,
         };
         for (position, criterion) in phase.criteria.iter().enumerate() {
-            let clash = || {
-                always()
-                    .find(|other| contradicts(&criterion.check, &other.check))
-                    .map(|other| {
-                        (
-                            "type",
-                            format!("it can't hold together with \"{}\"", other.description),
-                            "move one of them to another phase".to_owned(),
-                        )
-                    })
-            };
-            if let Some((key, why, help)) = obstacle(game, phase, criterion).or_else(clash) {
-                let message = format!(
-                    "deadlock: the gate of `{}` can never open: {why}",
-                    phase.name
-                );
-                faults.push(
-                    Fault::new(format!("phase/{index}/criteria/{position}/{key}"), message)
-                        .help(help),
-                );
+            let obstacle = gate
+                .obstacle(criterion)
+                .or_else(|| gate.contradiction(criterion));
+            if let Some(Obstacle { key, cause, help }) = obstacle {
+                let at = format!("phase/{index}/criteria/{position}/{key}");
+                let name = &phase.name;
+                let message = format!("deadlock: the gate of `{name}` can never open: {cause}");
+                faults.push(Fault::new(at, message).help(help));
             }
         }
-        for command in phase
-            .gated_commands
-            .iter()
-            .filter(|command| phase.deny_commands.contains(command))
-        {
-            let message = format!("`{command}` is gated, but `deny_commands` refuses it anyway");
-            faults.push(Fault::new(format!("phase/{index}/gated_commands"), message));
+        for command in &phase.gated_commands {
+            if phase.deny_commands.contains(command) {
+                let message =
+                    format!("`{command}` is gated, but `deny_commands` refuses it anyway");
+                faults.push(Fault::new(format!("phase/{index}/gated_commands"), message));
+            }
         }
     }
     faults
 }
 
-/// The key at fault, why, and what would help.
-fn obstacle(
-    game: &Game,
-    phase: &Phase,
-    criterion: &Criterion,
-) -> Option<(&'static str, String, String)> {
-    let widen = |glob: &str| match &game.notes {
-        Some(notes) => {
-            format!("add \"{glob}\" to the phase's `write`, or keep the file in {notes}/")
+impl GateCheck<'_> {
+    /// What keeps the criterion from ever holding, taken by itself.
+    fn obstacle(&self, criterion: &Criterion) -> Option<Obstacle> {
+        match &criterion.check {
+            Check::File { path, test } => {
+                impossible_bounds(test).or_else(|| self.unwritable_file(path))
+            }
+            Check::Changes {
+                paths,
+                since,
+                wanted: true,
+            } => self.impossible_change(paths.as_ref(), *since),
+            Check::AnyOf(parts) => self.no_alternative(parts),
+            _ => None,
         }
-        None => format!("add \"{glob}\" to the phase's `write`"),
-    };
-    match &criterion.check {
-        Check::File {
-            test:
-                FileTest::Lines {
-                    least,
-                    most: Some(most),
-                },
-            ..
-        } if least > most => Some((
-            "max_lines",
-            format!("no file has {least} to {most} lines"),
-            "swap the two bounds".to_owned(),
-        )),
-        Check::File { path, .. } if !can_write(game, phase, &Globs::new([path]), true) => Some((
-            "path",
-            format!("it needs {path}, which the phase can't write"),
-            widen(path),
-        )),
-        Check::Changes {
-            paths,
-            since,
-            wanted: true,
-        } => {
-            let wanted = paths.clone().unwrap_or_else(|| Globs::new(["**"]));
-            let writers = if *since == Since::Run {
-                &game.phases[..]
-            } else {
-                std::slice::from_ref(phase)
-            };
-            let why = format!(
-                "it needs {}, which the phase can't write",
-                criterion.check.wants()
-            );
-            let help = format!(
-                "add \"{}\" to the phase's `write`",
-                wanted.included().first()?
-            );
-            (!writers
-                .iter()
-                .any(|phase| can_write(game, phase, &wanted, false)))
-            .then_some(("paths", why, help))
+    }
+
+    fn unwritable_file(&self, path: &str) -> Option<Obstacle> {
+        let notes = self.game.notes.as_deref();
+        if can_write(self.phase, &Globs::new([path]), notes, self.is_protected) {
+            return None;
         }
-        Check::AnyOf(parts) => {
-            let obstacles: Option<Vec<_>> = parts
-                .iter()
-                .map(|part| obstacle(game, phase, part))
-                .collect();
-            obstacles?
-                .into_iter()
-                .next()
-                .map(|(_, why, help)| ("criteria", format!("no alternative can hold; {why}"), help))
+        let mut help = format!("add \"{path}\" to the phase's `write`");
+        if let Some(notes) = notes {
+            help += &format!(", or keep the file in {notes}/");
         }
+        Some(Obstacle {
+            key: "path",
+            cause: format!("it needs {path}, which the phase can't write"),
+            help,
+        })
+    }
+
+    fn impossible_change(&self, paths: Option<&Globs>, since: Since) -> Option<Obstacle> {
+        let everything = Globs::new(["**"]);
+        let wanted = paths.unwrap_or(&everything);
+        let first_glob = wanted.included().first()?;
+        // Notes are no part of the code, so they count only where a glob names their folder.
+        let notes = self.game.notes.as_deref();
+        let notes = notes.filter(|notes| names_folder(wanted, notes));
+        let phases = match since {
+            Since::Run => &self.game.phases[..],
+            Since::Phase => std::slice::from_ref(self.phase),
+        };
+        if phases
+            .iter()
+            .any(|phase| can_write(phase, wanted, notes, self.is_protected))
+        {
+            return None;
+        }
+        let files = paths.map_or("the code".to_owned(), Globs::to_string);
+        let change = format!("a change to {files} since the {} began", since.noun());
+        Some(Obstacle {
+            key: "paths",
+            cause: format!("it needs {change}, which the phase can't write"),
+            help: format!("add \"{first_glob}\" to the phase's `write`"),
+        })
+    }
+
+    /// The obstacle of the first part of an `any_of`, if every part has one.
+    fn no_alternative(&self, parts: &[Criterion]) -> Option<Obstacle> {
+        let (first, others) = parts.split_first()?;
+        let obstacle = self.obstacle(first)?;
+        if others.iter().any(|part| self.obstacle(part).is_none()) {
+            return None;
+        }
+        Some(Obstacle {
+            key: "criteria",
+            cause: format!("no alternative can hold; {}", obstacle.cause),
+            help: obstacle.help,
+        })
+    }
+
+    /// Looks for a criterion of the same gate that always applies and asks for the opposite.
+    fn contradiction(&self, criterion: &Criterion) -> Option<Obstacle> {
+        for (other, written) in self.phase.criteria.iter().zip(&self.written.criteria) {
+            if written.when.is_none() && contradicts(&criterion.check, &other.check) {
+                return Some(Obstacle {
+                    key: "type",
+                    cause: format!("it can't hold together with \"{}\"", other.description),
+                    help: "move one of them to another phase".to_owned(),
+                });
+            }
+        }
+        None
+    }
+}
+
+fn names_folder(wanted: &Globs, folder: &str) -> bool {
+    let mut bases = wanted.included().iter().map(|glob| globs::base(glob));
+    bases.any(|base| globs::is_within(base, folder))
+}
+
+fn impossible_bounds(test: &FileTest) -> Option<Obstacle> {
+    match *test {
+        FileTest::Lines {
+            least,
+            most: Some(most),
+        } if least > most => Some(Obstacle {
+            key: "max_lines",
+            cause: format!("no file has {least} to {most} lines"),
+            help: "swap the two bounds".to_owned(),
+        }),
         _ => None,
     }
 }
 
+/// A pair of opposites matches in one order only, so that it is reported once.
 fn contradicts(check: &Check, other: &Check) -> bool {
     match (check, other) {
-        (Check::Command(a), Check::Command(b)) => {
-            let opposed = matches!(
-                (&a.expect, &b.expect),
-                (
-                    Expect::Exit { success: false, .. },
-                    Expect::Exit { success: true, .. }
-                )
-            );
-            opposed && a.line == b.line && a.inputs == b.inputs && !a.line.contains(STAND_IN)
+        (Check::Command(failing), Check::Command(passing)) => {
+            matches!(failing.expect, Expect::Exit { success: false, .. })
+                && matches!(passing.expect, Expect::Exit { success: true, .. })
+                && is_same_command(failing, passing)
         }
         (
             Check::Changes {
@@ -140,89 +184,18 @@ fn contradicts(check: &Check, other: &Check) -> bool {
             },
             _,
         ) => {
-            *other
-                == Check::Changes {
-                    paths: paths.clone(),
-                    since: *since,
-                    wanted: false,
-                }
+            let opposite = Check::Changes {
+                paths: paths.clone(),
+                since: *since,
+                wanted: false,
+            };
+            *other == opposite
         }
         _ => false,
     }
 }
 
-/// Whether some file is both wanted and writable, judged on examples made from the globs of each side.
-fn can_write(game: &Game, phase: &Phase, wanted: &Globs, any_note: bool) -> bool {
-    let named_notes = |notes: &&String| {
-        any_note
-            || wanted
-                .included()
-                .iter()
-                .any(|glob| globs::is_within(globs::base(glob), notes))
-    };
-    let notes = game.notes.as_ref().filter(named_notes);
-    let all: Vec<_> = wanted
-        .included()
-        .iter()
-        .chain(phase.write.included())
-        .cloned()
-        .chain(notes.map(|notes| format!("{notes}/**")))
-        .collect();
-    let examples: Vec<_> = all
-        .iter()
-        .flat_map(|glob| examples(glob))
-        .take(300)
-        .collect();
-    let folders = examples.iter().flat_map(|path| {
-        [
-            path.as_str(),
-            path.rsplit_once('/').map_or("", |(folder, _)| folder),
-        ]
-    });
-    let mut mixed = folders.flat_map(|folder| {
-        examples
-            .iter()
-            .map(move |path| format!("{folder}/{}", path.rsplit('/').next().unwrap_or(path)))
-    });
-    let fits = |path: &str| {
-        let protected = [".game-state", ".git", ".claude/games", "phasegate.toml"]
-            .iter()
-            .any(|kept| globs::is_within(path, kept));
-        wanted.matches(path)
-            && !protected
-            && (phase.write.matches(path)
-                || notes.is_some_and(|notes| globs::is_within(path, notes)))
-    };
-    let depends_on_unset_var = all.iter().any(|glob| glob.contains(STAND_IN));
-    depends_on_unset_var
-        || examples.iter().any(|path| fits(path))
-        || mixed.any(|path| fits(path.trim_start_matches('/')))
-}
-
-/// Paths that a glob matches: one for each alternative in braces.
-fn examples(glob: &str) -> Vec<String> {
-    if let Some((before, rest)) = glob.rsplit_once('{')
-        && let Some((choices, after)) = rest.split_once('}')
-    {
-        return choices
-            .split(',')
-            .flat_map(|choice| examples(&format!("{before}{choice}{after}")))
-            .take(32)
-            .collect();
-    }
-    if let Some((before, rest)) = glob.split_once('[')
-        && let Some((class, after)) = rest.split_once(']')
-    {
-        let member = class
-            .chars()
-            .next()
-            .filter(|first| !matches!(first, '!' | '^' | '['))
-            .unwrap_or('~');
-        return examples(&format!("{before}{member}{after}"));
-    }
-    vec![
-        glob.replace("**/", "")
-            .replace("**", "x")
-            .replace(['*', '?'], "x"),
-    ]
+/// Two different unset vars are filled in alike, so lines that hold one can't be compared.
+fn is_same_command(a: &Command, b: &Command) -> bool {
+    a.line == b.line && a.inputs == b.inputs && !a.line.contains(UNSET_VAR)
 }

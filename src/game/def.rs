@@ -1,19 +1,25 @@
-//! A game as its file has it. A run pins this form, so it is also part of the state's format.
+//! A game as it is written in its file.
+//!
+//! A run stores this form, so it is also part of the state's format. The doc comments on the types
+//! and their fields are the descriptions in the published JSON Schema.
+//!
+//! [`GameDef`] and [`PhaseDef`] have a type parameter, `Criteria`, for the form of a phase's
+//! criteria. It is the parsed list everywhere but in a pinned game, which keeps them as JSON text.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::UnknownCallPolicy;
 use super::criterion_def::CriterionDef;
+use super::phase::UnknownCallPolicy;
 use crate::base::scalar::{Scalar, Strings};
 
 /// A workflow: phases, each of which ends in a gate.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "phasegate game")]
-pub struct GameDef {
+#[schemars(title = "phasegate game", bound = "Criteria: JsonSchema + Serialize")]
+pub struct GameDef<Criteria: Default = Vec<CriterionDef>> {
     /// For editors.
     #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
@@ -37,7 +43,7 @@ pub struct GameDef {
     pub stop_holds: Option<Scalar>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub vars: BTreeMap<String, VarDef>,
-    pub phase: Vec<PhaseDef>,
+    pub phase: Vec<PhaseDef<Criteria>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -74,7 +80,8 @@ pub struct VarDef {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct PhaseDef {
+#[schemars(bound = "Criteria: JsonSchema + Serialize")]
+pub struct PhaseDef<Criteria: Default = Vec<CriterionDef>> {
     pub name: String,
     /// What the model is told on entering. The gate's requirements are added to it.
     #[serde(default)]
@@ -97,7 +104,8 @@ pub struct PhaseDef {
     /// Whether the gate opens by itself once it holds.
     #[serde(default)]
     pub auto: bool,
-    /// Where the gate leads: phases, or `end`. With none, the phase stands until a person finishes the run.
+    /// Where the gate leads: phases, or `end`. With none, the phase stands until a person
+    /// finishes the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<Strings>,
     /// Where the agent may retreat.
@@ -109,7 +117,7 @@ pub struct PhaseDef {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stop_holds: Option<Scalar>,
     #[serde(default)]
-    pub criteria: Vec<CriterionDef>,
+    pub criteria: Criteria,
 }
 
 /// At either limit the run is escalated to a person.
@@ -119,48 +127,97 @@ pub struct LimitsDef {
     /// The agent's failed checks, each on changed code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attempts: Option<Scalar>,
-    /// The agent's working time: a duration such as `2h`, or a share of the var `budget` such as `25%`.
+    /// The agent's working time: a duration such as `2h`, or a share of the var `budget` such as
+    /// `25%`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<Scalar>,
 }
 
 impl VarDef {
-    /// Whether `false` turns it off. For any other var that is a value, and may be a command.
+    /// Whether `false` turns the var off. For any other var `false` is a value, and may be the
+    /// command of that name.
     pub fn is_switch(&self) -> bool {
-        let default = self.default.iter().map(|default| &default.0);
-        default
-            .chain(self.one_of.iter())
-            .any(|value| value == "true" || value == "false")
+        let is_boolean = |value: &String| value == "true" || value == "false";
+        let has_boolean_default = self
+            .default
+            .as_ref()
+            .is_some_and(|value| is_boolean(&value.0));
+        has_boolean_default || self.one_of.iter().any(is_boolean)
     }
 }
 
-impl GameDef {
+impl<Criteria: Default> GameDef<Criteria> {
     pub fn start_command(&self) -> &str {
         self.command.as_deref().unwrap_or(&self.name)
     }
 
+    /// The notes folder, without a leading `./` or a trailing slash.
     pub fn notes_folder(&self) -> Option<&str> {
-        self.notes
-            .as_deref()
-            .map(|notes| notes.trim_start_matches("./").trim_end_matches('/'))
+        let notes = self.notes.as_deref()?;
+        Some(notes.trim_start_matches("./").trim_end_matches('/'))
     }
 
-    /// The names of the vars, with those that need no declaring.
+    /// The names of the declared vars, and then of those that need no declaring.
     pub fn var_names(&self) -> Vec<&str> {
-        let is_share = |phase: &PhaseDef| {
-            phase
-                .limits
-                .iter()
-                .flat_map(|limits| &limits.time)
-                .any(|time| time.0.ends_with('%'))
+        let implied: &[&str] = if self.phase.iter().any(PhaseDef::takes_share_of_budget) {
+            &["test", "lint", "budget"]
+        } else {
+            &["test", "lint"]
         };
-        let implied = ["test", "lint"]
-            .into_iter()
-            .chain(self.phase.iter().any(is_share).then_some("budget"));
-        self.vars
-            .keys()
-            .map(String::as_str)
-            .chain(implied.filter(|name| !self.vars.contains_key(*name)))
-            .collect()
+        let declared = self.vars.keys().map(String::as_str);
+        let undeclared = implied
+            .iter()
+            .filter(|name| !self.vars.contains_key(**name));
+        declared.chain(undeclared.copied()).collect()
+    }
+
+    /// A copy of the game with each phase's criteria converted to another form.
+    pub(super) fn map_criteria<Other: Default, Error>(
+        &self,
+        convert: impl Fn(&Criteria) -> Result<Other, Error>,
+    ) -> Result<GameDef<Other>, Error> {
+        let mut phases = Vec::new();
+        for phase in &self.phase {
+            let criteria = convert(&phase.criteria)?;
+            phases.push(phase.with_criteria(criteria));
+        }
+        Ok(GameDef {
+            schema: self.schema.clone(),
+            version: self.version,
+            name: self.name.clone(),
+            description: self.description.clone(),
+            notes: self.notes.clone(),
+            command: self.command.clone(),
+            shortcuts: self.shortcuts.clone(),
+            stop_holds: self.stop_holds.clone(),
+            vars: self.vars.clone(),
+            phase: phases,
+        })
+    }
+}
+
+impl<Criteria: Default> PhaseDef<Criteria> {
+    /// Whether its time limit is a percentage of the var `budget`.
+    fn takes_share_of_budget(&self) -> bool {
+        let time = self.limits.as_ref().and_then(|limits| limits.time.as_ref());
+        time.is_some_and(|time| time.0.ends_with('%'))
+    }
+
+    fn with_criteria<Other: Default>(&self, criteria: Other) -> PhaseDef<Other> {
+        PhaseDef {
+            name: self.name.clone(),
+            brief: self.brief.clone(),
+            write: self.write.clone(),
+            deny_commands: self.deny_commands.clone(),
+            deny_tools: self.deny_tools.clone(),
+            gated_commands: self.gated_commands.clone(),
+            unknown: self.unknown,
+            auto: self.auto,
+            next: self.next.clone(),
+            back: self.back.clone(),
+            limits: self.limits.clone(),
+            stop_holds: self.stop_holds.clone(),
+            criteria,
+        }
     }
 }

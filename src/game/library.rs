@@ -1,177 +1,112 @@
-//! The games there are: a project's own, and those compiled in.
+//! The games that can be played: a project's own, and those compiled into the binary.
+//!
+//! A project's game hides a bundled one of the same name. It does so even when its file doesn't
+//! load, since otherwise the wrong game would start in its place.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::GameDef;
-use crate::base::source::{LoadError, Source};
+use super::def::GameDef;
+use super::game_file::{GameFile, Origin};
 use crate::base::{disk, text};
 
-pub const GAMES_FOLDER: &str = ".claude/games";
-
-/// A name, the game, and its scenarios.
-macro_rules! bundle {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../games/", $name, ".toml")), include_str!(concat!("../../games/", $name, ".scenarios.toml")))),*]
+/// The game of this name in the repository's `games` folder, with its scenarios.
+macro_rules! bundled_game {
+    ($name:literal) => {
+        GameFile::bundled(
+            $name,
+            include_str!(concat!("../../games/", $name, ".toml")),
+            include_str!(concat!("../../games/", $name, ".scenarios.toml")),
+        )
     };
 }
 
-const BUNDLED: [(&str, &str, &str); 6] = bundle![
-    "ulysses",
-    "verify",
-    "tdd",
-    "feature",
-    "refactor",
-    "sandbox-test"
-];
-
-#[derive(Clone, Debug)]
-pub enum Origin {
-    Bundled { scenarios: &'static str },
-    Project(PathBuf),
+pub struct Library {
+    games: Vec<GameFile>,
 }
-
-#[derive(Debug)]
-pub struct GameFile {
-    pub origin: Origin,
-    /// The name in the game; for a file that doesn't load, the name of the file.
-    pub name: String,
-    pub loaded: Result<(Source, GameDef), LoadError>,
-}
-
-impl GameFile {
-    pub fn read(path: &Path, shown: &str) -> Self {
-        let source = Source::read(path, shown)
-            .and_then(|source| source.ok_or_else(|| LoadError(format!("{shown} does not exist"))));
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::new(Origin::Project(path.to_owned()), &stem, source)
-    }
-
-    fn new(origin: Origin, stem: &str, source: Result<Source, LoadError>) -> Self {
-        let loaded = source.and_then(|source| {
-            source
-                .parse_versioned(|def: &GameDef| def.version)
-                .map(|def| (source, def))
-        });
-        Self {
-            origin,
-            name: loaded
-                .as_ref()
-                .map_or(stem, |(_, def)| &def.name)
-                .to_owned(),
-            loaded,
-        }
-    }
-
-    pub fn def(&self) -> Option<&GameDef> {
-        self.loaded.as_ref().ok().map(|(_, def)| def)
-    }
-
-    pub fn get(&self) -> Result<(&Source, &GameDef), LoadError> {
-        self.loaded
-            .as_ref()
-            .map(|(source, def)| (source, def))
-            .map_err(|error| LoadError(error.0.clone()))
-    }
-
-    /// The scenarios that are kept beside the game, if there are any.
-    pub fn scenarios(&self) -> Result<Option<Source>, LoadError> {
-        match &self.origin {
-            Origin::Bundled { scenarios } => Ok(Some(Source {
-                name: format!("games/{}.scenarios.toml", self.name),
-                text: (*scenarios).to_owned(),
-            })),
-            Origin::Project(path) => {
-                let path = path.with_extension("scenarios.toml");
-                Source::read(
-                    &path,
-                    &format!(
-                        "{GAMES_FOLDER}/{}",
-                        path.file_name().unwrap_or_default().display()
-                    ),
-                )
-            }
-        }
-    }
-
-    fn stem_is(&self, name: &str) -> bool {
-        matches!(&self.origin, Origin::Project(path) if path.file_stem().is_some_and(|stem| text::same_name(&stem.to_string_lossy(), name)))
-    }
-}
-
-pub struct Library(pub Vec<GameFile>);
 
 impl Library {
     pub fn bundled() -> Self {
-        let load = |(name, text, scenarios): (&str, &str, &'static str)| {
-            let source = Source {
-                name: format!("games/{name}.toml"),
-                text: text.to_owned(),
-            };
-            GameFile::new(Origin::Bundled { scenarios }, name, Ok(source))
-        };
-        Self(BUNDLED.into_iter().map(load).collect())
+        let games = vec![
+            bundled_game!("ulysses"),
+            bundled_game!("verify"),
+            bundled_game!("tdd"),
+            bundled_game!("feature"),
+            bundled_game!("refactor"),
+            bundled_game!("sandbox-test"),
+        ];
+        Self { games }
     }
 
-    /// A project's games shadow bundled ones, even when they are broken: the wrong game must not start in their place.
-    pub fn of_project(root: &Path) -> Self {
+    /// The bundled games, and those in `games_folder`, which is a path below `root`.
+    pub fn of_project(root: &Path, games_folder: &str) -> Self {
         let mut own = Vec::new();
-        for path in disk::list(&root.join(GAMES_FOLDER)) {
+        for path in disk::list(&root.join(games_folder)) {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if fast_glob::glob_match("[!.]*.{toml,json}", name.to_lowercase())
-                && !name.contains(".scenarios.")
-                && !name.contains(".schema.")
-            {
-                own.push(GameFile::read(&path, &format!("{GAMES_FOLDER}/{name}")));
+            if is_game_file(&name) {
+                own.push(GameFile::read(&path, &format!("{games_folder}/{name}")));
             }
         }
-        let mut games = Self::bundled().0;
-        games.retain(|bundled| {
-            !own.iter()
-                .any(|game| text::same_name(&game.name, &bundled.name))
-        });
+        let is_hidden = |name: &str| own.iter().any(|game| text::same_name(&game.name, name));
+        let mut games = Self::bundled().games;
+        games.retain(|bundled| !is_hidden(&bundled.name));
         games.extend(own);
-        Self(games)
+        Self { games }
     }
 
+    /// Every game, including those whose files don't load.
+    pub fn games(&self) -> &[GameFile] {
+        &self.games
+    }
+
+    /// The definitions of the games that load.
     pub fn defs(&self) -> impl Iterator<Item = &GameDef> {
-        self.0.iter().filter_map(GameFile::def)
+        self.games.iter().filter_map(GameFile::def)
     }
 
+    /// The game that has this name or, failing that, whose file has it.
     pub fn find(&self, name: &str) -> Result<&GameFile> {
         let mut named = self
-            .0
+            .games
             .iter()
             .filter(|game| text::same_name(&game.name, name));
-        match (named.next(), named.next()) {
-            (
-                Some(GameFile {
-                    origin: Origin::Project(a),
-                    ..
-                }),
-                Some(GameFile {
-                    origin: Origin::Project(b),
-                    ..
-                }),
-            ) => {
-                bail!(
-                    "two games are named `{name}`: {} and {}",
-                    a.display(),
-                    b.display()
-                )
+        let Some(first) = named.next() else {
+            let by_file = self.games.iter().find(|game| game.has_file_stem(name));
+            return by_file.ok_or_else(|| self.no_such_game(name));
+        };
+        if let Some(second) = named.next()
+            && let Origin::Project(first_path) = &first.origin
+            && let Origin::Project(second_path) = &second.origin
+        {
+            bail!(
+                "two games are named `{name}`: {} and {}",
+                first_path.display(),
+                second_path.display()
+            );
+        }
+        Ok(first)
+    }
+
+    fn no_such_game(&self, name: &str) -> anyhow::Error {
+        let choices = text::choices(name, self.games.iter().map(|game| game.name.as_str()));
+        // The game may be in a file whose `name` couldn't be read.
+        let load_error = self
+            .games
+            .iter()
+            .find_map(|game| game.loaded.as_ref().err());
+        match load_error {
+            Some(error) => {
+                anyhow!("there is no game `{name}`; {choices}\nOne file doesn't load: {error}")
             }
-            (first, _) => first
-                .or_else(|| self.0.iter().find(|game| game.stem_is(name)))
-                .ok_or_else(|| {
-                    let choices = text::choices(name, self.0.iter().map(|game| game.name.as_str()));
-                    // It may be in a file whose `name` couldn't be read.
-                    let broken = self.0.iter().find_map(|game| game.loaded.as_ref().err());
-                    let cause = broken
-                        .map(|error| format!("\nOne file doesn't load: {}", error.0))
-                        .unwrap_or_default();
-                    anyhow!("there is no game `{name}`; {choices}{cause}")
-                }),
+            None => anyhow!("there is no game `{name}`; {choices}"),
         }
     }
+}
+
+/// The folder also holds scenarios, schemas and editors' hidden files.
+fn is_game_file(name: &str) -> bool {
+    fast_glob::glob_match("[!.]*.{toml,json}", name.to_lowercase())
+        && !name.contains(".scenarios.")
+        && !name.contains(".schema.")
 }

@@ -1,22 +1,40 @@
-//! Games: as they are written ([`GameDef`]), and as they are played once their vars are known ([`Game`]).
+//! Games: the workflows that an agent is made to follow.
+//!
+//! A game has three forms. [`GameDef`] is the file as it was written, with `{{var}}` slots still in
+//! its strings. [`PinnedGame`] is the copy of that definition which a run stores. [`Game`] is the
+//! typed result of filling in the vars, which is called resolving. [`Library`] finds the games of a
+//! project, and [`lint`] finds the mistakes in one before it is played.
 
 mod criterion;
 mod criterion_def;
+mod criterion_type;
 mod deadlock;
 mod def;
+mod game_file;
 mod library;
 mod lint;
 mod phase;
+mod pinned_game;
 mod resolve;
 mod resolve_criterion;
+mod resolve_phase;
+mod resolved_game;
+mod resolver;
 mod template;
+mod test_command;
 mod threshold;
 mod vars;
+mod writable;
 
 pub use criterion::{Check, Command, Criterion, Expect, FileTest, SchemaSource, Since, compile};
 pub use def::{GameDef, Shortcut};
-pub use library::{GAMES_FOLDER, GameFile, Library, Origin};
+pub use game_file::{GameFile, Origin};
+pub use library::Library;
 pub use lint::lint;
-pub use phase::{Game, Next, Phase, UnknownCallPolicy};
-pub use resolve::{Unresolved, outline, resolve};
-pub use vars::{Vars, assign, choose, detect_test_command};
+pub use phase::{Next, Phase, UnknownCallPolicy};
+pub use pinned_game::PinnedGame;
+pub use resolve::{Unresolved, outline, playable, resolve};
+pub use resolved_game::Game;
+pub use test_command::detect_test_command;
+pub use threshold::Threshold;
+pub use vars::{Vars, assign, choose};

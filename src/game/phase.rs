@@ -1,22 +1,18 @@
+//! One phase of a game, once its vars are filled in.
+//!
+//! A phase says what the agent may do while it lasts, which criteria make up its gate, and where the
+//! gate leads. Other phases are referred to by their index in the game.
+
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Criterion;
+use super::criterion::Criterion;
 use crate::base::globs::Globs;
-use crate::base::text;
 
-/// A game with its vars filled in. It has at least one phase, and every index in it is one of its phases.
-#[derive(Clone, Debug)]
-pub struct Game {
-    pub name: String,
-    pub notes: Option<String>,
-    pub phases: Vec<Phase>,
-}
-
-#[derive(Clone, Debug)]
+/// The fields mean what the keys of the same names in a game file do.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Phase {
     pub name: String,
     pub brief: String,
@@ -34,6 +30,7 @@ pub struct Phase {
     pub criteria: Vec<Criterion>,
 }
 
+/// A place that a gate leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Next {
     Phase(usize),
@@ -51,36 +48,6 @@ pub enum UnknownCallPolicy {
     Deny,
 }
 
-impl Game {
-    pub fn name_of(&self, next: Next) -> &str {
-        match next {
-            Next::Phase(index) => &self.phases[index].name,
-            Next::End => "end",
-        }
-    }
-
-    /// The phase that a person means by a name or a number.
-    pub fn phase_named(&self, typed: &str) -> Result<usize> {
-        let by_number = typed
-            .parse::<usize>()
-            .ok()
-            .and_then(|n| n.checked_sub(1))
-            .filter(|n| *n < self.phases.len());
-        self.phases
-            .iter()
-            .position(|phase| text::same_name(&phase.name, typed))
-            .or(by_number)
-            .ok_or_else(|| {
-                let names = self.phases.iter().map(|phase| phase.name.as_str());
-                anyhow!(
-                    "{} has no phase `{typed}`; {}",
-                    self.name,
-                    text::choices(typed, names)
-                )
-            })
-    }
-}
-
 impl Phase {
     pub fn restricts_writes(&self) -> bool {
         !self.write.is_everything()
@@ -88,7 +55,10 @@ impl Phase {
 
     /// Where the gate leads, if there is no choice to make.
     pub fn only_next(&self) -> Option<Next> {
-        (self.next.len() == 1).then(|| self.next[0])
+        match self.next[..] {
+            [only] => Some(only),
+            _ => None,
+        }
     }
 
     /// Every criterion, with those inside an `any_of`.

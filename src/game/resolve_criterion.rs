@@ -1,159 +1,118 @@
-//! From a criterion's flat table to its typed form.
+//! Resolves criteria: from the flat table of a game file to a typed [`Check`].
+//!
+//! Criteria whose `when` doesn't hold are dropped here, and those without a description or an id
+//! are given one. A missing required key yields no check and no fault, since lint reports it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::criterion_def::{CriterionDef, CriterionType};
-use super::resolve::Resolver;
+use super::criterion::{Check, Command, Criterion, Expect, FileTest, SchemaSource, compile};
+use super::criterion_def::CriterionDef;
+use super::criterion_type::CriterionType;
+use super::resolver::{Mode, Resolver};
 use super::threshold::Threshold;
-use super::{Check, Command, Criterion, Expect, FileTest, SchemaSource, compile};
+use crate::base::scalar::Scalar;
 use crate::base::source::Fault;
 use crate::base::text;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
+/// How many criteria of one phase have asked for each id.
+pub type IdCounts = BTreeMap<String, u32>;
+
 impl Resolver<'_> {
-    /// `taken` counts the ids in use in the phase.
     pub fn criteria(
         &mut self,
         at: &str,
         defs: &[CriterionDef],
-        taken: &mut HashMap<String, u32>,
+        ids: &mut IdCounts,
     ) -> Vec<Criterion> {
         let mut criteria = Vec::new();
         for (index, def) in defs.iter().enumerate() {
-            if !self.linting && !def.applies(self.def, self.vars) {
+            if self.mode == Mode::Play && !self.applies(def) {
                 continue;
             }
-            let check = self.check(&format!("{at}criteria/{index}/"), def, taken);
-            // An `any_of` whose parts all don't apply asks for nothing.
-            let Some(check) =
-                check.filter(|check| !matches!(check, Check::AnyOf(parts) if parts.is_empty()))
-            else {
-                continue;
-            };
-            let description = def
-                .description
-                .as_ref()
-                .map_or_else(|| describe(&check), |text| self.prose(text));
-            let id = def
-                .id
-                .clone()
-                .unwrap_or_else(|| slug(def.description.as_ref().unwrap_or(&description)));
-            let uses = *taken
-                .entry(id.clone())
-                .and_modify(|uses| *uses += 1)
-                .or_insert(1);
-            criteria.push(Criterion {
-                id: if uses == 1 {
-                    id
-                } else {
-                    format!("{id}#{uses}")
-                },
-                description,
-                check,
-            });
+            let at = format!("{at}criteria/{index}/");
+            if let Some(criterion) = self.criterion(&at, def, ids) {
+                criteria.push(criterion);
+            }
         }
         criteria
     }
 
-    /// `None` where a fault has been noted; lint notes missing keys.
-    fn check(
-        &mut self,
-        at: &str,
-        def: &CriterionDef,
-        taken: &mut HashMap<String, u32>,
-    ) -> Option<Check> {
-        let times = self
-            .positive(at, "min_occurrences", def.min_occurrences.as_ref())
-            .unwrap_or(1) as usize;
-        let pattern = self.pattern(at, "pattern", def.pattern.as_deref());
-        let path = def
-            .path
-            .as_deref()
-            .map(|path| self.text(path.trim_start_matches("./")));
-        if let Some(path) = path.as_ref().filter(|_| self.linting) {
-            self.lint_path(format!("{at}path"), path);
-        }
-        let file = |test| {
-            Some(Check::File {
-                path: path.clone()?,
-                test,
-            })
+    fn applies(&self, def: &CriterionDef) -> bool {
+        let mut conditions = def.when.iter().flatten();
+        conditions.all(|(name, condition)| self.meets(name, condition))
+    }
+
+    fn criterion(&mut self, at: &str, def: &CriterionDef, ids: &mut IdCounts) -> Option<Criterion> {
+        let check = self.check(at, def, ids)?;
+        let description = match &def.description {
+            Some(written) => self.prose(written),
+            None => default_description(&check),
         };
+        // The written description is preferred, so that changing a var doesn't change the id.
+        let wanted_id = match &def.id {
+            Some(id) => id.clone(),
+            None => slug(def.description.as_ref().unwrap_or(&description)),
+        };
+        let id = unique_id(wanted_id, ids);
+        Some(Criterion {
+            id,
+            description,
+            check,
+        })
+    }
+
+    fn check(&mut self, at: &str, def: &CriterionDef, ids: &mut IdCounts) -> Option<Check> {
+        let times = self.positive(at, "min_occurrences", def.min_occurrences.as_ref());
+        let times = times.unwrap_or(1) as usize;
+        let pattern = self.pattern(at, "pattern", def.pattern.as_deref());
+        let path = self.path(at, def.path.as_deref());
         match def.kind {
-            CriterionType::FileExists => file(FileTest::Exists),
-            CriterionType::FileContains => file(FileTest::Contains {
-                pattern: pattern?,
-                times,
-            }),
-            CriterionType::FileLineCount => {
-                let least = self
-                    .number(at, "min_lines", def.min_lines.as_ref())
-                    .unwrap_or(0);
-                file(FileTest::Lines {
-                    least,
-                    most: self.number(at, "max_lines", def.max_lines.as_ref()),
-                })
+            CriterionType::FileExists => file_check(path, FileTest::Exists),
+            CriterionType::FileContains => {
+                let pattern = pattern?;
+                file_check(path, FileTest::Contains { pattern, times })
             }
-            CriterionType::FileSections => file(FileTest::Sections {
-                names: self.list(def.sections.as_ref()?),
-                times,
-            }),
-            CriterionType::JsonValid => file(FileTest::Json {
-                schema: def
-                    .schema
-                    .as_ref()
-                    .and_then(|schema| self.schema(at, schema)),
-            }),
+            CriterionType::FileLineCount => {
+                let least = self.number(at, "min_lines", def.min_lines.as_ref());
+                let least = least.unwrap_or(0);
+                let most = self.number(at, "max_lines", def.max_lines.as_ref());
+                file_check(path, FileTest::Lines { least, most })
+            }
+            CriterionType::FileSections => {
+                let names = self.list(def.sections.as_ref()?);
+                file_check(path, FileTest::Sections { names, times })
+            }
+            CriterionType::JsonValid => {
+                let schema = self.schema(at, def.schema.as_ref());
+                file_check(path, FileTest::Json { schema })
+            }
             CriterionType::CommandSuccess | CriterionType::CommandFails => {
-                let reject = self.pattern(at, "reject_pattern", def.reject_pattern.as_deref());
-                self.command(
-                    at,
-                    def,
-                    Expect::Exit {
-                        success: def.kind == CriterionType::CommandSuccess,
-                        pattern,
-                        reject,
-                    },
-                )
+                let expect = Expect::Exit {
+                    success: def.kind == CriterionType::CommandSuccess,
+                    pattern,
+                    reject: self.pattern(at, "reject_pattern", def.reject_pattern.as_deref()),
+                };
+                self.command(at, def, expect)
             }
             CriterionType::MetricThreshold => {
-                let written = def.threshold.as_ref()?;
-                // Unlike an optional number, this one needs its var.
-                self.text(&written.0);
-                let threshold = self.parsed(
-                    at,
-                    "threshold",
-                    Some(written),
-                    "a comparison such as >= 80",
-                    Threshold::parse,
-                );
-                self.command(
-                    at,
-                    def,
-                    Expect::Metric {
-                        pattern: pattern?,
-                        threshold: threshold.or(Threshold::parse("0"))?,
-                    },
-                )
+                let threshold = self.threshold(at, def.threshold.as_ref()?)?;
+                let pattern = pattern?;
+                self.command(at, def, Expect::Metric { pattern, threshold })
             }
             CriterionType::TestReport => {
-                let min_tests = self
-                    .number(at, "min_tests", def.min_tests.as_ref())
-                    .unwrap_or(1);
+                let min_tests = self.number(at, "min_tests", def.min_tests.as_ref());
                 let known_failures = self.list(def.known_failures.as_deref().unwrap_or_default());
-                self.command(
-                    at,
-                    def,
-                    Expect::Report {
-                        path: path?,
-                        min_tests,
-                        known_failures,
-                    },
-                )
+                let expect = Expect::Report {
+                    path: path?,
+                    min_tests: min_tests.unwrap_or(1),
+                    known_failures,
+                };
+                self.command(at, def, expect)
             }
             CriterionType::FilesChanged | CriterionType::FilesUnchanged => Some(Check::Changes {
                 paths: self.globs(at, "paths", def.paths.as_ref()),
@@ -163,71 +122,96 @@ impl Resolver<'_> {
             CriterionType::ManualApproval => Some(Check::Approval {
                 role: def.approver_role.as_deref().map(|role| self.text(role)),
             }),
-            CriterionType::AnyOf => Some(Check::AnyOf(self.criteria(
-                at,
-                def.criteria.as_ref()?,
-                taken,
-            ))),
+            CriterionType::AnyOf => {
+                let parts = self.criteria(at, def.criteria.as_ref()?, ids);
+                // When none of the parts applies, nothing is asked for.
+                (!parts.is_empty()).then_some(Check::AnyOf(parts))
+            }
         }
     }
 
     fn command(&mut self, at: &str, def: &CriterionDef, expect: Expect) -> Option<Check> {
+        let line = self.text(def.command.as_ref()?);
+        let timeout = self.duration(at, "timeout", def.timeout.as_ref());
+        let repeat = self.positive(at, "repeat", def.repeat.as_ref());
         Some(Check::Command(Command {
-            line: self.text(def.command.as_ref()?),
-            timeout: self
-                .duration(at, "timeout", def.timeout.as_ref())
-                .unwrap_or(DEFAULT_TIMEOUT),
-            repeat: self
-                .positive(at, "repeat", def.repeat.as_ref())
-                .unwrap_or(1),
+            line,
+            timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
+            repeat: repeat.unwrap_or(1),
             inputs: self.globs(at, "inputs", def.inputs.as_ref()),
             fresh_copy: def.fresh_copy.unwrap_or_default(),
             expect,
         }))
     }
 
-    fn pattern(&mut self, at: &str, key: &str, pattern: Option<&str>) -> Option<String> {
-        let pattern = self.text(pattern?);
-        if let Some(Err(error)) = self.linting.then(|| compile(&pattern)) {
+    fn path(&mut self, at: &str, written: Option<&str>) -> Option<String> {
+        let path = self.text(written?.trim_start_matches("./"));
+        if self.mode == Mode::Lint {
+            self.lint_glob(format!("{at}path"), &path);
+        }
+        Some(path)
+    }
+
+    fn pattern(&mut self, at: &str, key: &str, written: Option<&str>) -> Option<String> {
+        let pattern = self.text(written?);
+        if self.mode == Mode::Lint
+            && let Err(error) = compile(&pattern)
+        {
             self.faults.push(Fault::regex(format!("{at}{key}"), &error));
         }
         Some(pattern)
     }
 
-    fn schema(&mut self, at: &str, schema: &Value) -> Option<SchemaSource> {
-        let inline = match schema {
-            Value::String(path) if !path.trim_start().starts_with('{') => {
-                return Some(SchemaSource::File(self.text(path)));
+    fn threshold(&mut self, at: &str, written: &Scalar) -> Option<Threshold> {
+        // The key is required, so an unset var in it has to be recorded as missing.
+        self.text(&written.0);
+        let expected = "a comparison such as >= 80";
+        let threshold = self.parsed(at, "threshold", Some(written), expected, Threshold::parse);
+        // Any value will do after a problem was recorded, and lets lint see the rest of the check.
+        threshold.or_else(|| Threshold::parse("0"))
+    }
+
+    /// A JSON Schema, which is written as a path, as JSON text or as a table.
+    fn schema(&mut self, at: &str, written: Option<&Value>) -> Option<SchemaSource> {
+        let written = written?;
+        if let Value::String(path) = written
+            && !path.trim_start().starts_with('{')
+        {
+            return Some(SchemaSource::File(self.text(path)));
+        }
+        match self.inline_schema(written) {
+            Ok(schema) => Some(SchemaSource::Inline(schema)),
+            Err(cause) => {
+                let message = format!("this is not a JSON Schema: {cause}");
+                self.faults.push(Fault::new(format!("{at}schema"), message));
+                None
             }
-            Value::String(json) => serde_json::from_str(json).map_err(|error| error.to_string()),
-            inline => Ok(inline.clone()),
+        }
+    }
+
+    fn inline_schema(&self, written: &Value) -> Result<Value, String> {
+        let schema = match written {
+            Value::String(json) => serde_json::from_str(json).map_err(|error| error.to_string())?,
+            table => table.clone(),
         };
-        let tried = inline.and_then(|schema| {
-            match self.linting.then(|| jsonschema::validator_for(&schema)) {
-                Some(Err(error)) => Err(error.to_string()),
-                _ => Ok(SchemaSource::Inline(schema)),
-            }
-        });
-        tried
-            .map_err(|why| {
-                self.faults.push(Fault::new(
-                    format!("{at}schema"),
-                    format!("this is not a JSON Schema: {why}"),
-                ))
-            })
-            .ok()
+        if self.mode == Mode::Lint {
+            jsonschema::validator_for(&schema).map_err(|error| error.to_string())?;
+        }
+        Ok(schema)
     }
 }
 
-fn describe(check: &Check) -> String {
+fn file_check(path: Option<String>, test: FileTest) -> Option<Check> {
+    Some(Check::File { path: path?, test })
+}
+
+fn default_description(check: &Check) -> String {
     match check {
         Check::File { path, .. } => format!("{path} written"),
-        Check::Command(command)
-            if matches!(command.expect, Expect::Exit { success: false, .. }) =>
-        {
-            format!("{} fails", command.shown())
-        }
-        Check::Command(command) => format!("{} passes", command.shown()),
+        Check::Command(command) => match command.expect {
+            Expect::Exit { success: false, .. } => format!("{} fails", command.shown()),
+            _ => format!("{} passes", command.shown()),
+        },
         Check::Changes { wanted: true, .. } => "Files changed".to_owned(),
         Check::Changes { wanted: false, .. } => "Files unchanged".to_owned(),
         Check::Approval { role: Some(role) } => format!("Approval by {role}"),
@@ -236,10 +220,23 @@ fn describe(check: &Check) -> String {
     }
 }
 
+/// An id made from the first words of a description. Text in backticks becomes the word `command`,
+/// so that the id stays the same when the command line changes.
 fn slug(description: &str) -> String {
     let without_commands = text::join(description.split('`').step_by(2), " command ");
     let words = without_commands
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
     text::join(words.take(6), "-").to_lowercase()
+}
+
+/// The id itself the first time that it is asked for, and then `id#2`, `id#3` and so on.
+fn unique_id(id: String, ids: &mut IdCounts) -> String {
+    let count = ids.entry(id.clone()).or_default();
+    *count += 1;
+    if *count == 1 {
+        id
+    } else {
+        format!("{id}#{count}")
+    }
 }

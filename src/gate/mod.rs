@@ -132,7 +132,10 @@ impl Facts<'_> {
         let Some(snapshot) = self.approvals.get(&criterion.id) else {
             return Ok((
                 CriterionState::Unmet,
-                format!("needs {}", criterion.check.wants()),
+                format!(
+                    "needs {}",
+                    crate::render::criterion::requirement(&criterion.check)
+                ),
             ));
         };
         let mut changed = self.tree.changes(snapshot)?;

@@ -92,10 +92,14 @@ impl Host for ClaudeCode {
 
     fn agent_sessions_above(&self) -> Vec<String> {
         // The agent's shell gets `…_agent`, and hooks `…_harness`.
-        let pairs = platform::inherited_pairs("AI_AGENT", "CLAUDE_CODE_SESSION_ID").into_iter();
-        pairs
-            .filter(|(role, _)| role.ends_with("_agent"))
-            .map(|(_, session)| session)
+        platform::ancestor_environments()
+            .iter()
+            .filter(|process| {
+                process
+                    .get("AI_AGENT")
+                    .is_some_and(|role| role.ends_with("_agent"))
+            })
+            .filter_map(|process| process.get("CLAUDE_CODE_SESSION_ID").map(str::to_owned))
             .collect()
     }
 

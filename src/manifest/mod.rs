@@ -21,6 +21,8 @@ pub use crate::base::names::MANIFEST;
 pub struct Manifest {
     /// The version of this format: 1.
     pub version: Option<u32>,
+    /// The agents that `init` set up, for `sync`, `doctor` and `uninstall`.
+    pub agents: Strings,
     /// Values for games' vars, such as `test` and `lint`.
     pub vars: BTreeMap<String, Scalar>,
     /// Globs, as in `.gitignore`, of files that are no part of the code.

@@ -13,7 +13,6 @@ use crate::base::globs::Globs;
 use crate::base::paths;
 use crate::base::source::LoadError;
 use crate::checkout::{self, Hash, Root, Snapshot, SnapshotStore, Tree};
-use crate::game::GAMES_FOLDER;
 use crate::manifest::{MANIFEST, Manifest};
 use crate::policy::{Protected, Situation};
 use crate::run::{BreachKind, Run, State, Status, Store};
@@ -237,4 +236,13 @@ pub fn situation<'a>(run: &'a Run, protected: &'a Protected, gate_holds: bool) -
         undoable: of_files.map(|breach| breach.path.as_str()).collect(),
         gate_holds,
     }
+}
+
+pub const GAMES_FOLDER: &str = ".claude/games";
+
+pub fn is_protected(path: &str) -> bool {
+    use crate::base::globs::is_within;
+    let kept = [".game-state", ".git", GAMES_FOLDER, MANIFEST];
+    kept.iter()
+        .any(|kept| is_within(path, kept) || is_within(kept, path))
 }

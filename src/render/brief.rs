@@ -61,7 +61,10 @@ pub fn full(run: &Run, gate: &Gate) -> String {
         lines.push(format!(
             "  - {}{done}: {}",
             criterion.description,
-            text::clip(&criterion.check.wants(), 1500)
+            text::clip(
+                &crate::render::criterion::requirement(&criterion.check),
+                1500
+            )
         ));
     }
     if !run.state.breaches.is_empty() {

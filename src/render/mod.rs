@@ -3,6 +3,7 @@
 pub mod breach;
 pub mod brief;
 pub mod budget;
+pub mod criterion;
 pub mod findings;
 pub mod graph;
 pub mod history;

@@ -9,13 +9,11 @@ mod state;
 mod store;
 mod tracked;
 
-use std::collections::BTreeMap;
-
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::base::disk::Lock;
 use crate::checkout::Tree;
-use crate::game::{self, Game, GameDef, Phase, Unresolved, Vars};
+use crate::game::{self, Game, Phase};
 use crate::gate::{self, CriterionState, Facts, Gate, Outcome};
 use journal::Entry;
 pub use journal::{Actor, Event};
@@ -66,7 +64,7 @@ impl Run {
         store: &Store,
         tree: impl FnOnce(Option<String>) -> Tree,
     ) -> Result<Self> {
-        let game = playable(&state.internal.definition, &state.vars)?;
+        let game = game::playable(&state.internal.definition, &state.vars)?;
         anyhow::ensure!(
             (1..=game.phases.len()).contains(&state.phase),
             "the state names phase {}, which {} doesn't have",
@@ -215,28 +213,4 @@ impl Run {
         self.tree.shelf.tidy(self.state.snapshots());
         journal::append(&self.store, &std::mem::take(&mut self.journal))
     }
-}
-
-/// A game with its vars filled in, or why it can't be played with them.
-pub fn playable(def: &GameDef, vars: &Vars) -> Result<Game> {
-    game::resolve(def, vars).map_err(|unresolved| match unresolved {
-        Unresolved::Faults(faults) => {
-            let causes: BTreeMap<_, _> = faults.iter().map(|fault| (&fault.message, ())).collect();
-            anyhow!("{} can't be played with these vars: {}", def.name, crate::base::text::join(causes.keys(), "; "))
-        }
-        Unresolved::Needs(names) => {
-            let how = |name: &String| {
-                let (what, example) = match (name.as_str(), def.vars.get(name).and_then(|var| var.description.as_ref())) {
-                    ("test", _) => (" (the test command), and none was found for this kind of project".to_owned(), "make test"),
-                    (_, Some(description)) => (format!(" ({})", description.trim_end_matches('.')), "…"),
-                    (_, None) => (String::new(), "…"),
-                };
-                format!(
-                    "{} needs the var `{name}`{what}.\nSet it under [vars] in phasegate.toml ({name} = \"{example}\"), or start with --set {name}='{example}'.",
-                    def.name
-                )
-            };
-            anyhow!(crate::base::text::join(names.iter().map(how), "\n"))
-        }
-    })
 }

@@ -7,7 +7,7 @@ use crate::game::{GameFile, Library, Origin};
 use crate::render::history;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
-    let library = Library::of_project(context.project.path());
+    let library = Library::of_project(context.project.path(), crate::project::GAMES_FOLDER);
     let origin = |game: &GameFile| match &game.origin {
         Origin::Bundled { .. } => "bundled".to_owned(),
         Origin::Project(path) => context.project.shown(path),
@@ -23,7 +23,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
                 "source": origin(game),
             })
         };
-        return Answer::json(&library.0.iter().map(entry).collect::<Vec<_>>());
+        return Answer::json(&library.games().iter().map(entry).collect::<Vec<_>>());
     }
     let row = |game: &GameFile| match game.def() {
         Some(def) => {
@@ -45,6 +45,6 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     };
     let header = history::header(&["game", "command", "from", "description"]);
     Ok(Answer::done(history::table(
-        [header].into_iter().chain(library.0.iter().map(row)),
+        [header].into_iter().chain(library.games().iter().map(row)),
     )))
 }

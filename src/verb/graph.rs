@@ -19,7 +19,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
             Some(run.state.phase - 1),
         )));
     }
-    let library = Library::of_project(context.project.path());
+    let library = Library::of_project(context.project.path(), crate::project::GAMES_FOLDER);
     let (source, def) = library
         .find(typed.context("no game is being played; name one, as in `phasegate graph tdd`")?)?
         .get()?;

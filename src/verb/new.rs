@@ -3,7 +3,8 @@ use anyhow::{Result, ensure};
 use super::{Answer, Args, Context};
 use crate::base::source::Source;
 use crate::base::{disk, text};
-use crate::game::{GAMES_FOLDER, GameDef, GameFile, Library, Origin};
+use crate::game::{GameDef, GameFile, Library, Origin};
+use crate::project::GAMES_FOLDER;
 
 const TEMPLATE: &str = include_str!("../../games/template/game.toml");
 const TEMPLATE_SCENARIOS: &str = include_str!("../../games/template/game.scenarios.toml");
@@ -27,7 +28,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         text::is_name(&name),
         "`{name}` can't be a game's name; use letters, digits, `-` and `_`"
     );
-    let library = Library::of_project(context.project.path());
+    let library = Library::of_project(context.project.path(), crate::project::GAMES_FOLDER);
     let files = [format!("{name}.toml"), format!("{name}.scenarios.toml")];
     let is_taken = library
         .find(&name)

@@ -5,7 +5,7 @@ use anyhow::{Context as _, Result, ensure};
 use super::{Answer, Args, Context};
 use crate::base::text;
 use crate::game::{self, Phase};
-use crate::run::{self, Event};
+use crate::run::Event;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let mut run = context.run()?;
@@ -18,8 +18,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     pairs
         .iter()
         .try_for_each(|(name, value)| game::assign(def, &mut vars, name, value))?;
-    let game = run::playable(def, &vars)?;
-    let faults = game::lint(def, &vars);
+    let game = game::playable(def, &vars)?;
+    let faults = game::lint(def, &vars, &crate::project::is_protected);
     ensure!(
         faults.is_empty(),
         "nothing was set: {}",

@@ -7,11 +7,11 @@ use crate::base::{disk, text};
 use crate::game::{self, Check, Game, GameDef, Library, Vars};
 use crate::project::Project;
 use crate::render;
-use crate::run::{self, Event, Run, State};
+use crate::run::{Event, Run, State};
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
     let project = context.project;
-    let library = Library::of_project(project.path());
+    let library = Library::of_project(project.path(), crate::project::GAMES_FOLDER);
     let (source, def) = library.find(&args.text("game"))?.get()?;
     let given = args
         .all("set")
@@ -19,9 +19,9 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
         .map(|pair| set::pair(pair))
         .collect::<Result<Vec<_>>>()?;
     let vars = vars(project, def, &given)?;
-    let faults = game::lint(def, &vars);
+    let faults = game::lint(def, &vars, &crate::project::is_protected);
     anyhow::ensure!(faults.is_empty(), source.error(&faults));
-    let game = run::playable(def, &vars)?;
+    let game = game::playable(def, &vars)?;
 
     let _lock = project.store.lock()?;
     let earlier = project.store.peek()?;

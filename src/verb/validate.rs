@@ -8,7 +8,10 @@ use crate::manifest::{MANIFEST, Manifest};
 use crate::project::Project;
 
 pub fn run(context: &Context, args: &Args) -> Result<Answer> {
-    let (project, library) = (context.project, Library::of_project(context.project.path()));
+    let (project, library) = (
+        context.project,
+        Library::of_project(context.project.path(), crate::project::GAMES_FOLDER),
+    );
     let mut results = Vec::new();
     match args.word("game") {
         Some(typed) if context.cwd.join(typed).is_file() && typed.contains('.') => {
@@ -27,7 +30,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Answer> {
                     .has_manifest()
                     .then(|| (MANIFEST.to_owned(), check_manifest(project, &library))),
             );
-            for file in &library.0 {
+            for file in library.games() {
                 let is_alone = library
                     .find(&file.name)
                     .map_err(|error| LoadError(error.to_string()));
@@ -50,7 +53,7 @@ fn check_game(project: &Project, file: &GameFile) -> Result<(), LoadError> {
     let mut faults = match super::start::vars(project, def, &[])
         .or_else(|_| game::choose(def, &Default::default(), &[]))
     {
-        Ok(vars) => game::lint(def, &vars),
+        Ok(vars) => game::lint(def, &vars, &crate::project::is_protected),
         Err(error) => vec![Fault::new("vars", error.to_string())],
     };
     if matches!(file.origin, Origin::Project(_)) && slash::of_verb(def.start_command()).is_some() {
@@ -113,7 +116,7 @@ fn check_manifest(project: &Project, library: &Library) -> Result<(), LoadError>
         }
     }
     let declared: Vec<_> = library.defs().flat_map(game::GameDef::var_names).collect();
-    let every_game_loads = library.0.iter().all(|file| file.def().is_some());
+    let every_game_loads = library.games().iter().all(|file| file.def().is_some());
     for name in config
         .vars
         .keys()

@@ -62,7 +62,7 @@ pub fn init(context: &Context, args: &Args) -> Result<Answer> {
         plan.set(project.path().join(MANIFEST), Some(manifest.text), "")?;
         plan.install(
             &place,
-            &Library::of_project(project.path()),
+            &Library::of_project(project.path(), crate::project::GAMES_FOLDER),
             &config,
             args.has("statusline"),
         )?;
@@ -142,9 +142,15 @@ pub fn sync(context: &Context, args: &Args) -> Result<Answer> {
 }
 
 fn wanted<'a>(project: &'a Project, place: &Place) -> Result<Plan<'a>> {
-    let (mut plan, library) = (Plan::new(project), Library::of_project(project.path()));
+    let (mut plan, library) = (
+        Plan::new(project),
+        Library::of_project(project.path(), crate::project::GAMES_FOLDER),
+    );
     // The stub of a game that doesn't load would be taken for one that is no longer wanted.
-    library.0.iter().try_for_each(|file| file.get().map(drop))?;
+    library
+        .games()
+        .iter()
+        .try_for_each(|file| file.get().map(drop))?;
     plan.install(place, &library, project.config()?, false)?;
     Ok(plan)
 }

@@ -7,8 +7,9 @@ use anyhow::{Context as _, Result, ensure};
 
 use crate::base::source::Source;
 use crate::base::{disk, text};
-use crate::game::{GAMES_FOLDER, GameFile, Library, Origin};
+use crate::game::{GameFile, Library, Origin};
 use crate::manifest::MANIFEST;
+use crate::project::GAMES_FOLDER;
 use crate::verb::{Answer, Args, Context};
 pub use def::Scenarios;
 use def::{Deed, Script, Step};
@@ -16,9 +17,9 @@ use stage::Outcome;
 pub use stage::Stage;
 
 pub fn test(context: &Context, args: &Args) -> Result<Answer> {
-    let library = Library::of_project(context.project.path());
+    let library = Library::of_project(context.project.path(), crate::project::GAMES_FOLDER);
     let games = args.word("game").map_or_else(
-        || Ok(library.0.iter().collect()),
+        || Ok(library.games().iter().collect()),
         |name| library.find(name).map(|game| vec![game]),
     )?;
     let (mut played, mut failed) = (0, 0);
@@ -58,7 +59,7 @@ pub fn test(context: &Context, args: &Args) -> Result<Answer> {
 /// Plays a game's first scenario aloud.
 pub fn demo(context: &Context, args: &Args) -> Result<Answer> {
     let library = if args.has("game") {
-        Library::of_project(context.project.path())
+        Library::of_project(context.project.path(), crate::project::GAMES_FOLDER)
     } else {
         Library::bundled()
     };

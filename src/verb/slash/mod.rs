@@ -66,7 +66,10 @@ pub fn of_verb(name: &str) -> Option<Command> {
 /// A broken manifest or game mustn't take `abort` with it, so the table is tried first.
 pub fn find(project: &Project, name: &str) -> Option<Command> {
     of_verb(name).or_else(|| {
-        let (library, no_config) = (Library::of_project(project.path()), Manifest::default());
+        let (library, no_config) = (
+            Library::of_project(project.path(), crate::project::GAMES_FOLDER),
+            Manifest::default(),
+        );
         let named = |commands: Vec<Command>| {
             commands
                 .into_iter()
@@ -74,7 +77,7 @@ pub fn find(project: &Project, name: &str) -> Option<Command> {
         };
         // A game that doesn't load still answers, with its error, and a run keeps the commands that it began with.
         let of_broken = || {
-            let broken = library.0.iter().filter(|file| file.def().is_none());
+            let broken = library.games().iter().filter(|file| file.def().is_none());
             let mut commands: Vec<_> = broken
                 .map(|file| Command::starting(&file.name, &file.name, String::new(), String::new()))
                 .collect();
@@ -173,11 +176,11 @@ impl Command {
                 .unwrap_or((typed.trim(), "")),
             Target::Start(game) => (game.as_str(), typed),
         };
-        let library = Library::of_project(context.project.path());
+        let library = Library::of_project(context.project.path(), crate::project::GAMES_FOLDER);
         anyhow::ensure!(
             !game.is_empty(),
             "say which game: {}",
-            text::join(library.0.iter().map(|file| &file.name), ", ")
+            text::join(library.games().iter().map(|file| &file.name), ", ")
         );
         let mut args = reader::read(&START.params[1..], Some(library.find(game)?.get()?.1), rest)?;
         args.add("game", game);

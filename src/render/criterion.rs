@@ -1,0 +1,105 @@
+//! Says what would satisfy a criterion.
+//!
+//! The model reads this in its brief and in refusals, so the words give everything that it needs
+//! to meet the criterion at the first try: the path, the sections, the pattern, the command.
+
+use crate::base::text;
+use crate::game::{Check, Command, Expect, FileTest, SchemaSource};
+
+/// A longer pattern says less than the criterion's description does, so it isn't quoted.
+const MAX_QUOTED_PATTERN_BYTES: usize = 80;
+
+/// Exactly what would satisfy the check, as a phrase that can follow "needs".
+pub fn requirement(check: &Check) -> String {
+    match check {
+        Check::File { path, test } => format!("{path} {}", file_requirement(test)),
+        Check::Command(command) => command_requirement(command),
+        Check::Changes {
+            paths,
+            since,
+            wanted,
+        } => {
+            let article = if *wanted { "a" } else { "no" };
+            let files = match paths {
+                Some(paths) => paths.to_string(),
+                None => "the code".to_owned(),
+            };
+            format!(
+                "{article} change to {files} since the {} began",
+                since.noun()
+            )
+        }
+        Check::Approval { role: Some(role) } => format!("a person's approval, as {role}"),
+        Check::Approval { role: None } => "a person's approval".to_owned(),
+        Check::AnyOf(parts) => {
+            let alternatives = parts.iter().map(|part| requirement(&part.check));
+            text::join(alternatives, "; or ")
+        }
+    }
+}
+
+fn file_requirement(test: &FileTest) -> String {
+    match test {
+        FileTest::Exists => "written, and not blank".to_owned(),
+        FileTest::Contains { pattern, times: 1 } => format!("with a match for /{pattern}/"),
+        FileTest::Contains { pattern, times } => format!("with {times} matches for /{pattern}/"),
+        FileTest::Lines { least, most } => match most {
+            None => format!("with at least {least} lines"),
+            Some(most) => format!("with {least} to {most} lines"),
+        },
+        FileTest::Sections { names, times } => {
+            let each = names.iter().map(|name| section_requirement(name, *times));
+            let sections = text::join(each, " and ");
+            format!("with {sections} (a heading with text under it)")
+        }
+        FileTest::Json { schema } => match schema {
+            None => "with valid JSON".to_owned(),
+            Some(SchemaSource::File(path)) => format!("with JSON that fits the schema in {path}"),
+            Some(SchemaSource::Inline(json)) => format!("with JSON that fits this schema: {json}"),
+        },
+    }
+}
+
+fn section_requirement(name: &str, times: usize) -> String {
+    let name = FileTest::quote_section(name);
+    match times {
+        1 => format!("a {name} section"),
+        _ => format!("{times} {name} sections"),
+    }
+}
+
+fn command_requirement(command: &Command) -> String {
+    let outcome = expected_outcome(&command.expect);
+    let must_fail = matches!(command.expect, Expect::Exit { success: false, .. });
+    let repeats = match command.repeat {
+        1 => String::new(),
+        runs if must_fail => format!(", in one of {runs} runs"),
+        runs => format!(", {runs} times in a row"),
+    };
+    format!("{} {outcome}{repeats}", command.shown())
+}
+
+fn expected_outcome(expect: &Expect) -> String {
+    match expect {
+        Expect::Exit {
+            success, pattern, ..
+        } => {
+            let verb = if *success { "passes" } else { "fails" };
+            match pattern {
+                None => verb.to_owned(),
+                Some(pattern) if pattern.len() <= MAX_QUOTED_PATTERN_BYTES => {
+                    format!("{verb}, with output that matches /{pattern}/")
+                }
+                Some(_) => format!("{verb}, with the expected kind of output"),
+            }
+        }
+        Expect::Metric { pattern, threshold } => {
+            format!("prints a figure {threshold}, found by /{pattern}/")
+        }
+        Expect::Report {
+            path, min_tests, ..
+        } => {
+            format!("writes {path}, with {min_tests} or more tests run and no new failure")
+        }
+    }
+}
