@@ -1,8 +1,13 @@
-//! Lists of globs over paths relative to the root. Nothing is compiled, so a list costs nothing until it is used.
+//! Lists of globs over paths relative to the root.
+//!
+//! A glob is matched straight from its text and never compiled, so a list costs nothing until it is
+//! used. Paths have forward slashes on every platform.
 
 use std::fmt;
 
-/// Globs that take paths in, and `!globs` that take them out again.
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// Globs that include paths, and `!globs` that exclude some of them again.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Globs {
     include: Vec<String>,
@@ -10,7 +15,7 @@ pub struct Globs {
 }
 
 impl Globs {
-    /// Globs that start at the root. A list of exceptions alone excepts them from everything.
+    /// Globs that start at the root. A list with only exclusions includes everything else.
     pub fn new<T: AsRef<str>>(globs: impl IntoIterator<Item = T>) -> Self {
         Self::build(globs, str::to_owned)
     }
@@ -33,8 +38,8 @@ impl Globs {
         let mut built = Self::default();
         for glob in globs {
             match glob.as_ref().strip_prefix('!') {
-                Some(glob) => built.exclude.push(tidy(&anchor(glob))),
-                None => built.include.push(tidy(&anchor(glob.as_ref()))),
+                Some(glob) => built.exclude.push(normalize(&anchor(glob))),
+                None => built.include.push(normalize(&anchor(glob.as_ref()))),
             }
         }
         if built.include.is_empty() && !built.exclude.is_empty() {
@@ -50,25 +55,24 @@ impl Globs {
 
     /// Whether a file of any name could be made in `folder`.
     pub fn matches_inside(&self, folder: &str) -> bool {
-        self.matches(format!("{folder}/\u{1}/\u{1}").trim_start_matches('/'))
+        // No glob spells out this name, so only wildcards can match it.
+        let probe = format!("{folder}/\u{1}/\u{1}");
+        self.matches(probe.trim_start_matches('/'))
     }
 
     /// Whether some matching file could lie below `folder`.
     pub fn leads_through(&self, folder: &str) -> bool {
-        self.include.iter().any(|glob| {
+        let reaches_below = |glob: &String| {
             let base = base(glob);
-            is_within(base, folder)
-                || (is_within(folder, base)
-                    && glob[base.len()..].trim_start_matches('/').contains('/'))
-        }) || self.matches_inside(folder)
+            let spans_folders = glob[base.len()..].trim_start_matches('/').contains('/');
+            is_within(base, folder) || (is_within(folder, base) && spans_folders)
+        };
+        self.include.iter().any(reaches_below) || self.matches_inside(folder)
     }
 
     pub fn is_everything(&self) -> bool {
-        self.exclude.is_empty()
-            && self
-                .include
-                .iter()
-                .any(|glob| glob == "**" || glob == "**/*")
+        let matches_all = |glob: &String| glob == "**" || glob == "**/*";
+        self.exclude.is_empty() && self.include.iter().any(matches_all)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,14 +95,14 @@ impl fmt::Display for Globs {
             some => f.write_str(&some.join(", "))?,
         }
         if self.has_exceptions() {
-            write!(f, " except {}", self.exclude.join(", "))
-        } else {
-            Ok(())
+            write!(f, " except {}", self.exclude.join(", "))?;
         }
+        Ok(())
     }
 }
 
-fn tidy(glob: &str) -> String {
+/// Drops a leading `./` or `/`, and makes a trailing slash stand for all that is in the folder.
+fn normalize(glob: &str) -> String {
     let glob = glob.trim_start_matches("./").trim_start_matches('/');
     if glob.ends_with('/') {
         format!("{glob}**")
@@ -109,31 +113,32 @@ fn tidy(glob: &str) -> String {
 
 /// A glob that ends in a plain name also covers what is in a folder of that name.
 fn covers(glob: &str, path: &str) -> bool {
-    // A walk asks this of every file, and the first letter rules most of them out.
-    if glob.bytes().next().is_some_and(|first| {
-        (first == b'.' || first.is_ascii_alphanumeric()) && !path.as_bytes().starts_with(&[first])
-    }) {
+    // A walk of the tree asks this of every file, and the first letter rules most of them out.
+    if let Some(&first) = glob.as_bytes().first()
+        && (first == b'.' || first.is_ascii_alphanumeric())
+        && path.as_bytes().first() != Some(&first)
+    {
         return false;
     }
-    let names_a_folder = !glob.rsplit('/').next().is_some_and(is_glob);
-    glob == path
-        || fast_glob::glob_match(glob, path)
-        || names_a_folder
-            && path
-                .match_indices('/')
-                .any(|(end, _)| fast_glob::glob_match(glob, &path[..end]))
+    if glob == path || fast_glob::glob_match(glob, path) {
+        return true;
+    }
+    let last_part = glob.rsplit('/').next().unwrap_or(glob);
+    let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    !is_glob(last_part) && folders.any(|folder| fast_glob::glob_match(glob, folder))
 }
 
 pub fn is_glob(text: &str) -> bool {
-    text.contains(['*', '?', '[', '{'])
+    text.contains(WILDCARDS)
 }
 
 /// The folders of a glob that come before its first wildcard.
 pub fn base(glob: &str) -> &str {
-    match glob.find(['*', '?', '[', '{']) {
-        Some(wild) => &glob[..glob[..wild].rfind('/').unwrap_or(0)],
-        None => glob,
-    }
+    let Some(wildcard) = glob.find(WILDCARDS) else {
+        return glob;
+    };
+    let end = glob[..wildcard].rfind('/').unwrap_or(0);
+    &glob[..end]
 }
 
 /// Whether `path` is `folder` or lies below it.
@@ -144,12 +149,11 @@ pub fn is_within(path: &str, folder: &str) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// Why `glob` is no glob.
+/// What is wrong with the glob's syntax, if anything is.
 pub fn fault(glob: &str) -> Option<String> {
     if glob.trim_start_matches('!').is_empty() {
         return Some("a glob can't be empty".to_owned());
     }
-    fast_glob::validate(glob)
-        .err()
-        .map(|error| format!("`{glob}` is not a valid glob: {error}"))
+    let error = fast_glob::validate(glob).err()?;
+    Some(format!("`{glob}` is not a valid glob: {error}"))
 }

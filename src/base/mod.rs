@@ -1,4 +1,5 @@
-//! What every layer needs, and that knows nothing of games: text, files, globs, located errors, the platform.
+//! The helpers that every layer needs: text, files, globs, located errors, processes and the
+//! platform. Nothing here knows of games, runs or agents.
 
 pub mod disk;
 pub mod globs;

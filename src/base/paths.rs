@@ -1,3 +1,8 @@
+//! Resolves paths to where they really lead.
+//!
+//! A write is judged by where it lands, so `..` and symlinks are followed first. The file need not
+//! exist yet.
+
 use std::path::{Path, PathBuf};
 
 /// Where a write to `path` lands: absolute, with `..` and symlinks (dangling ones too) followed.
@@ -19,19 +24,17 @@ pub fn resolve_parent(cwd: &Path, path: &Path) -> PathBuf {
 /// `path` as globs see it: below `root`, with forward slashes. `None` when it lies outside.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let below = path.strip_prefix(root).ok()?;
-    Some(
-        below
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/"),
-    )
+    let text = below.to_string_lossy();
+    Some(text.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
-/// Where `path` really is, if a symlink leads it elsewhere. `resolved` is known to have no link in it.
+/// Where `path` really is, if a symlink leads it elsewhere. `resolved` is known to have no link in
+/// it, so the folders that the two share are not looked at.
 pub fn link_target(resolved: &Path, path: &Path) -> Option<PathBuf> {
-    let mut unsure = path
+    let mut unchecked = path
         .ancestors()
         .take_while(|part| !resolved.starts_with(part));
-    unsure
+    unchecked
         .any(Path::is_symlink)
         .then(|| resolve(resolved, path))
 }

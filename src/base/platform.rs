@@ -1,4 +1,6 @@
 //! Everything that differs between operating systems.
+//!
+//! A function here has the same signature on every platform, so no other module needs a `cfg`.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -29,13 +31,11 @@ pub fn stat(metadata: &Metadata) -> Stat {
 
 #[cfg(not(unix))]
 pub fn stat(metadata: &Metadata) -> Stat {
-    let since = metadata
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    let nanos = since
-        .and_then(|since| i64::try_from(since.as_nanos()).ok())
+    let modified = metadata.modified().unwrap_or(std::time::UNIX_EPOCH);
+    let since_epoch = modified
+        .duration_since(std::time::UNIX_EPOCH)
         .unwrap_or_default();
+    let nanos = i64::try_from(since_epoch.as_nanos()).unwrap_or_default();
     Stat {
         size: metadata.len(),
         modified_ns: nanos,
@@ -45,8 +45,10 @@ pub fn stat(metadata: &Metadata) -> Stat {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|metadata| metadata.is_file() && (cfg!(windows) || stat(&metadata).executable))
+    let Ok(metadata) = path.metadata() else {
+        return false;
+    };
+    metadata.is_file() && (cfg!(windows) || stat(&metadata).executable)
 }
 
 #[cfg(unix)]
@@ -54,7 +56,7 @@ pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
     fs_err::os::unix::fs::symlink(fs_err::read_link(from)?, to)
 }
 
-/// Making a symlink takes a privilege here, so its target is copied.
+/// Making a symlink takes a privilege on Windows, so its target is copied.
 #[cfg(not(unix))]
 pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
     fs_err::copy(from, to).map(drop)
@@ -140,9 +142,7 @@ fn parent_process(process: &Path) -> Option<PathBuf> {
 
 /// Whether a variable is set to something other than nothing, `0` or `false`.
 pub fn is_switched_on(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| {
-        !["", "0", "false"]
-            .iter()
-            .any(|off| value.eq_ignore_ascii_case(off))
-    })
+    let value = std::env::var_os(variable).unwrap_or_default();
+    let off_values = ["", "0", "false"];
+    !off_values.iter().any(|off| value.eq_ignore_ascii_case(off))
 }

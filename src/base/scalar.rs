@@ -1,4 +1,7 @@
 //! Values that people write in more than one way.
+//!
+//! `repeat = 3` and `repeat = "3"` mean the same, and so do `write = "src"` and `write = ["src"]`.
+//! These types read either form and keep text, so that a `{{var}}` can stand in for any value.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -66,9 +69,11 @@ impl<'de> Visitor<'de> for StringsVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<String>, A::Error> {
-        std::iter::from_fn(|| items.next_element::<Scalar>().transpose())
-            .map(|item| Ok(item?.0))
-            .collect()
+        let mut strings = Vec::new();
+        while let Some(Scalar(item)) = items.next_element()? {
+            strings.push(item);
+        }
+        Ok(strings)
     }
 }
 
@@ -108,16 +113,20 @@ impl JsonSchema for Strings {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": ["array", "string"], "items": { "type": ["string", "number", "boolean"] } })
+        json_schema!({
+            "type": ["array", "string"],
+            "items": { "type": ["string", "number", "boolean"] },
+        })
     }
 }
 
-/// `90s`, `1h 30m`, or a number of seconds: more than none, and at most a year.
+/// Parses `90s`, `1h 30m` or a number of seconds. It must be above zero and at most a year.
 pub fn duration(text: &str) -> Option<Duration> {
-    let seconds = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let parsed = seconds.or_else(|| humantime::parse_duration(&text.to_lowercase()).ok());
-    parsed.filter(|time| !time.is_zero() && time.as_secs() <= 366 * 24 * 3600)
+    const YEAR_IN_SECONDS: u64 = 366 * 24 * 3600;
+    let time = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok()?,
+        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok()?,
+    };
+    let is_in_range = !time.is_zero() && time.as_secs() <= YEAR_IN_SECONDS;
+    is_in_range.then_some(time)
 }

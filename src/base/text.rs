@@ -1,25 +1,28 @@
-//! Small operations on text for messages.
+//! Small operations on text for messages: shortening it, listing things, and suggesting the name
+//! that a person probably meant.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
-/// Text that can't steer a terminal: control characters other than newline and tab are spelled out.
+/// How alike two names must be, from 0 to 1, for one to be suggested for the other.
+const MIN_SIMILARITY: f64 = 0.8;
+
+/// Text that is safe to print on a terminal. Control characters are spelled out as escapes, except
+/// for newlines and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() && c != '\n' && c != '\t';
-    if !text.contains(steers) {
+    let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if !text.contains(is_unsafe) {
         return text.into();
     }
-    let spell = |c: char| {
-        if steers(c) {
-            c.escape_default().to_string()
+    let mut safe = String::new();
+    for character in text.replace("\r\n", "\n").chars() {
+        if is_unsafe(character) {
+            safe.extend(character.escape_default());
         } else {
-            c.to_string()
+            safe.push(character);
         }
-    };
-    text.replace("\r\n", "\n")
-        .chars()
-        .map(spell)
-        .collect::<String>()
-        .into()
+    }
+    safe.into()
 }
 
 /// The first `most` characters, with an ellipsis where some were cut.
@@ -31,17 +34,18 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
 }
 
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    join(text.split_whitespace(), " ")
 }
 
 pub fn indent(text: &str, by: usize) -> String {
-    text.lines()
-        .map(|line| format!("{:by$}{line}", "").trim_end().to_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let indented = text.lines().map(|line| match line.trim_end() {
+        "" => String::new(),
+        line => format!("{:by$}{line}", ""),
+    });
+    join(indented, "\n")
 }
 
-/// `1 file`, `2 files`.
+/// A number with its noun, such as `1 file` or `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",
@@ -52,14 +56,17 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn join<T: AsRef<str>>(items: impl IntoIterator<Item = T>, between: &str) -> String {
-    items
-        .into_iter()
-        .map(|item| item.as_ref().to_owned())
-        .collect::<Vec<_>>()
-        .join(between)
+    let mut joined = String::new();
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            joined.push_str(between);
+        }
+        joined.push_str(item.as_ref());
+    }
+    joined
 }
 
-/// `a, b, c and 4 more`.
+/// Lists at most `most` items and counts the rest, as in `a, b, c and 4 more`.
 pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown = join(items.by_ref().take(most), ", ");
@@ -81,10 +88,9 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     let scored = names
         .into_iter()
         .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
-    scored
-        .filter(|(score, _)| *score > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
+    let similar = scored.filter(|(score, _)| *score > MIN_SIMILARITY);
+    let (_, name) = similar.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(name)
 }
 
 /// What to say after "there is no such name".
@@ -97,21 +103,20 @@ pub fn choices<'a>(typed: &str, names: impl IntoIterator<Item = &'a str> + Clone
     }
 }
 
-/// `45s`, `12m 3s`, `2h 5m`.
-pub fn duration(time: std::time::Duration) -> String {
-    match time.as_secs() {
-        0 => format!("{}ms", time.as_millis()),
-        seconds @ 1..3600 => {
-            humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string()
-        }
-        seconds => humantime::format_duration(std::time::Duration::from_secs(seconds / 60 * 60))
-            .to_string(),
-    }
+/// A duration with no more detail than a person wants, such as `45s`, `12m 3s` or `2h 5m`.
+pub fn duration(time: Duration) -> String {
+    let rounded = match time.as_secs() {
+        0 => return format!("{}ms", time.as_millis()),
+        seconds @ 1..3600 => seconds,
+        seconds => seconds / 60 * 60,
+    };
+    humantime::format_duration(Duration::from_secs(rounded)).to_string()
 }
 
 /// A short, stable name for some bytes.
 pub fn digest(bytes: &[u8]) -> String {
-    // blake3 would first ask the processor what it can do, which in a virtual machine costs more than the hashing.
+    // blake3 would first ask the processor what it can do, which in a virtual machine costs more
+    // than the hashing.
     format!("{:024x}", xxhash_rust::xxh3::xxh3_128(bytes) >> 32)
 }
 

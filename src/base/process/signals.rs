@@ -1,4 +1,7 @@
-//! A child in a group of its own doesn't get our Ctrl-C, so we put off dying until we have ended it.
+//! Defers Ctrl-C and SIGTERM while a command runs.
+//!
+//! A child in a process group of its own doesn't get our signals, and would outlive us. So a signal
+//! is only recorded until the child has been killed, and then it ends this process as usual.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
@@ -6,7 +9,9 @@ use std::sync::{Arc, LazyLock};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 struct Flags {
+    /// Whether no command is running, in which case a signal has its usual effect at once.
     idle: Arc<AtomicBool>,
+    /// The number of the signal that arrived, or 0.
     signal: Arc<AtomicUsize>,
 }
 
@@ -16,14 +21,10 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
         signal: Arc::default(),
     };
     for signal in [SIGINT, SIGTERM] {
-        // Without the handlers we only lose the clean-up.
+        let number = signal.unsigned_abs() as usize;
+        // If a handler can't be installed, the command still runs and only the clean-up is lost.
         signal_hook::flag::register_conditional_default(signal, flags.idle.clone()).ok();
-        signal_hook::flag::register_usize(
-            signal,
-            flags.signal.clone(),
-            signal.unsigned_abs() as usize,
-        )
-        .ok();
+        signal_hook::flag::register_usize(signal, flags.signal.clone(), number).ok();
     }
     flags
 });

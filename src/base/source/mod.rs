@@ -1,0 +1,9 @@
+//! Hand-written TOML and JSON files, and errors that point into them.
+
+mod fault;
+mod file;
+mod snippet;
+mod span;
+
+pub use fault::{Fault, LoadError};
+pub use file::Source;
