@@ -13,7 +13,7 @@ mod game;
 mod gate;
 mod hook;
 mod host;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 mod manifest;
 mod policy;
 mod project;

@@ -1,0 +1,96 @@
+//! Loads the manifest, and checks its form.
+//!
+//! Hooks load it often, so only cheap checks are made here. `validate` makes the costly ones, such
+//! as compiling patterns and trying a rule's examples. A project without the file has the defaults.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::budget_config::BudgetConfig;
+use super::carried_hook::CarriedHook;
+use super::count::Count;
+use super::custom_command::CustomCommand;
+use crate::base::globs;
+use crate::base::names::MANIFEST;
+use crate::base::scalar::{Scalar, Strings};
+use crate::base::source::{Fault, LoadError, Source};
+use crate::rules::Rule;
+use crate::shell::Program;
+
+/// The one hand-edited file of a project.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(title = "phasegate.toml")]
+pub struct Manifest {
+    /// The version of this format: 1.
+    pub version: Option<u32>,
+    /// The agents that `init` set up, for `sync`, `doctor` and `uninstall`.
+    pub agents: Strings,
+    /// Values for games' vars, such as `test` and `lint`.
+    pub vars: BTreeMap<String, Scalar>,
+    /// Globs, as in `.gitignore`, of files that are no part of the code.
+    pub ignore: Strings,
+    /// Whether tool calls are refused where the binary is missing or crashes.
+    pub fail_closed: bool,
+    /// Overrides every game's `stop_holds`.
+    pub stop_holds: Option<Count>,
+    pub rule: Vec<Rule>,
+    pub command: Vec<CustomCommand>,
+    pub hook: Vec<CarriedHook>,
+    pub program: Vec<Program>,
+    pub budget: Option<BudgetConfig>,
+}
+
+impl Manifest {
+    pub fn source(root: &Path) -> Result<Option<Source>, LoadError> {
+        Source::read(&root.join(MANIFEST), MANIFEST)
+    }
+
+    pub fn load(root: &Path) -> Result<Self, LoadError> {
+        match Self::source(root)? {
+            Some(source) => Self::parse(&source),
+            None => Ok(Self::default()),
+        }
+    }
+
+    pub fn parse(source: &Source) -> Result<Self, LoadError> {
+        let manifest = source.parse_versioned(|manifest: &Self| manifest.version)?;
+        let faults = manifest.form_faults();
+        if !faults.is_empty() {
+            return Err(source.error(&faults));
+        }
+        Ok(manifest)
+    }
+
+    fn form_faults(&self) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for (index, rule) in self.rule.iter().enumerate() {
+            faults.extend(rule.form_fault(index));
+        }
+        let mut rule_ids = HashSet::new();
+        for (index, rule) in self.rule.iter().enumerate() {
+            if !rule_ids.insert(&rule.id) {
+                let message = format!("another rule has the id `{}`", rule.id);
+                faults.push(Fault::new(format!("rule/{index}/id"), message));
+            }
+        }
+        for (index, command) in self.command.iter().enumerate() {
+            faults.extend(command.fault(index));
+        }
+        for (index, hook) in self.hook.iter().enumerate() {
+            faults.extend(hook.fault(index));
+        }
+        for glob in self.ignore.iter() {
+            if let Some(message) = globs::fault(glob) {
+                faults.push(Fault::new("ignore", message));
+            }
+        }
+        if let Some(budget) = &self.budget {
+            faults.extend(budget.fault());
+        }
+        faults
+    }
+}
