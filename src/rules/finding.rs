@@ -1,9 +1,16 @@
+//! One violation of a rule: where it is, what to say about it, and its fix.
+//!
+//! A finding is serialized as it is for `lint --json`, and as an LSP diagnostic for the model.
+
 use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Rule, Severity};
+use super::rule::{Rule, Severity};
+
+const LSP_ERROR: u8 = 1;
+const LSP_WARNING: u8 = 2;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -13,11 +20,12 @@ pub struct Finding {
     pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell: Option<String>,
-    /// From 1.
+    /// The line's number, from 1.
     pub line: Option<usize>,
-    /// From 0, in UTF-16 units, as LSP counts.
+    /// The columns count UTF-16 units from 0, as LSP does.
     pub columns: Range<usize>,
     pub fix: Option<String>,
+    /// Whether an `allow:` comment excuses it.
     pub escaped: bool,
     /// Where the match stands in the whole text.
     #[serde(skip)]
@@ -28,13 +36,14 @@ pub struct Finding {
 
 impl Finding {
     pub(super) fn new(rule: &Rule, escaped: bool) -> Self {
+        let message = match &rule.message {
+            Some(message) => message.clone(),
+            None => format!("This breaks the rule {}.", rule.id),
+        };
         Self {
             rule: rule.id.clone(),
             severity: rule.severity,
-            message: rule
-                .message
-                .clone()
-                .unwrap_or_else(|| format!("This breaks the rule {}.", rule.id)),
+            message,
             file: None,
             cell: None,
             line: None,
@@ -64,25 +73,39 @@ impl Finding {
         if let Some(fix) = &self.fix {
             data["fix"] = json!({ "range": range, "newText": fix });
         }
-        let severity = if self.blocking { 1 } else { 2 };
-        json!({ "range": range, "severity": severity, "code": self.rule, "source": "phasegate", "message": self.message, "data": data })
+        let severity = if self.blocking {
+            LSP_ERROR
+        } else {
+            LSP_WARNING
+        };
+        json!({
+            "range": range,
+            "severity": severity,
+            "code": self.rule,
+            "source": "phasegate",
+            "message": self.message,
+            "data": data,
+        })
     }
 }
 
-/// `text` with the findings' fixes, and how many went in. Of two that overlap, the first wins.
+/// `text` with the findings' fixes, and how many were applied. Of two that overlap, the first wins.
 pub fn apply_fixes(text: &str, findings: &[Finding]) -> (String, usize) {
-    let mut fixes: Vec<_> = findings
-        .iter()
-        .filter(|found| !found.escaped)
-        .filter_map(|found| Some((&found.bytes, found.fix.as_ref()?)))
-        .collect();
-    fixes.sort_by_key(|(bytes, _)| bytes.start);
-    let (mut fixed, mut done, mut applied) = (String::new(), 0, 0);
-    for (bytes, fix) in fixes {
-        if bytes.start >= done {
-            fixed.extend([&text[done..bytes.start], fix]);
-            (done, applied) = (bytes.end, applied + 1);
+    let mut in_order: Vec<_> = findings.iter().filter(|finding| !finding.escaped).collect();
+    in_order.sort_by_key(|finding| finding.bytes.start);
+    let mut fixed = String::new();
+    let mut copied_to = 0;
+    let mut applied = 0;
+    for finding in in_order {
+        if let Some(fix) = &finding.fix
+            && finding.bytes.start >= copied_to
+        {
+            fixed.push_str(&text[copied_to..finding.bytes.start]);
+            fixed.push_str(fix);
+            copied_to = finding.bytes.end;
+            applied += 1;
         }
     }
-    (fixed + &text[done..], applied)
+    fixed.push_str(&text[copied_to..]);
+    (fixed, applied)
 }

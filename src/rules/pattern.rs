@@ -1,86 +1,100 @@
-//! Pattern rules, and the comments that escape a rule.
+//! Applies a rule's regular expression to the lines that an edit adds.
+//!
+//! The steps are ordered by cost: the prefilter, then compiling the regex, and the diff only for a
+//! line that matches.
 
 use anyhow::Result;
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use super::{Edit, Finding, Rule, prefilter};
+use super::edit::Edit;
+use super::finding::Finding;
+use super::rule::{Rule, Severity};
+use super::{escape, prefilter};
 
-/// The most findings of one rule in one file.
+/// A rule stops looking in a file once it has this many findings there.
 const MAX_FINDINGS: usize = 10_000;
+
+/// One line of the new text, without its ending.
+struct Line<'a> {
+    text: &'a str,
+    above: &'a str,
+    /// The line's number, from 0.
+    index: usize,
+    /// The byte at which it starts in the whole text.
+    offset: usize,
+}
 
 pub fn find(rule: &Rule, edit: &Edit) -> Result<Vec<Finding>> {
     let pattern = rule.pattern.as_deref().unwrap_or_default();
-    if !prefilter::could_match(pattern, &edit.after, &edit.folded)? {
+    if !prefilter::could_match(pattern, &edit.after, &edit.lowercase)? {
         return Ok(Vec::new());
     }
-    let regex = match rule.compiled.get() {
-        Some(regex) => regex,
-        None => Regex::new(pattern).map(|regex| rule.compiled.get_or_init(|| regex))?,
-    };
-    let (mut findings, mut above, mut offset) = (Vec::new(), "", 0);
-    for (number, whole) in edit.after.split_inclusive('\n').enumerate() {
-        let line = whole.trim_end_matches(['\n', '\r']);
-        if findings.len() < MAX_FINDINGS && regex.is_match(line) && edit.is_added(number) {
-            let own_escape =
-                escape_at(line, &rule.id).filter(|_| rule.severity != super::Severity::Strict);
-            // An escape beside a match is spent on that line.
-            let escape_above =
-                escape_at(above, &rule.id).is_some_and(|at| !regex.is_match(&above[..at]));
-            let (mut counted, mut column) = (0, 0);
-            for groups in regex.captures_iter(line).take(MAX_FINDINGS) {
-                let found = groups.get_match();
-                // A reason may well quote what it excuses.
-                if own_escape.is_some_and(|at| found.start() >= at) {
-                    break;
-                }
-                column += line[counted..found.start()].encode_utf16().count();
-                counted = found.start();
-                let mut finding = Finding::new(rule, own_escape.is_some() || escape_above);
-                (finding.file, finding.cell, finding.line) =
-                    (Some(edit.path.clone()), edit.cell.clone(), Some(number + 1));
-                finding.columns = column..column + found.as_str().encode_utf16().count();
-                finding.bytes = offset + found.start()..offset + found.end();
-                finding.fix = rule.fix.as_ref().map(|fix| expand(fix, &groups));
-                findings.push(finding);
-            }
+    let regex = rule.regex()?;
+    let mut findings = Vec::new();
+    let mut above = "";
+    let mut offset = 0;
+    for (index, with_ending) in edit.after.split_inclusive('\n').enumerate() {
+        if findings.len() >= MAX_FINDINGS {
+            break;
         }
-        (above, offset) = (line, offset + whole.len());
+        let text = with_ending.trim_end_matches(['\n', '\r']);
+        if regex.is_match(text) && edit.is_added(index) {
+            let line = Line {
+                text,
+                above,
+                index,
+                offset,
+            };
+            findings.extend(find_in_line(rule, regex, edit, &line));
+        }
+        above = text;
+        offset += with_ending.len();
     }
     Ok(findings)
 }
 
-/// With no groups in the pattern, a `$` in the fix is just that.
-fn expand(fix: &str, groups: &regex::Captures) -> String {
+fn find_in_line(rule: &Rule, regex: &Regex, edit: &Edit, line: &Line) -> Vec<Finding> {
+    let own_escape = match rule.severity {
+        Severity::Strict => None,
+        _ => escape::find(line.text, &rule.id),
+    };
+    let is_escaped = own_escape.is_some() || escapes_next_line(rule, regex, line.above);
+    let mut findings = Vec::new();
+    // The column is carried from match to match, so that a long line is measured only once.
+    let mut column = 0;
+    let mut measured_to = 0;
+    for groups in regex.captures_iter(line.text).take(MAX_FINDINGS) {
+        let found = groups.get_match();
+        // The reason of an escape may quote what it excuses, which is no further finding.
+        if own_escape.is_some_and(|start| found.start() >= start) {
+            break;
+        }
+        column += line.text[measured_to..found.start()].encode_utf16().count();
+        measured_to = found.start();
+
+        let mut finding = Finding::new(rule, is_escaped);
+        finding.file = Some(edit.path.clone());
+        finding.cell = edit.cell.clone();
+        finding.line = Some(line.index + 1);
+        finding.columns = column..column + found.as_str().encode_utf16().count();
+        finding.bytes = line.offset + found.start()..line.offset + found.end();
+        finding.fix = rule.fix.as_ref().map(|fix| expand_fix(fix, &groups));
+        findings.push(finding);
+    }
+    findings
+}
+
+/// An escape covers one line: its own if that has a match, and otherwise the next.
+fn escapes_next_line(rule: &Rule, regex: &Regex, line: &str) -> bool {
+    escape::find(line, &rule.id).is_some_and(|start| !regex.is_match(&line[..start]))
+}
+
+/// Fills the groups into a fix. When the pattern has no groups, a `$` in the fix is plain text.
+fn expand_fix(fix: &str, groups: &Captures) -> String {
     if groups.len() == 1 {
         return fix.to_owned();
     }
     let mut expanded = String::new();
     groups.expand(fix, &mut expanded);
     expanded
-}
-
-/// Where `allow: <id> <reason>` starts in the line. What closes a comment is no reason.
-pub fn escape_at(line: &str, id: &str) -> Option<usize> {
-    line.to_ascii_lowercase()
-        .match_indices("allow:")
-        .map(|(at, _)| at)
-        .take(20)
-        .find(|at| {
-            let rest = line[at + "allow:".len()..].trim_start();
-            let reason = rest
-                .get(..id.len())
-                .filter(|named| named.eq_ignore_ascii_case(id))
-                .map(|_| &rest[id.len()..]);
-            let reason = reason.filter(|reason| {
-                reason.starts_with(|c: char| c.is_whitespace() || matches!(c, ':' | ','))
-            });
-            let in_comment = |reason: &str| {
-                ["*/", "-->"]
-                    .iter()
-                    .fold(reason, |text, end| text.split(end).next().unwrap_or(text))
-                    .to_owned()
-            };
-            !line[..*at].ends_with(char::is_alphanumeric)
-                && reason.is_some_and(|reason| in_comment(reason).contains(char::is_alphanumeric))
-        })
 }

@@ -1,5 +1,8 @@
-//! Compiling a regex takes far longer than a hook should, and most rules match nothing.
-//! So a pattern is only parsed, and compiled once the text has the literal pieces that any match needs.
+//! Rules out a pattern without compiling it.
+//!
+//! Compiling a regex takes far longer than a hook should, and most rules match nothing. So a
+//! pattern is first only parsed, and the text is searched for the literal pieces that any match
+//! would need.
 
 use std::cell::OnceCell;
 
@@ -7,27 +10,32 @@ use anyhow::{Result, anyhow};
 use regex_syntax::ast::parse::Parser;
 use regex_syntax::ast::{Ast, Flag, Flags, RepetitionKind, RepetitionRange};
 
-/// False only where the pattern can't match anywhere in `text`. `folded` keeps its lower case between patterns.
-pub fn could_match(pattern: &str, text: &str, folded: &OnceCell<String>) -> Result<bool> {
+/// False only when the pattern can't match anywhere in `text`. `lowercase` caches the text in lower
+/// case from one pattern to the next.
+pub fn could_match(pattern: &str, text: &str, lowercase: &OnceCell<String>) -> Result<bool> {
     let ast = Parser::new()
         .parse(pattern)
         .map_err(|error| anyhow!("its pattern is not a valid regex: {}", error.kind()))?;
-    let has =
-        |text: &str, piece: &str| memchr::memmem::find(text.as_bytes(), piece.as_bytes()).is_some();
     if !ignores_case(&ast) {
-        return Ok(possible(&ast, &|piece| has(text, piece)));
+        return Ok(has_needed_pieces(&ast, &|piece| contains(text, piece)));
     }
-    // These are the only characters beyond ASCII that fold to ASCII letters.
-    let folded = folded.get_or_init(|| {
-        text.replace('ſ', "s")
-            .replace('\u{212a}', "k")
-            .to_ascii_lowercase()
-    });
-    Ok(possible(&ast, &|piece| {
-        !piece.is_ascii() || has(folded, &piece.to_ascii_lowercase())
-    }))
+    let lowercase = lowercase.get_or_init(|| fold_to_ascii_lowercase(text));
+    // A piece beyond ASCII has other cases that this folding misses, so it is taken to be there.
+    let has = |piece: &str| !piece.is_ascii() || contains(lowercase, &piece.to_ascii_lowercase());
+    Ok(has_needed_pieces(&ast, &has))
 }
 
+fn contains(text: &str, piece: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), piece.as_bytes()).is_some()
+}
+
+/// The long s and the Kelvin sign are the only characters beyond ASCII that fold to ASCII letters.
+fn fold_to_ascii_lowercase(text: &str) -> String {
+    let replaced = text.replace('ſ', "s").replace('\u{212a}', "k");
+    replaced.to_ascii_lowercase()
+}
+
+/// Whether any part of the pattern touches the `i` flag.
 fn ignores_case(ast: &Ast) -> bool {
     let sets = |flags: &Flags| flags.flag_state(Flag::CaseInsensitive).is_some();
     match ast {
@@ -40,11 +48,15 @@ fn ignores_case(ast: &Ast) -> bool {
     }
 }
 
-fn possible(ast: &Ast, has: &dyn Fn(&str) -> bool) -> bool {
+/// Whether the text has every literal piece that a match needs. `has` looks for one piece.
+fn has_needed_pieces(ast: &Ast, has: &dyn Fn(&str) -> bool) -> bool {
     match ast {
         Ast::Literal(literal) => has(literal.c.encode_utf8(&mut [0; 4])),
-        Ast::Group(group) => possible(&group.ast, has),
-        Ast::Alternation(choices) => choices.asts.iter().any(|choice| possible(choice, has)),
+        Ast::Group(group) => has_needed_pieces(&group.ast, has),
+        Ast::Alternation(choices) => choices
+            .asts
+            .iter()
+            .any(|choice| has_needed_pieces(choice, has)),
         Ast::Repetition(repetition) => {
             use RepetitionRange::{AtLeast, Bounded, Exactly};
             let needed = matches!(
@@ -52,25 +64,26 @@ fn possible(ast: &Ast, has: &dyn Fn(&str) -> bool) -> bool {
                 RepetitionKind::OneOrMore
                     | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _))
             );
-            !needed || possible(&repetition.ast, has)
+            !needed || has_needed_pieces(&repetition.ast, has)
         }
         Ast::Concat(parts) => {
-            let letter = |ast: &Ast| {
-                if let Ast::Literal(literal) = ast {
-                    Some(literal.c)
-                } else {
-                    None
-                }
-            };
-            parts
+            // Neighbouring literals are searched for as one piece.
+            let mut runs = parts
                 .asts
-                .chunk_by(|a, b| letter(a).is_some() && letter(b).is_some())
-                .all(|run| match run {
-                    [one] => possible(one, has),
-                    letters => has(&letters.iter().filter_map(letter).collect::<String>()),
-                })
+                .chunk_by(|a, b| literal(a).is_some() && literal(b).is_some());
+            runs.all(|run| match run {
+                [single] => has_needed_pieces(single, has),
+                literals => has(&literals.iter().filter_map(literal).collect::<String>()),
+            })
         }
         _ => true,
+    }
+}
+
+fn literal(ast: &Ast) -> Option<char> {
+    match ast {
+        Ast::Literal(literal) => Some(literal.c),
+        _ => None,
     }
 }
 
@@ -103,7 +116,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 600,
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn never_hides_a_match(pattern in pattern(), text in "[abAB ksSéÉſ\u{212a}]{0,8}") {

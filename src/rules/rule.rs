@@ -1,13 +1,21 @@
-use std::path::Path;
+//! A `[[rule]]` table of the manifest: what it looks for, in which files, and how strictly.
+//!
+//! The doc comments on the types and their fields are the descriptions in the published JSON
+//! Schema.
 
+use std::cell::OnceCell;
+use std::time::Duration;
+
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::action::Action;
-use crate::base::globs::{self, Globs};
-use crate::base::platform;
-use crate::base::scalar::{Scalar, Strings};
-use crate::base::source::Fault;
+use crate::base::globs::Globs;
+use crate::base::names::MANIFEST;
+use crate::base::scalar::{self, Scalar, Strings};
+
+const DEFAULT_SCRIPT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A check on what the agent writes or runs. It has one of `pattern`, `commands` and `script`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -43,7 +51,7 @@ pub struct Rule {
     #[serde(default)]
     pub ignores: Strings,
     #[serde(skip)]
-    pub(super) compiled: std::cell::OnceCell<regex::Regex>,
+    compiled: OnceCell<Regex>,
 }
 
 #[derive(
@@ -75,146 +83,68 @@ pub enum RuleTiming {
 
 impl Severity {
     pub fn word(self) -> &'static str {
-        ["strict", "block", "warn", "nudge", "info", "diagnostic"][self as usize]
+        match self {
+            Self::Strict => "strict",
+            Self::Block => "block",
+            Self::Warn => "warn",
+            Self::Nudge => "nudge",
+            Self::Info => "info",
+            Self::Diagnostic => "diagnostic",
+        }
     }
 }
 
 impl Rule {
     pub fn refuses(&self) -> bool {
-        matches!(self.severity, Severity::Strict | Severity::Block)
-            || self.severity == Severity::Diagnostic && self.blocking
+        match self.severity {
+            Severity::Strict | Severity::Block => true,
+            Severity::Diagnostic => self.blocking,
+            Severity::Warn | Severity::Nudge | Severity::Info => false,
+        }
     }
 
-    /// When the rule speaks: in time to refuse, or else once the change has landed.
+    /// When the rule is applied: in time to refuse the call, or else once the change has landed.
     pub fn timing(&self) -> RuleTiming {
-        self.on
-            .unwrap_or(if self.refuses() || !self.commands.is_empty() {
-                RuleTiming::Before
-            } else {
-                RuleTiming::After
-            })
+        match self.on {
+            Some(timing) => timing,
+            None if self.refuses() || !self.commands.is_empty() => RuleTiming::Before,
+            None => RuleTiming::After,
+        }
     }
 
+    /// Whether the rule judges edits of this file.
     pub fn applies_to(&self, path: &str) -> bool {
-        // The manifest holds each rule's own pattern and examples.
-        self.commands.is_empty()
-            && if self.files.is_empty() {
-                path != "phasegate.toml"
-            } else {
-                Globs::anywhere(&*self.files).matches(path)
-            }
+        if !self.commands.is_empty() {
+            return false;
+        }
+        if self.files.is_empty() {
+            // The manifest holds the rule's own pattern and examples, which would always match.
+            return path != MANIFEST;
+        }
+        Globs::anywhere(self.files.iter()).matches(path)
     }
 
     pub fn matches_command(&self, actions: &[Action]) -> bool {
-        actions.iter().any(|action| matches!(action, Action::Command(command) if self.commands.iter().any(|pattern| command.matches(pattern))))
+        actions.iter().any(|action| match action {
+            Action::Command(command) => self.commands.iter().any(|listed| command.matches(listed)),
+            _ => false,
+        })
     }
 
-    pub(super) fn time_limit(&self) -> Option<std::time::Duration> {
-        self.timeout
-            .as_ref()
-            .map_or(Some(std::time::Duration::from_secs(10)), |limit| {
-                crate::base::scalar::duration(&limit.0)
-            })
-    }
-
-    /// What is wrong with its form. Cheap enough for every load.
-    pub fn form_fault(&self, index: usize) -> Option<Fault> {
-        let fault =
-            |key: &str, message: String| Some(Fault::new(format!("rule/{index}/{key}"), message));
-        let kinds = [
-            self.pattern.is_some(),
-            !self.commands.is_empty(),
-            self.script.is_some(),
-        ];
-        if self.id.is_empty() || self.id.contains(char::is_whitespace) {
-            fault(
-                "id",
-                "a rule's id is one word, since escapes name it".to_owned(),
-            )
-        } else if kinds.iter().filter(|given| **given).count() != 1 {
-            fault(
-                "id",
-                format!(
-                    "rule `{}` needs exactly one of `pattern`, `commands` and `script`",
-                    self.id
-                ),
-            )
-        } else if self.script.is_none() && (self.on.is_some() || self.timeout.is_some()) {
-            fault(
-                if self.on.is_some() { "on" } else { "timeout" },
-                "only a rule with a `script` takes this key".to_owned(),
-            )
-        } else if self.time_limit().is_none() {
-            fault("timeout", "this is not a duration such as 5s".to_owned())
-        } else {
-            fault(
-                "files",
-                self.files.iter().find_map(|glob| globs::fault(glob))?,
-            )
+    /// How long its script may run. `None` when `timeout` is not a duration.
+    pub(super) fn time_limit(&self) -> Option<Duration> {
+        match &self.timeout {
+            Some(Scalar(limit)) => scalar::duration(limit),
+            None => Some(DEFAULT_SCRIPT_TIMEOUT),
         }
     }
 
-    /// What is wrong with its pattern, its examples or its script. `read` gives a shell line's actions.
-    pub fn faults(
-        &self,
-        index: usize,
-        root: &Path,
-        read: impl Fn(&str) -> Vec<Action>,
-    ) -> Vec<Fault> {
-        let at = |key: &str| format!("rule/{index}/{key}");
-        if let Some(script) = &self.script {
-            let path = root.join(script);
-            let fault = Fault::new(
-                at("script"),
-                format!("the script {script} of rule `{}` does not exist", self.id),
-            );
-            let not_executable = Fault::new(
-                at("script"),
-                format!(
-                    "the script {script} of rule `{}` is not executable",
-                    self.id
-                ),
-            );
-            return match (path.exists(), platform::is_executable(&path)) {
-                (false, _) => vec![
-                    fault.help("its path starts at the project's root, and takes no arguments"),
-                ],
-                (true, false) => {
-                    vec![not_executable.help(format!(
-                        "chmod +x {}",
-                        shlex::try_quote(script).unwrap_or_default()
-                    ))]
-                }
-                (true, true) => Vec::new(),
-            };
+    /// Its pattern, which is compiled on first use.
+    pub(super) fn regex(&self) -> Result<&Regex, regex::Error> {
+        if let Some(regex) = self.compiled.get() {
+            return Ok(regex);
         }
-        let regex = match self.pattern.as_deref().map(regex::Regex::new).transpose() {
-            Ok(regex) => regex,
-            Err(error) => return vec![Fault::regex(at("pattern"), &error)],
-        };
-        let finds = |example: &str| match &regex {
-            Some(regex) => example.lines().any(|line| regex.is_match(line)),
-            None => self.matches_command(&read(example)),
-        };
-        let mut faults = Vec::new();
-        for (key, examples, wanted, verb) in [
-            ("matches", &self.matches, true, "doesn't match"),
-            ("ignores", &self.ignores, false, "matches"),
-        ] {
-            for (position, example) in examples
-                .iter()
-                .enumerate()
-                .filter(|(_, example)| finds(example) != wanted)
-            {
-                faults.push(Fault::new(
-                    at(&format!("{key}/{position}")),
-                    format!(
-                        "rule `{}` {verb} \"{example}\", against its `{key}`",
-                        self.id
-                    ),
-                ));
-            }
-        }
-        faults
+        let regex = Regex::new(self.pattern.as_deref().unwrap_or_default())?;
+        Ok(self.compiled.get_or_init(|| regex))
     }
 }

@@ -1,58 +1,77 @@
-//! Rules that are somebody's program.
+//! Runs a rule that is a program.
+//!
+//! The script gets the hook's event on stdin, and for an edit the path of a copy of the new text.
+//! It reports a finding by failing, and what it prints is added to the message.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
 
-use super::{Edit, Finding, Rule, ScriptContext, pattern};
-use crate::base::process;
-use crate::base::text;
+use super::edit::Edit;
+use super::escape;
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::base::{process, text};
+
+const MAX_OUTPUT_CHARS: usize = 3000;
+
+/// Where scripts run, and the event that they are given.
+pub struct ScriptContext<'a> {
+    pub root: &'a Path,
+    pub event: &'a [u8],
+}
 
 pub fn run(
     rule: &Rule,
     script: &str,
     edit: Option<&Edit>,
-    occasion: &ScriptContext,
+    context: &ScriptContext,
 ) -> Result<Vec<Finding>> {
-    let mut command = Command::new(occasion.root.join(script));
-    command.current_dir(occasion.root);
-    // Before an edit lands, the file on disk isn't the text to judge. The copy keeps its name, which tells its language.
-    let folder = edit.map(|_| tempfile::tempdir()).transpose()?;
-    if let (Some(edit), Some(folder)) = (edit, &folder) {
-        let copy = folder
-            .path()
-            .join(edit.path.rsplit('/').next().unwrap_or("file"));
-        fs_err::write(&copy, &edit.after)?;
-        command
-            .env("PHASEGATE_FILE", copy)
-            .env("PHASEGATE_PATH", &edit.path);
-    }
+    let mut command = Command::new(context.root.join(script));
+    command.current_dir(context.root);
+    let _copy_folder = match edit {
+        Some(edit) => Some(pass_copy(&mut command, edit)?),
+        None => None,
+    };
     let timeout = rule.time_limit().unwrap_or_default();
-    let finished = process::run(command, Some(occasion.event.to_vec()), timeout)
+    let finished = process::run(command, Some(context.event.to_vec()), timeout)
         .with_context(|| format!("cannot start {script}"))?;
     if finished.exit.is_success() {
         return Ok(Vec::new());
-    } else if !finished.exit.is_failure() {
+    }
+    if !finished.exit.is_failure() {
         bail!("{script} {}", finished.exit);
     }
-    // A script names no line, so an escape on any line that the edit adds will do.
-    let escapes = |edit: &Edit| {
-        edit.after
-            .lines()
-            .enumerate()
-            .any(|(n, line)| pattern::escape_at(line, &rule.id).is_some() && edit.is_added(n))
-    };
-    let mut finding = Finding::new(rule, edit.is_some_and(escapes));
+
+    let is_escaped = edit.is_some_and(|edit| adds_escape(edit, rule));
+    let mut finding = Finding::new(rule, is_escaped);
     finding.file = edit.map(|edit| edit.path.clone());
-    let output = finished.output.trim();
+    let output = text::clip(finished.output.trim(), MAX_OUTPUT_CHARS);
     if !output.is_empty() {
-        finding.message = text::join(
-            rule.message
-                .as_deref()
-                .into_iter()
-                .chain([&*text::clip(output, 3000)]),
-            "\n",
-        );
+        finding.message = match &rule.message {
+            Some(message) => format!("{message}\n{output}"),
+            None => output.into_owned(),
+        };
     }
     Ok(vec![finding])
+}
+
+/// Gives the command a copy of the new text, since the file on disk may not have it yet. The copy
+/// has the file's name, which tells its language, and lasts as long as the returned folder.
+fn pass_copy(command: &mut Command, edit: &Edit) -> Result<TempDir> {
+    let folder = tempfile::tempdir()?;
+    let name = edit.path.rsplit('/').next().unwrap_or(&edit.path);
+    let copy = folder.path().join(name);
+    fs_err::write(&copy, &edit.after)?;
+    command.env("PHASEGATE_FILE", copy);
+    command.env("PHASEGATE_PATH", &edit.path);
+    Ok(folder)
+}
+
+/// A script names no line, so an escape on any line that the edit adds will do.
+fn adds_escape(edit: &Edit, rule: &Rule) -> bool {
+    let mut lines = edit.after.lines().enumerate();
+    lines.any(|(index, line)| escape::find(line, &rule.id).is_some() && edit.is_added(index))
 }
