@@ -1,7 +1,7 @@
 //! A criterion as it is written in a game file.
 //!
-//! Every type of criterion shares one flat table of optional keys, so that an error can point at the
-//! very key that is wrong. Which keys go with which type is listed in `criterion_type`. The doc
+//! Every type of criterion shares one flat table of optional keys, so that an error can point at
+//! the very key that is wrong. Which keys go with which type is listed in `criterion_type`. The doc
 //! comments here are also the descriptions in the published JSON Schema.
 
 use std::borrow::Cow;

@@ -94,7 +94,8 @@ impl Linter<'_> {
         let Some(notes) = self.def.notes_folder() else {
             return;
         };
-        // At any depth, the last two belong to a repository or a project that is nested in this one.
+        // At any depth, the last two belong to a repository or a project that is nested in this
+        // one.
         let is_reserved = |part: &str| matches!(part, "" | "." | ".." | ".git" | STATE_FOLDER);
         let is_plain = !notes.split('/').any(is_reserved) && !notes.contains(['*', '{', '\\', ':']);
         if !is_plain || is_protected(notes) {

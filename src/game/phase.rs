@@ -1,7 +1,7 @@
 //! One phase of a game, once its vars are filled in.
 //!
-//! A phase says what the agent may do while it lasts, which criteria make up its gate, and where the
-//! gate leads. Other phases are referred to by their index in the game.
+//! A phase says what the agent may do while it lasts, which criteria make up its gate, and where
+//! the gate leads. Other phases are referred to by their index in the game.
 
 use std::time::Duration;
 

@@ -77,7 +77,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// Where the gate leads. Without `next`, that is the following phase, or the end after the last.
+    /// Where the gate leads. Without `next`, that is the following phase, or the end after the
+    /// last.
     fn next_phases(&mut self, at: &str, index: usize, names: Option<&Strings>) -> Vec<Next> {
         let Some(names) = names else {
             let is_last = index + 1 == self.phase_names.len();

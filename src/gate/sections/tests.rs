@@ -124,8 +124,8 @@ fn brackets_in_real_text_are_no_placeholders() {
 
 #[test]
 fn a_section_around_the_counted_ones_is_not_one_more() {
-    let note = "# Option list\nIntro.\n## Option 1\nA.\n## Option 2: [name]\n## Option summary\nC.\n\
-                # Option 3\nB.";
+    let note = "# Option list\nIntro.\n## Option 1\nA.\n## Option 2: [name]\n\
+                ## Option summary\nC.\n# Option 3\nB.";
     let found = count(note, &["Option".to_owned()], true);
     assert_eq!(
         found,
@@ -136,18 +136,21 @@ fn a_section_around_the_counted_ones_is_not_one_more() {
     );
 }
 
+/// A regex for any jumble of the marks that give Markdown its structure.
+const MARKS: &str = "(```|~~~|<!--|-->|---|    |1\\. |[-=#>é \t\n]){0,30}";
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn nothing_in_a_longer_fence_hides_the_next_section(code in "(```|~~~|<!--|-->|[-=#>é \t\n]){0,30}") {
+    fn nothing_in_a_longer_fence_hides_the_next_section(code in MARKS) {
         let fence = "`".repeat(100);
         let note = format!("{fence}\n{code}\n{fence}\n## Root cause\nA null.");
         prop_assert_eq!(root_cause(&note), FILLED);
     }
 
     #[test]
-    fn nothing_after_a_section_takes_its_text_away(rest in "(```|~~~|<!--|-->|---|    |1\\. |[-=#>é \t\n]){0,30}") {
+    fn nothing_after_a_section_takes_its_text_away(rest in MARKS) {
         prop_assert_eq!(root_cause(&format!("## Root cause\nA null.\n\n{rest}")), FILLED);
     }
 }
