@@ -1,28 +1,27 @@
-//! phasegate makes a coding agent follow a workflow of phases and gates, through Claude Code's hooks.
+//! phasegate makes a coding agent follow a workflow of phases and gates, through the agent's hooks.
 //!
-//! Its contract is the command line and the file formats, so the library exports one entry point, [`main`].
+//! Its contract is the command line and the file formats, so the library exports only [`main`]. An
+//! event takes one way down through the modules and one way up:
+//!
+//! ```text
+//! payload → host (decode) → engine (gather facts, decide, commit) → render → host (encode) → reply
+//! ```
+//!
+//! `cmd/hook.rs` holds those steps, and docs/architecture.md says what each module is for.
 
-#[allow(dead_code, unused_imports)]
 mod action;
 mod base;
-mod budget;
 mod checkout;
-mod cli;
-#[allow(dead_code, unused_imports)]
+mod cmd;
+mod engine;
 mod game;
 mod gate;
-mod hook;
 mod host;
-#[allow(dead_code, unused_imports)]
 mod manifest;
 mod policy;
-mod project;
 mod render;
 mod rules;
 mod run;
 mod shell;
-mod stats;
-mod verb;
-mod watch;
 
-pub use cli::main;
+pub use cmd::main;

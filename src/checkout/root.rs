@@ -1,80 +1,104 @@
+//! Finds a project's top folder, and the places where phasegate keeps its state.
+
 use std::path::{Path, PathBuf};
 
+use super::git::Git;
+use super::host_files::HostFiles;
 use crate::base::names::{MANIFEST, STATE_FOLDER};
-use crate::base::paths;
-use crate::base::text;
-use crate::checkout::Git;
-
-/// Where the second copy of the state is kept when there is no git folder.
-const SECOND_OUTSIDE_GIT: &str = ".claude/.phasegate";
+use crate::base::{paths, text};
 
 /// A project's top folder.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Root {
-    pub path: PathBuf,
-    pub git: Option<Git>,
+    path: PathBuf,
+    git: Option<Git>,
+    backup_folder: PathBuf,
+    host_files: &'static dyn HostFiles,
 }
 
 impl Root {
-    /// The nearest folder with a state or a manifest, else the checkout's top, else `start` itself.
-    pub fn find(start: &Path) -> Self {
+    /// The nearest folder with a state or a manifest, else the checkout's top, else `start`.
+    pub fn find(start: &Path, host_files: &'static dyn HostFiles) -> Self {
         let start = paths::resolve(Path::new("."), start);
-        let mut top = None;
-        for folder in start.ancestors() {
-            if folder.join(MANIFEST).exists() || folder.join(STATE_FOLDER).exists() {
-                return Self::at(folder);
-            }
-            // The search goes on past a submodule or a nested repository, but a linked worktree is its own root.
-            if let Some(git) = Git::at(folder) {
-                if git.folder.join("commondir").exists() {
-                    return Self::at(folder);
-                }
-                top.get_or_insert(folder);
-            }
+        let path = find_top(&start, host_files).to_owned();
+        let git = Git::find(&path);
+        let backup_folder = backup_folder(&path, git.as_ref(), host_files);
+        Self {
+            path,
+            git,
+            backup_folder,
+            host_files,
         }
-        let orphaned = || {
-            start
-                .ancestors()
-                .find(|folder| folder.join(SECOND_OUTSIDE_GIT).exists())
-        };
-        Self::at(top.or_else(orphaned).unwrap_or(&start))
     }
 
-    fn at(path: &Path) -> Self {
-        Self {
-            path: path.to_owned(),
-            git: Git::find(path),
-        }
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn git(&self) -> Option<&Git> {
+        self.git.as_ref()
+    }
+
+    pub fn host_files(&self) -> &'static dyn HostFiles {
+        self.host_files
     }
 
     pub fn is_linked_worktree(&self) -> bool {
-        self.git
-            .as_ref()
-            .is_some_and(|git| git.top == self.path && git.folder.join("commondir").exists())
+        self.git()
+            .is_some_and(|git| git.top() == self.path && git.is_linked_worktree())
     }
 
     pub fn state_folder(&self) -> PathBuf {
         self.path.join(STATE_FOLDER)
     }
 
-    /// Where the second copy of the state is kept: out of the way of `git clean` and of tidying scripts.
-    pub fn second_folder(&self) -> PathBuf {
-        // A run that began before `git init` keeps its place.
-        let outside = self.path.join(SECOND_OUTSIDE_GIT);
-        match self.git.as_ref().filter(|_| !outside.exists()) {
-            Some(git) if git.top == self.path => git.folder.join("phasegate"),
-            Some(git) => {
-                let below = paths::relative(&git.top, &self.path).unwrap_or_default();
-                git.folder
-                    .join("phasegate")
-                    .join(text::digest(below.as_bytes()))
-            }
-            None => outside,
-        }
+    /// Where the second copy of the state is kept, out of the way of `git clean`.
+    pub fn backup_folder(&self) -> &Path {
+        &self.backup_folder
     }
 
-    /// What of ours lies in the checkout and is no part of its code.
-    pub fn own_files() -> [&'static str; 2] {
-        [MANIFEST, SECOND_OUTSIDE_GIT]
+    /// A path as messages give it: from the root where it lies below it, and otherwise in full.
+    pub fn display(&self, path: &Path) -> String {
+        paths::relative(&self.path, path).unwrap_or_else(|| path.display().to_string())
     }
+}
+
+fn find_top<'a>(start: &'a Path, host_files: &dyn HostFiles) -> &'a Path {
+    let mut innermost_repository = None;
+    for folder in start.ancestors() {
+        if folder.join(MANIFEST).exists() || folder.join(STATE_FOLDER).exists() {
+            return folder;
+        }
+        // The search goes on past a submodule or a nested repository, but a linked worktree is a
+        // project of its own.
+        if let Some(git) = Git::at(folder) {
+            if git.is_linked_worktree() {
+                return folder;
+            }
+            innermost_repository.get_or_insert(folder);
+        }
+    }
+    // Outside git, a run whose state folder was removed is still found by its backup.
+    let backup = host_files.backup_folder_outside_git();
+    let with_backup = || {
+        start
+            .ancestors()
+            .find(|folder| folder.join(backup).exists())
+    };
+    innermost_repository.or_else(with_backup).unwrap_or(start)
+}
+
+fn backup_folder(root: &Path, git: Option<&Git>, host_files: &dyn HostFiles) -> PathBuf {
+    let outside_git = root.join(host_files.backup_folder_outside_git());
+    // A run that began before `git init` keeps its place.
+    let Some(git) = git.filter(|_| !outside_git.exists()) else {
+        return outside_git;
+    };
+    let in_git = git.folder().join("phasegate");
+    if git.top() == root {
+        return in_git;
+    }
+    // One repository can hold several projects.
+    let below = paths::relative(git.top(), root).unwrap_or_default();
+    in_git.join(text::digest(below.as_bytes()))
 }

@@ -1,11 +1,14 @@
+//! A snapshot names the content of a set of files, and two snapshots give their differences.
+
 use std::cmp::Ordering;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 
 /// The first half of a BLAKE3 hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hash([u8; 16]);
 
 impl Hash {
@@ -24,6 +27,15 @@ impl From<blake3::Hash> for Hash {
     }
 }
 
+/// A moment that later changes are measured from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// The id of the snapshot that was taken then.
+    pub snapshot: String,
+    /// The commit that was checked out.
+    pub head: Option<String>,
+}
+
 /// A file that differs. `None` stands for "not there".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
@@ -32,8 +44,10 @@ pub struct Change {
     pub after: Option<Hash>,
 }
 
-/// Each file's path and hash, in order of path. Held as it is stored, since most snapshots are only ever compared
-/// whole: entry after entry, each a path, a NUL and sixteen bytes of hash.
+/// Each file's path and hash, in order of path.
+///
+/// Most snapshots are only ever compared by their ids, so one is held as it is stored: entry after
+/// entry, each a path, a NUL and sixteen bytes of hash.
 #[derive(Debug)]
 pub struct Snapshot {
     bytes: Vec<u8>,
@@ -93,7 +107,8 @@ impl Snapshot {
         &'a self,
         earlier: impl Iterator<Item = (&'a str, Hash)>,
     ) -> Vec<Change> {
-        let (mut old, mut new) = (earlier.peekable(), self.files().peekable());
+        let mut old = earlier.peekable();
+        let mut new = self.files().peekable();
         let mut changes = Vec::new();
         loop {
             let (path, order) = match (old.peek(), new.peek()) {

@@ -1,173 +1,220 @@
-//! Finds the files that make up a snapshot.
+//! Lists the files that make up a snapshot.
+//!
+//! The walk follows git's ignore rules and passes caches by. Then the tracked files that it missed
+//! are added, and so is the whole notes folder, even where git ignores it. It is our own walk and
+//! not `git add`, which would run the user's filters.
 
+use std::borrow::Cow;
+use std::fs::Metadata;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use super::{Tree, leftovers};
-use crate::base::globs;
+use super::by_products;
+use super::root::Root;
+use super::tracked::TrackedFiles;
+use crate::base::globs::{self, Globs};
 use crate::base::platform::{self, Stat};
 
-pub struct Found {
+#[derive(Clone)]
+pub struct WalkScope {
+    pub root: Root,
+    /// Lists of globs whose files are left out unless git tracks them.
+    pub skipped: Vec<Globs>,
+    pub notes: Option<String>,
+    /// The one folder that is of interest. It is empty for the whole project.
+    pub within: String,
+}
+
+pub struct WalkedFile {
     /// The path below the root, with forward slashes.
     pub name: String,
-    /// The real path, where it isn't UTF-8 and `name` is only a likeness.
-    odd_path: Option<Box<Path>>,
+    /// The real path, where it isn't UTF-8 and `name` only resembles it.
+    non_utf8_path: Option<Box<Path>>,
     pub stat: Stat,
     pub is_link: bool,
 }
 
-impl Found {
-    fn new(root: &Path, entry: &DirEntry) -> Option<Self> {
-        let kind = entry
-            .file_type()
-            .filter(|kind| kind.is_file() || kind.is_symlink())?;
-        let name = name_below(root, entry.path()).into_owned();
-        let odd_path = name
+impl WalkedFile {
+    fn new(root: &Path, path: &Path, metadata: &Metadata) -> Option<Self> {
+        if !metadata.is_file() && !metadata.is_symlink() {
+            return None;
+        }
+        let name = name_below(root, path).into_owned();
+        let non_utf8_path = name
             .contains(char::REPLACEMENT_CHARACTER)
-            .then(|| entry.path().into());
+            .then(|| path.into());
         Some(Self {
             name,
-            odd_path,
-            stat: platform::stat(&entry.metadata().ok()?),
-            is_link: kind.is_symlink(),
+            non_utf8_path,
+            stat: platform::stat(metadata),
+            is_link: metadata.is_symlink(),
         })
     }
 
+    fn of_entry(root: &Path, entry: Result<DirEntry, ignore::Error>) -> Option<Self> {
+        let entry = entry.ok().filter(|entry| !is_folder(entry))?;
+        Self::new(root, entry.path(), &entry.metadata().ok()?)
+    }
+
     pub fn path(&self, root: &Path) -> PathBuf {
-        self.odd_path
-            .as_ref()
-            .map_or_else(|| root.join(&self.name), |path| path.to_path_buf())
+        match &self.non_utf8_path {
+            Some(path) => path.to_path_buf(),
+            None => root.join(&self.name),
+        }
     }
 }
 
-fn name_below<'a>(root: &Path, path: &'a Path) -> std::borrow::Cow<'a, str> {
-    let bytes = &path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
-    let name =
-        String::from_utf8_lossy(bytes.strip_prefix(&[MAIN_SEPARATOR as u8]).unwrap_or(bytes));
+/// Every file, in order of name. Threads only pay on a large tree.
+pub fn walk(scope: &WalkScope, tracked: &TrackedFiles, in_parallel: bool) -> Vec<WalkedFile> {
+    let root = scope.root.path();
+    let mut builder = with_git_rules(&scope.root);
+    let filter = scope.clone();
+    builder.filter_entry(move |entry| !is_left_out(&filter, entry));
+    let mut files = if in_parallel {
+        walk_in_parallel(root, &builder)
+    } else {
+        walk_in_turn(root, &builder)
+    };
+    if let Some(notes) = &scope.notes {
+        files.extend(walk_in_turn(root, &without_git_rules(&root.join(notes))));
+    }
+    // A stable sort merges the runs that the threads have sorted already.
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+
+    let missed = missed_tracked_files(scope, &files, tracked);
+    if !missed.is_empty() {
+        files.extend(missed);
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+    files
+}
+
+/// Whether git's ignore rules match a path, which need not exist.
+pub fn is_ignored(root: &Root, below: &str) -> bool {
+    let is_folder = root.path().join(below).is_dir();
+    let matcher = with_git_rules(root).build_matchers().pop();
+    matcher.is_some_and(|mut matcher| matcher.matched(below, is_folder).is_ignore())
+}
+
+/// The files in a folder and below it, ignored ones too, but not those in caches.
+pub fn files_below(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = without_git_rules(folder).max_depth(depth).build().flatten();
+    entries
+        .filter(|entry| !is_folder(entry))
+        .map(DirEntry::into_path)
+}
+
+fn with_git_rules(root: &Root) -> WalkBuilder {
+    // The rules of a repository that ignores the whole project say nothing about its files.
+    let in_git = root.git().is_some_and(|git| !git.ignores_root());
+    let mut builder = WalkBuilder::new(root.path());
+    builder.hidden(false).ignore(false).current_dir(root.path());
+    builder
+        .parents(in_git)
+        .require_git(in_git)
+        .git_global(in_git);
+    builder
+}
+
+fn without_git_rules(folder: &Path) -> WalkBuilder {
+    let mut builder = WalkBuilder::new(folder);
+    builder.standard_filters(false).filter_entry(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        !by_products::is_never_walked(entry.path(), &name, is_folder(entry))
+    });
+    builder
+}
+
+fn is_left_out(scope: &WalkScope, entry: &DirEntry) -> bool {
+    let name = name_below(scope.root.path(), entry.path());
+    let is_folder = is_folder(entry);
+    let is_skipped = |globs: &Globs| {
+        if is_folder {
+            !globs.has_exceptions() && globs.matches_inside(&name)
+        } else {
+            globs.matches(&name)
+        }
+    };
+    let is_of_interest =
+        globs::is_within(&name, &scope.within) || globs::is_within(&scope.within, &name);
+    !is_of_interest
+        || by_products::is_never_walked(entry.path(), &name, is_folder)
+        || scope.notes.as_deref() == Some(&name)
+        || scope.skipped.iter().any(is_skipped)
+}
+
+/// Both lists are in order, so one pass finds what the walk lacks.
+fn missed_tracked_files(
+    scope: &WalkScope,
+    walked: &[WalkedFile],
+    tracked: &TrackedFiles,
+) -> Vec<WalkedFile> {
+    let root = scope.root.path();
+    let mut names = walked.iter().map(|file| file.name.as_str()).peekable();
+    let mut missed = Vec::new();
+    for name in tracked.iter() {
+        while names.next_if(|walked| *walked < name).is_some() {}
+        if names.next_if_eq(&name).is_some() || !globs::is_within(name, &scope.within) {
+            continue;
+        }
+        let path = root.join(name);
+        if let Ok(metadata) = path.symlink_metadata() {
+            missed.extend(WalkedFile::new(root, &path, &metadata));
+        }
+    }
+    missed
+}
+
+fn walk_in_turn(root: &Path, builder: &WalkBuilder) -> Vec<WalkedFile> {
+    builder
+        .build()
+        .filter_map(|entry| WalkedFile::of_entry(root, entry))
+        .collect()
+}
+
+fn walk_in_parallel(root: &Path, builder: &WalkBuilder) -> Vec<WalkedFile> {
+    let all = Mutex::new(Vec::new());
+    builder.build_parallel().run(|| {
+        let mut batch = Batch {
+            files: Vec::new(),
+            all: &all,
+        };
+        Box::new(move |entry| {
+            batch.files.extend(WalkedFile::of_entry(root, entry));
+            WalkState::Continue
+        })
+    });
+    all.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One thread's files, which are sorted and handed over when the thread ends.
+struct Batch<'a> {
+    files: Vec<WalkedFile>,
+    all: &'a Mutex<Vec<WalkedFile>>,
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        self.files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        let mut all = self.all.lock().unwrap_or_else(PoisonError::into_inner);
+        all.append(&mut self.files);
+    }
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+/// This runs for every file, so it cuts bytes where `strip_prefix` would compare components.
+fn name_below<'a>(root: &Path, path: &'a Path) -> Cow<'a, str> {
+    let rest = &path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
+    let rest = rest.strip_prefix(&[MAIN_SEPARATOR as u8]).unwrap_or(rest);
+    let name = String::from_utf8_lossy(rest);
     if MAIN_SEPARATOR == '/' {
         name
     } else {
         name.replace(MAIN_SEPARATOR, "/").into()
     }
-}
-
-/// A walk that leaves out ignored files, caches, the notes, and whatever `also` refuses.
-fn walker(tree: &Tree, also: impl Fn(&str) -> bool + Send + Sync + 'static) -> WalkBuilder {
-    // The rules of a repository that ignores the whole project, such as a home folder's, say nothing about it.
-    let in_git = tree.git.as_ref().is_some_and(|git| !git.ignores_root());
-    let (root, skip, notes) = (
-        tree.root.clone(),
-        Arc::new(tree.skip.clone()),
-        tree.notes.clone(),
-    );
-    let mut builder = WalkBuilder::new(&tree.root);
-    builder
-        .hidden(false)
-        .ignore(false)
-        .parents(in_git)
-        .require_git(in_git)
-        .git_global(in_git)
-        .current_dir(&tree.root);
-    builder.filter_entry(move |entry| {
-        let name = name_below(&root, entry.path());
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let left_out = leftovers::is_cache(entry.path(), &name, is_folder)
-            || notes.as_deref() == Some(&name)
-            || if is_folder {
-                !skip.has_exceptions() && skip.matches_inside(&name)
-            } else {
-                skip.matches(&name)
-            };
-        !left_out && also(&name)
-    });
-    builder
-}
-
-/// Every file, in order of name. Threads only pay on a large tree.
-pub fn walk(tree: &Tree, in_parallel: bool) -> Vec<Found> {
-    let root = tree.root.as_path();
-    let mut found: Vec<Found> = if in_parallel {
-        let all = Mutex::new(Vec::new());
-        walker(tree, |_| true).build_parallel().run(|| {
-            let mut batch = Batch {
-                found: Vec::new(),
-                all: &all,
-            };
-            Box::new(move |entry| {
-                batch
-                    .found
-                    .extend(entry.ok().and_then(|entry| Found::new(root, &entry)));
-                WalkState::Continue
-            })
-        });
-        all.into_inner().unwrap_or_else(PoisonError::into_inner)
-    } else {
-        walker(tree, |_| true)
-            .build()
-            .flatten()
-            .filter_map(|entry| Found::new(root, &entry))
-            .collect()
-    };
-    if let Some(notes) = &tree.notes {
-        let mut builder = WalkBuilder::new(root.join(notes));
-        builder.standard_filters(false).filter_entry(|entry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !leftovers::is_cache(
-                entry.path(),
-                &entry.file_name().to_string_lossy(),
-                is_folder,
-            )
-        });
-        found.extend(
-            builder
-                .build()
-                .flatten()
-                .filter_map(|entry| Found::new(root, &entry)),
-        );
-    }
-    // A stable sort merges the runs that the threads have already sorted.
-    found.sort_by(|a, b| a.name.cmp(&b.name));
-    found
-}
-
-/// One thread's files, sorted and handed over when the thread ends.
-struct Batch<'a> {
-    found: Vec<Found>,
-    all: &'a Mutex<Vec<Found>>,
-}
-
-impl Drop for Batch<'_> {
-    fn drop(&mut self) {
-        self.found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        self.all
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .append(&mut self.found);
-    }
-}
-
-/// Whether the walk would come to this file, found by walking only the folders on the way to it.
-pub fn reaches(tree: &Tree, path: &str) -> bool {
-    let wanted = path.to_owned();
-    let on_the_way = move |name: &str| globs::is_within(&wanted, name);
-    walker(tree, on_the_way)
-        .build()
-        .flatten()
-        .any(|entry| name_below(&tree.root, entry.path()) == path)
-}
-
-/// The files in a folder and below it, ignored ones too, but not those in caches.
-pub fn files_below(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = PathBuf> + use<> {
-    let mut builder = WalkBuilder::new(folder);
-    builder
-        .standard_filters(false)
-        .max_depth(depth)
-        .filter_entry(|entry| !leftovers::is_cache_folder(&entry.file_name().to_string_lossy()));
-    builder
-        .build()
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
-        .map(DirEntry::into_path)
 }

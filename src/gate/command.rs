@@ -1,60 +1,27 @@
-//! Runs a criterion's command and judges what it did.
+//! Judges one run of a criterion's command, from its exit code, its output and its reports.
 
-use std::path::Path;
-use std::time::Instant;
+use anyhow::Result;
 
-use anyhow::{Context, Result};
+use super::facts::NamedFile;
+use super::junit::Report;
+use crate::base::process::Finished;
+use crate::base::text;
+use crate::game::{Expect, Threshold, compile};
 
-use super::junit;
-use crate::base::process::{self, Finished};
-use crate::base::{platform, text};
-use crate::checkout::Tree;
-use crate::game::{Command, Expect, compile};
+/// `Ok` if the run is as expected, and `Err` if not. Either holds the rest of a sentence that
+/// starts with the command.
+pub type Judgement = Result<String, String>;
 
-pub struct Trial {
-    pub passed: bool,
-    /// Reads on from the command: "failed with exit 1".
-    pub result: String,
-    /// The run that decided it.
-    pub finished: Finished,
-}
-
-pub fn run(tree: &Tree, command: &Command) -> Result<Trial> {
-    let start = Instant::now();
-    let copy = command.fresh_copy.then(|| tree.copy()).transpose()?;
-    let root = copy
-        .as_ref()
-        .map_or(tree.root.as_path(), tempfile::TempDir::path);
-    // A flaky bug is shown by one failure, and a fix by every run passing.
-    let once_is_enough = matches!(command.expect, Expect::Exit { success: false, .. });
-    let mut trial = once(root, command)?;
-    let mut runs = 1;
-    while runs < command.repeat && trial.passed != once_is_enough {
-        trial = once(root, command)?;
-        runs += 1;
-    }
-    let of_runs = if command.repeat > 1 {
-        format!("run {runs} of {}, ", command.repeat)
-    } else {
-        String::new()
-    };
-    trial.result += &format!(" ({of_runs}{})", text::duration(start.elapsed()));
-    Ok(trial)
-}
-
-fn once(root: &Path, command: &Command) -> Result<Trial> {
-    let reports = if let Expect::Report { path, .. } = &command.expect {
-        junit::existing(root, path)
-    } else {
-        Vec::new()
-    };
-    let mut shell = platform::shell(&command.line);
-    shell.current_dir(root);
-    let finished = process::run(shell, None, command.timeout)
-        .with_context(|| format!("cannot start {}", command.shown()))?;
+/// `reports` are the JUnit files that this run wrote.
+pub fn judge_command(
+    expect: &Expect,
+    finished: &Finished,
+    reports: Vec<NamedFile>,
+) -> Result<Judgement> {
     let exit = finished.exit;
-    let judged = match &command.expect {
-        _ if !exit.is_success() && !exit.is_failure() => Err(exit.to_string()),
+    let has_run_to_its_end = exit.is_success() || exit.is_failure();
+    Ok(match expect {
+        _ if !has_run_to_its_end => Err(exit.to_string()),
         Expect::Exit { success: false, .. } if exit.is_success() => {
             Err("passed, and has to fail".to_owned())
         }
@@ -63,65 +30,68 @@ fn once(root: &Path, command: &Command) -> Result<Trial> {
         }
         Expect::Exit {
             pattern, reject, ..
-        } => match (pattern, reject) {
-            (_, Some(reject)) if let Some(found) = compile(reject)?.find(&finished.output) => {
-                Err(format!(
-                    "{exit}, but that doesn't count: its output has \"{}\"",
-                    text::clip(found.as_str().trim(), 80)
-                ))
-            }
-            (Some(pattern), _) if !compile(pattern)?.is_match(&finished.output) => Err(format!(
-                "{exit}, but its output doesn't match /{}/",
-                text::clip(pattern, 80)
-            )),
-            _ => Ok(exit.to_string()),
-        },
-        Expect::Metric { pattern, threshold } => match figure(pattern, &finished.output)? {
-            Ok(figure) if threshold.holds(figure) => {
-                Ok(format!("gave {figure}, which is {threshold}"))
-            }
-            Ok(figure) => Err(format!("gave {figure}, and has to give {threshold}")),
-            Err(why) => Err(why),
-        },
+        } => judge_output(finished, pattern.as_deref(), reject.as_deref())?,
+        Expect::Metric { pattern, threshold } => {
+            judge_figure(&finished.output, pattern, *threshold)?
+        }
+        Expect::Report { path, .. } if reports.is_empty() => {
+            Err(format!("wrote no new report to {path}"))
+        }
         Expect::Report {
-            path,
             min_tests,
             known_failures,
-        } => junit::fresh(root, path, &reports)
-            .and_then(|report| report.judge(exit, *min_tests, known_failures)),
-    };
-    Ok(Trial {
-        passed: judged.is_ok(),
-        result: judged.unwrap_or_else(|why| why),
-        finished,
+            ..
+        } => {
+            Report::read(reports).and_then(|report| report.judge(exit, *min_tests, known_failures))
+        }
     })
 }
 
-/// The number in the last match, since tools print their total last.
-fn figure(pattern: &str, output: &str) -> Result<Result<f64, String>> {
-    let regex = compile(pattern)?;
-    let Some(found) = regex.captures_iter(output).last() else {
+fn judge_output(
+    finished: &Finished,
+    wanted: Option<&str>,
+    rejected: Option<&str>,
+) -> Result<Judgement> {
+    let Finished { exit, output } = finished;
+    if let Some(pattern) = rejected
+        && let Some(found) = compile(pattern)?.find(output)
+    {
+        let found = text::clip(found.as_str().trim(), 80);
         return Ok(Err(format!(
-            "printed nothing that matches /{}/",
-            text::clip(pattern, 80)
+            "{exit}, but that doesn't count: its output has \"{found}\""
         )));
+    }
+    if let Some(pattern) = wanted
+        && !compile(pattern)?.is_match(output)
+    {
+        let pattern = text::clip(pattern, 80);
+        return Ok(Err(format!(
+            "{exit}, but its output doesn't match /{pattern}/"
+        )));
+    }
+    Ok(Ok(exit.to_string()))
+}
+
+fn judge_figure(output: &str, pattern: &str, threshold: Threshold) -> Result<Judgement> {
+    let regex = compile(pattern)?;
+    // Tools print their total last.
+    let Some(found) = regex.captures_iter(output).last() else {
+        let pattern = text::clip(pattern, 80);
+        return Ok(Err(format!("printed nothing that matches /{pattern}/")));
     };
-    let number = found
-        .iter()
-        .skip(1)
-        .flatten()
-        .next()
-        .map_or(&found[0], |group| group.as_str());
-    let parsed = number
-        .trim()
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|figure: &f64| figure.is_finite());
-    Ok(parsed.ok_or_else(|| {
-        format!(
-            "printed \"{}\" where a plain number was expected",
-            text::clip(number, 40)
-        )
-    }))
+    let first_group = found.iter().skip(1).flatten().next();
+    let number = first_group.map_or(&found[0], |group| group.as_str());
+    let parsed = number.trim().trim_end_matches('%').parse::<f64>().ok();
+    Ok(match parsed.filter(|figure| figure.is_finite()) {
+        Some(figure) if threshold.holds(figure) => {
+            Ok(format!("gave {figure}, which is {threshold}"))
+        }
+        Some(figure) => Err(format!("gave {figure}, and has to give {threshold}")),
+        None => {
+            let number = text::clip(number, 40);
+            Err(format!(
+                "printed \"{number}\" where a plain number was expected"
+            ))
+        }
+    })
 }

@@ -1,105 +1,101 @@
-//! JUnit XML, as pytest, node, nextest, gotestsum and Surefire write it.
+//! Judges a test run by its JUnit XML, as pytest, node, nextest, gotestsum and Surefire write it.
 
-use std::path::{Path, PathBuf};
-
-use super::file;
-use crate::base::platform::{self, Stat};
+use super::facts::NamedFile;
 use crate::base::process::Exit;
-use crate::base::{disk, text};
-
-/// The reports that are there now. One that is the same after the command wasn't written by it.
-pub fn existing(root: &Path, path: &str) -> Vec<(PathBuf, Stat)> {
-    file::find(root, path)
-        .filter_map(|file| {
-            file.metadata()
-                .ok()
-                .map(|metadata| (file, platform::stat(&metadata)))
-        })
-        .collect()
-}
+use crate::base::text;
 
 #[derive(Default)]
 pub struct Report {
     executed: usize,
-    /// The class and name of each test that failed.
-    failed: Vec<(String, String)>,
+    failed: Vec<FailedTest>,
 }
 
-pub fn fresh(root: &Path, path: &str, before: &[(PathBuf, Stat)]) -> Result<Report, String> {
-    let mut written = existing(root, path);
-    written.retain(|report| !before.contains(report));
-    if written.is_empty() {
-        return Err(format!("wrote no new report to {path}"));
-    }
-    let mut report = Report::default();
-    for (file, _) in written {
-        let xml = disk::read_text(&file)
-            .map_err(|error| format!("wrote a report that can't be read: {error}"))?;
-        let document = roxmltree::Document::parse(xml.trim_start())
-            .map_err(|error| format!("wrote {path}, which is not XML: {error}"))?;
-        for case in document
-            .descendants()
-            .filter(|node| node.has_tag_name("testcase"))
-        {
-            let has = |tag: &str| case.children().any(|child| child.has_tag_name(tag));
-            report.executed += usize::from(!has("skipped"));
-            if !has("skipped") && (has("failure") || has("error")) {
-                let attribute = |name: &str| case.attribute(name).unwrap_or_default().to_owned();
-                report
-                    .failed
-                    .push((attribute("classname"), attribute("name")));
-            }
-        }
-    }
-    Ok(report)
+struct FailedTest {
+    class: String,
+    name: String,
 }
 
 impl Report {
+    pub fn read(files: Vec<NamedFile>) -> Result<Self, String> {
+        let mut report = Self::default();
+        for NamedFile { name, text } in files {
+            let xml =
+                text.map_err(|error| format!("wrote a report that can't be read: {error}"))?;
+            let document = roxmltree::Document::parse(xml.trim_start())
+                .map_err(|error| format!("wrote {name}, which is not XML: {error}"))?;
+            for case in document
+                .descendants()
+                .filter(|node| node.has_tag_name("testcase"))
+            {
+                report.add(case);
+            }
+        }
+        Ok(report)
+    }
+
+    fn add(&mut self, case: roxmltree::Node) {
+        let has = |tag: &str| case.children().any(|child| child.has_tag_name(tag));
+        if has("skipped") {
+            return;
+        }
+        self.executed += 1;
+        if has("failure") || has("error") {
+            let attribute = |name: &str| case.attribute(name).unwrap_or_default().to_owned();
+            self.failed.push(FailedTest {
+                class: attribute("classname"),
+                name: attribute("name"),
+            });
+        }
+    }
+
     pub fn judge(&self, exit: Exit, min_tests: usize, known: &[String]) -> Result<String, String> {
-        let new: Vec<_> = self
-            .failed
-            .iter()
-            .filter(|(class, name)| !known.iter().any(|known| names(known, class, name)))
-            .collect();
+        let is_known = |test: &FailedTest| known.iter().any(|known| test.is_named_by(known));
+        let new: Vec<_> = self.failed.iter().filter(|test| !is_known(test)).collect();
         let ran = format!("ran {}", text::count(self.executed, "test"));
         if !new.is_empty() {
-            let shown = new.iter().map(|(class, name)| {
-                format!("{class}::{name}")
-                    .trim_start_matches(':')
-                    .to_owned()
-            });
-            Err(format!(
-                "{ran}, of which {} failed: {}",
-                new.len(),
-                text::some_of(shown, 5)
-            ))
+            let names = text::some_of(new.iter().map(|test| test.full_name()), 5);
+            Err(format!("{ran}, of which {} failed: {names}", new.len()))
         } else if self.executed < min_tests {
             Err(format!("{ran}, and has to run at least {min_tests}"))
-        } else if self.failed.is_empty() && !exit.is_success() {
-            Err(format!("{exit}, though its report shows no failure"))
-        } else if self.failed.is_empty() {
-            Ok(format!("{ran}, and none failed"))
-        } else {
+        } else if !self.failed.is_empty() {
             Ok(format!(
                 "{ran}, with only {}",
                 text::count(self.failed.len(), "known failure")
             ))
+        } else if exit.is_success() {
+            Ok(format!("{ran}, and none failed"))
+        } else {
+            Err(format!("{exit}, though its report shows no failure"))
         }
     }
 }
 
-/// Whether `known` names this test: by its name, or with its class or file as the runner prints it, or by a glob.
-fn names(known: &str, class: &str, name: &str) -> bool {
-    let dotted = |text: &str| {
-        text.replace(".py::", ".")
-            .replace("::", ".")
-            .replace(['/', '#'], ".")
-    };
-    let (known, full) = (dotted(known), dotted(&format!("{class}.{name}")));
-    let mut endings =
-        std::iter::once(&*full).chain(full.match_indices('.').map(|(at, _)| &full[at + 1..]));
-    endings.any(|ending| {
-        ending.len() >= dotted(name).len()
-            && (ending == known || known.contains('*') && fast_glob::glob_match(&known, ending))
-    })
+impl FailedTest {
+    fn full_name(&self) -> String {
+        if self.class.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}::{}", self.class, self.name)
+        }
+    }
+
+    /// A known failure is a test's name, with or without its class or file, or a glob over those.
+    fn is_named_by(&self, known: &str) -> bool {
+        let known = dotted(known);
+        let full = dotted(&format!("{}.{}", self.class, self.name));
+        let shortest = dotted(&self.name).len();
+        let after_each_dot = full.match_indices('.').map(|(at, _)| &full[at + 1..]);
+        let mut endings = std::iter::once(&*full).chain(after_each_dot);
+        let matches = |ending: &str| {
+            ending == known || known.contains('*') && fast_glob::glob_match(&known, ending)
+        };
+        endings.any(|ending| ending.len() >= shortest && matches(ending))
+    }
+}
+
+/// Runners print a test's place in many ways, and reports in yet another.
+fn dotted(name: &str) -> String {
+    name.replace(".py::", ".")
+        .replace("::", ".")
+        .replace(['/', '#'], ".")
 }

@@ -1,135 +1,125 @@
 //! What the model is told of the run.
 
-use super::{breach, choices, escalation, missing, next_step, place, slash, status, writable};
+use super::next_step::{missing, next_step};
+use super::phrases::{command, escalation, escalation_choices, position, retreats, writable};
+use super::{breach, criterion, status};
 use crate::base::text;
+use crate::engine::{GateOpened, Progress, Vocabulary};
 use crate::game::UnknownCallPolicy;
-use crate::gate::{Gate, Outcome};
-use crate::run::{Run, Status};
+use crate::gate::CriterionResult;
+use crate::run::Status;
 
-/// The host cuts a context of 10,000 characters down to a preview, so a game's own words get only part of that.
-const MAX_OWN_WORDS: usize = 5000;
+/// Hosts cut a hook's context at about 10,000 characters, so a game's own words get half of that.
+const MAX_GAME_BRIEF: usize = 5000;
+const MAX_REQUIREMENT: usize = 1500;
 
 /// All that a model needs in order to meet the gate at its first try.
-pub fn full(run: &Run, gate: &Gate) -> String {
-    let mut lines = vec![format!("phasegate: {}.", place(run))];
-    match run.state.status {
+pub fn full(words: Vocabulary, progress: &Progress) -> String {
+    let heading = format!("phasegate: {}.", position(&progress.position));
+    match progress.position.status {
         Status::Playing => {}
         Status::Escalated => {
-            return format!("{}\n{}\nNext: {}", lines[0], escalation(run), choices(run));
+            let choices = escalation_choices(words, &progress.position);
+            return format!("{heading}\n{}\nNext: {choices}", escalation(progress));
         }
-        _ => {
-            return format!(
-                "{} Its rules no longer apply: work as you normally would.",
-                lines[0]
-            );
-        }
+        _ => return format!("{heading} Its rules no longer apply: work as you normally would."),
     }
-    let phase = run.phase();
-    lines.extend(status::goal(run));
-    lines.extend(
-        (!phase.brief.is_empty()).then(|| text::clip(&phase.brief, MAX_OWN_WORDS).into_owned()),
-    );
-    lines.push(format!("Writable now: {}", writable(run)));
-    let unknown = (phase.unknown == UnknownCallPolicy::Deny)
-        .then(|| "scripts and other calls of unknown effect".to_owned());
-    let refused: Vec<_> = phase
-        .deny_commands
-        .iter()
-        .chain(&phase.deny_tools)
-        .chain(&unknown)
-        .cloned()
-        .collect();
-    let back = super::retreats(run);
-    for (label, items) in [
-        ("Refused", &refused),
-        ("Only while the gate holds", &phase.gated_commands),
-        ("To retreat", &back),
-    ] {
-        lines.extend((!items.is_empty()).then(|| format!("{label}: {}", items.join(", "))));
+
+    let mut lines = vec![heading];
+    lines.extend(status::goal(progress));
+    if !progress.phase.brief.is_empty() {
+        lines.push(text::clip(&progress.phase.brief, MAX_GAME_BRIEF).into_owned());
     }
-    lines.extend(status::limits(run));
-    lines.push(
-        if phase.criteria.is_empty() {
-            "The gate needs nothing."
-        } else {
-            "The gate needs:"
-        }
-        .to_owned(),
-    );
-    for (criterion, outcome) in phase.criteria.iter().zip(&gate.criteria) {
-        let done = if outcome.is_met() { " (met)" } else { "" };
-        lines.push(format!(
-            "  - {}{done}: {}",
-            criterion.description,
-            text::clip(
-                &crate::render::criterion::requirement(&criterion.check),
-                1500
-            )
-        ));
-    }
-    if !run.state.breaches.is_empty() {
-        lines.push(format!(
-            "  - Breach undone or accepted: {}",
-            breach::list(&run.state.breaches)
-        ));
-    }
-    if phase
-        .criteria
-        .iter()
-        .any(|criterion| criterion.takes_approval())
-        && !run.awaits_approval(gate)
-    {
-        lines.push(format!(
-            "Once the rest holds, stop and ask the person to type {}.",
-            slash(run, "approve")
-        ));
-    }
-    lines.push(format!("Next: {}", next_step(run, gate)));
+    lines.extend(permissions(progress));
+    lines.extend(status::limits(progress));
+    lines.extend(requirements(words, progress));
+    lines.push(format!("Next: {}", next_step(words, progress)));
     lines.join("\n")
 }
 
-/// The reminder on each prompt.
-pub fn line(run: &Run, gate: &Gate) -> String {
-    let standing = match run.state.status {
-        Status::Escalated => "a person has to decide how it goes on".to_owned(),
-        _ if gate.passed => "its gate holds".to_owned(),
-        _ => format!("missing: {}", text::some_of(&gate.missing, 8)),
+fn permissions(progress: &Progress) -> Vec<String> {
+    let phase = &progress.phase;
+    let mut refused = [phase.deny_commands.as_slice(), &phase.deny_tools].concat();
+    if phase.unknown == UnknownCallPolicy::Deny {
+        refused.push("scripts and other calls of unknown effect".to_owned());
+    }
+    let lists = [
+        ("Refused", &refused),
+        ("Only while the gate holds", &phase.gated_commands),
+        ("To retreat", &retreats(progress)),
+    ];
+
+    let mut lines = vec![format!("Writable now: {}", writable(progress))];
+    for (label, items) in lists {
+        if !items.is_empty() {
+            lines.push(format!("{label}: {}", items.join(", ")));
+        }
+    }
+    lines
+}
+
+fn requirements(words: Vocabulary, progress: &Progress) -> Vec<String> {
+    let criteria = &progress.phase.criteria;
+    let heading = if criteria.is_empty() {
+        "The gate needs nothing."
+    } else {
+        "The gate needs:"
     };
+    let mut lines = vec![heading.to_owned()];
+    for (criterion, result) in criteria.iter().zip(&progress.gate.criteria) {
+        let met = if result.is_met() { " (met)" } else { "" };
+        let requirement = criterion::requirement(&criterion.check);
+        let requirement = text::clip(&requirement, MAX_REQUIREMENT);
+        lines.push(format!("  - {}{met}: {requirement}", criterion.description));
+    }
+    if !progress.breaches.is_empty() {
+        lines.push(format!(
+            "  - Breach undone or accepted: {}",
+            breach::list(&progress.breaches)
+        ));
+    }
+    if criteria.iter().any(|criterion| criterion.takes_approval()) && !progress.awaits_approval() {
+        let approve = command(words, &progress.position, "approve");
+        lines.push(format!(
+            "Once the rest holds, stop and ask the person to type {approve}."
+        ));
+    }
+    lines
+}
+
+/// The line that goes with each prompt.
+pub fn reminder(progress: &Progress) -> String {
+    let gate = match progress.position.status {
+        Status::Escalated => "a person has to decide how it goes on".to_owned(),
+        _ if progress.gate.passed => "its gate holds".to_owned(),
+        _ => format!("missing: {}", text::some_of(&progress.gate.missing, 8)),
+    };
+    let position = position(&progress.position);
     text::one_line(&format!(
-        "phasegate: {}; {standing}. Writable now: {}",
-        place(run),
-        writable(run)
+        "phasegate: {position}; {gate}. Writable now: {}",
+        writable(progress)
     ))
 }
 
-/// After a write to a file that the gate names: what is wrong with it, or that the notes have done their part.
-pub fn after_write(run: &Run, gate: &Gate, faults: &[&Outcome]) -> Option<String> {
-    let mut unmet = run
-        .phase()
-        .criteria
+pub fn notes_fall_short(results: &[CriterionResult]) -> String {
+    let shortfalls = results
         .iter()
-        .zip(&gate.criteria)
-        .filter(|(_, outcome)| !outcome.is_met());
-    if !faults.is_empty() {
-        let faults = faults
-            .iter()
-            .map(|outcome| format!("{}: {}", outcome.description, outcome.detail));
-        Some(format!(
-            "phasegate: not yet met. {}",
-            text::join(faults, "; ")
-        ))
-    } else if unmet.all(|(criterion, _)| criterion.takes_approval() || criterion.runs_command()) {
-        Some(format!(
-            "phasegate: the gate's files are in order.\n{}Next: {}",
-            missing(run, gate),
-            next_step(run, gate)
-        ))
-    } else {
-        None
-    }
+        .map(|result| format!("{}: {}", result.description, result.detail));
+    format!("phasegate: not yet met. {}", text::join(shortfalls, "; "))
 }
 
-/// That a gate has just opened.
-pub fn opened(run: &Run, from: &str) -> String {
-    format!("The gate of {from} opened: {}.", place(run))
+pub fn notes_in_order(words: Vocabulary, progress: &Progress) -> String {
+    format!(
+        "phasegate: the gate's files are in order.\n{}Next: {}",
+        missing(progress),
+        next_step(words, progress)
+    )
+}
+
+pub fn gate_opened(opened: &GateOpened) -> String {
+    format!(
+        "The gate of {} opened: {}.",
+        opened.from,
+        position(&opened.position)
+    )
 }

@@ -1,4 +1,6 @@
-//! What the rules found.
+//! What the manifest's rules have found.
+
+use std::collections::BTreeSet;
 
 use crate::base::text;
 use crate::rules::{Finding, Severity};
@@ -6,86 +8,41 @@ use crate::rules::{Finding, Severity};
 /// The most findings in one reply to the model.
 const MAX_SHOWN: usize = 30;
 
-/// Whether the model is told of it.
+/// Whether the model is told of it. The others are only logged.
 pub fn is_told(finding: &Finding) -> bool {
     !finding.escaped && finding.severity != Severity::Info
 }
 
-/// `src/a.ts:3: `, or nothing for a command.
-fn position(finding: &Finding) -> String {
-    let cell = finding
-        .cell
-        .as_ref()
-        .map(|cell| format!(" (cell {cell})"))
-        .unwrap_or_default();
-    let line = finding
-        .line
-        .map(|line| format!(":{line}"))
-        .unwrap_or_default();
-    finding
-        .file
-        .as_ref()
-        .map(|file| format!("{file}{line}{cell}: "))
-        .unwrap_or_default()
-}
-
-fn fix(finding: &Finding) -> String {
-    finding
-        .fix
-        .as_ref()
-        .map(|fix| format!(" Fix: `{fix}`"))
-        .unwrap_or_default()
-}
-
-/// All of a call's findings, those that refuse it first. `landed` is whether the change has been made.
-pub fn for_model(findings: &[Finding], landed: bool) -> String {
+/// All of a call's findings, with those that refuse it first. It is empty if none is told.
+pub(super) fn for_model(findings: &[Finding], has_landed: bool) -> String {
     let mut told: Vec<_> = findings.iter().filter(|finding| is_told(finding)).collect();
     told.sort_by_key(|finding| !finding.refuses());
-    told.dedup_by(|a, b| {
-        a.severity != Severity::Diagnostic
-            && (&a.rule, &a.file, &a.cell, a.line) == (&b.rule, &b.file, &b.cell, b.line)
-    });
-    let one = |finding: &&Finding| {
-        let mark = match finding.severity {
-            Severity::Diagnostic => return finding.diagnostic().to_string(),
-            Severity::Strict => "[STRICT] ",
-            Severity::Nudge => "[nudge] ",
-            _ => "",
-        };
-        format!(
-            "{mark}{}{} ({}){}",
-            position(finding),
-            finding.message,
-            finding.rule,
-            fix(finding)
-        )
+    told.dedup_by(|a, b| a.severity != Severity::Diagnostic && is_same_line(a, b));
+    let Some(first) = told.first() else {
+        return String::new();
     };
-    let mut lines = vec![match (told.first().map(|first| first.refuses()), landed) {
-        (None, _) => return String::new(),
-        (Some(true), false) => "This call breaks the project's rules, and was refused:".to_owned(),
-        (Some(true), true) => {
-            "This change has landed and breaks the project's rules. You must fix it now:".to_owned()
+    let heading = match (first.refuses(), has_landed) {
+        (true, false) => "This call breaks the project's rules, and was refused:",
+        (true, true) => {
+            "This change has landed and breaks the project's rules. You must fix it now:"
         }
-        (Some(false), _) => {
-            "The project's rules have this to say; the call goes through:".to_owned()
-        }
-    }];
-    lines.extend(told.iter().take(MAX_SHOWN).map(one));
-    if told.len() > MAX_SHOWN {
-        let rest: std::collections::BTreeSet<_> = told[MAX_SHOWN..]
-            .iter()
-            .map(|finding| &finding.rule)
-            .collect();
+        (false, _) => "The project's rules have this to say; the call goes through:",
+    };
+
+    let (shown, left_out) = told.split_at(told.len().min(MAX_SHOWN));
+    let mut lines = vec![heading.to_owned()];
+    lines.extend(shown.iter().map(|finding| one_for_model(finding)));
+    if !left_out.is_empty() {
+        let rules: BTreeSet<_> = left_out.iter().map(|finding| &finding.rule).collect();
         lines.push(format!(
             "and {} more, of {}",
-            told.len() - MAX_SHOWN,
-            text::some_of(rest, 50)
+            left_out.len(),
+            text::some_of(rules, 50)
         ));
     }
-    if let Some(finding) = told
-        .iter()
-        .find(|finding| finding.refuses() && finding.severity != Severity::Strict)
-    {
+    let can_be_escaped =
+        |finding: &&&Finding| finding.refuses() && finding.severity != Severity::Strict;
+    if let Some(finding) = told.iter().find(can_be_escaped) {
         lines.push(format!(
             "For a real exception, put a comment `allow: {} <reason>` on the line or the one above.",
             finding.rule
@@ -94,14 +51,52 @@ pub fn for_model(findings: &[Finding], landed: bool) -> String {
     lines.join("\n")
 }
 
-/// One finding as a compiler would print it.
+/// One finding, as a compiler would print it.
 pub fn for_terminal(finding: &Finding) -> String {
     format!(
-        "{}[{}] {} ({}){}",
-        position(finding),
+        "{}[{}] {}",
+        location(finding),
         finding.severity.word(),
-        finding.message,
-        finding.rule,
-        fix(finding)
+        advice(finding)
     )
+}
+
+fn one_for_model(finding: &Finding) -> String {
+    let mark = match finding.severity {
+        Severity::Diagnostic => return finding.diagnostic().to_string(),
+        Severity::Strict => "[STRICT] ",
+        Severity::Nudge => "[nudge] ",
+        _ => "",
+    };
+    format!("{mark}{}{}", location(finding), advice(finding))
+}
+
+fn is_same_line(a: &Finding, b: &Finding) -> bool {
+    a.rule == b.rule && a.file == b.file && a.cell == b.cell && a.line == b.line
+}
+
+/// For example, "src/a.ts:3: ". It is empty for a finding in a command.
+fn location(finding: &Finding) -> String {
+    let Some(file) = &finding.file else {
+        return String::new();
+    };
+    let line = finding
+        .line
+        .map(|line| format!(":{line}"))
+        .unwrap_or_default();
+    let cell = finding
+        .cell
+        .as_ref()
+        .map(|cell| format!(" (cell {cell})"))
+        .unwrap_or_default();
+    format!("{file}{line}{cell}: ")
+}
+
+fn advice(finding: &Finding) -> String {
+    let fix = finding
+        .fix
+        .as_ref()
+        .map(|fix| format!(" Fix: `{fix}`"))
+        .unwrap_or_default();
+    format!("{} ({}){fix}", finding.message, finding.rule)
 }

@@ -1,88 +1,123 @@
 //! Why a call or a stop is refused, what is missing, and the next step.
 
-use super::{missing, next_step, place, slash, writable};
-use crate::gate::Gate;
+use super::next_step::{missing, next_step};
+use super::phrases::{self, command, escalation, writable};
+use crate::engine::{Position, Progress, SetupChange, Vocabulary};
 use crate::policy::Objection;
-use crate::run::{Run, Status};
-use crate::shell::TooComplex;
+use crate::run::Status;
 
-/// `gate` is only read for an objection that depends on the phase.
-pub fn call(run: &Run, gate: &Gate, objection: &Objection) -> String {
-    let place = place(run);
-    let (what, advice) = match objection {
-        Objection::Protected { path } => {
-            return format!(
-                "Write to {path} is not allowed: it is protected in every phase, and {place}.\nNext: leave it as it is. If it has to change, ask the person, who can edit it or type {}.",
-                slash(run, "pause")
-            );
-        }
-        Objection::Worktree => {
-            return format!(
-                "Creating or entering a worktree is not allowed: the run is bound to this checkout, and {place}.\nNext: work here. A person can start a game inside a worktree."
-            );
-        }
-        Objection::GatedAfterWrite { pattern } => {
-            return format!(
-                "`{pattern}` is not allowed after a command that may change files in the same line: {place}.\nNext: run the rest first, then `phasegate check`, then `{pattern}` in a call of its own."
-            );
-        }
-        Objection::NotWritable { path } => (format!("Write to {path}"), String::new()),
-        Objection::UnnamedWrite { what, instead } => (
+pub fn of_call(words: Vocabulary, objection: &Objection, progress: &Progress) -> String {
+    let position = phrases::position(&progress.position);
+    let until_gate_opens = |what: String, advice: &str| not_yet(words, progress, &what, advice);
+    match objection {
+        Objection::NotWritable { path } => until_gate_opens(format!("Write to {path}"), ""),
+        Objection::UnnamedWrite { what, instead } => until_gate_opens(
             format!("`{what}` changes files that it doesn't name, so it"),
-            format!("{instead}\n"),
+            &format!("{instead}\n"),
         ),
-        Objection::Unknown { what } => (
+        Objection::UnknownEffect { what } => until_gate_opens(
             format!("The effect of `{what}` can't be told beforehand, so it"),
-            "Reading and searching still pass.\n".to_owned(),
+            "Reading and searching still pass.\n",
         ),
         Objection::DeniedCommand { pattern } | Objection::Gated { pattern } => {
-            (format!("`{pattern}`"), String::new())
+            until_gate_opens(format!("`{pattern}`"), "")
         }
-        Objection::DeniedTool { name } => (format!("The tool {name}"), String::new()),
-    };
-    let why = if run.state.status == Status::Escalated {
-        format!("{}\n", super::escalation(run))
-    } else {
-        missing(run, gate)
+        Objection::DeniedTool { name } => until_gate_opens(format!("The tool {name}"), ""),
+        Objection::Protected { path } => format!(
+            "Write to {path} is not allowed: it is protected in every phase, and {position}.\n\
+             Next: leave it as it is. If it has to change, ask the person, who can edit it or type {}.",
+            command(words, &progress.position, "pause")
+        ),
+        Objection::Worktree => format!(
+            "Creating or entering a worktree is not allowed: the run is bound to this checkout, and \
+             {position}.\nNext: work here. A person can start a game inside a worktree."
+        ),
+        Objection::InteractiveShell { what } => format!(
+            "`{what}` starts an interactive shell, whose commands no hook would see, so it is not \
+             allowed: {position}.\nNext: run each command in a call of its own."
+        ),
+        Objection::GatedAfterWrite { pattern } => format!(
+            "`{pattern}` is not allowed after a command that may change files in the same line or \
+             batch: {position}.\nNext: run the rest first, then `phasegate check`, then `{pattern}` \
+             in a call of its own."
+        ),
+    }
+}
+
+/// `advice` is empty, or a line of its own.
+fn not_yet(words: Vocabulary, progress: &Progress, what: &str, advice: &str) -> String {
+    let why = match progress.position.status {
+        Status::Escalated => format!("{}\n", escalation(progress)),
+        _ => missing(progress),
     };
     format!(
-        "{what} is not allowed yet: {place}.\n{advice}{why}Writable now: {}\nNext: {}",
-        writable(run),
-        next_step(run, gate)
+        "{what} is not allowed yet: {}.\n{advice}{why}Writable now: {}\nNext: {}",
+        phrases::position(&progress.position),
+        writable(progress),
+        next_step(words, progress)
     )
 }
 
-pub fn question(run: &Run, objection: &Objection) -> String {
-    let what = if let Objection::Unknown { what } = objection {
-        what
-    } else {
-        "this call"
+/// What the person is asked about a call of unknown effect.
+pub fn question(objection: &Objection, progress: &Progress) -> String {
+    let what = match objection {
+        Objection::UnknownEffect { what } => what,
+        _ => "this call",
     };
     format!(
         "phasegate can't tell what `{what}` changes, and {}. Writable now: {}",
-        place(run),
-        writable(run)
+        phrases::position(&progress.position),
+        writable(progress)
     )
 }
 
-pub fn stop(run: &Run, gate: &Gate) -> String {
+/// The same question, under a host that can't put it to the person.
+pub fn cannot_ask(words: Vocabulary, objection: &Objection, progress: &Progress) -> String {
     format!(
-        "The code has changed and the gate is still shut: {}.\n{}Next: {} If you can't, tell the person what is in the way.",
-        place(run),
-        missing(run, gate),
-        next_step(run, gate)
+        "{}\nThis phase leaves such a call to the person, and this agent's hooks can't ask them.\n\
+         Next: tell the person. They can run it themselves, or let it through by typing {} and \
+         afterwards {}.",
+        question(objection, progress),
+        command(words, &progress.position, "pause"),
+        command(words, &progress.position, "resume")
     )
 }
 
-/// For a verb that rewrites protected files.
-pub fn setup(verb: &str) -> String {
+pub fn of_stop(words: Vocabulary, progress: &Progress) -> String {
     format!(
-        "`phasegate {verb}` changes protected files, so the agent can't run it during a run.\nNext: the person can run it in another terminal."
+        "The code has changed and the gate is still shut: {}.\n{}Next: {} If you can't, tell the \
+         person what is in the way.",
+        phrases::position(&progress.position),
+        missing(progress),
+        next_step(words, progress)
     )
 }
 
-pub fn unread(limit: &TooComplex) -> String {
+pub fn of_setup_change(change: &SetupChange, is_asked: bool) -> String {
+    let what = match change {
+        SetupChange::OwnFile(file) => file.clone(),
+        SetupChange::HooksIn(file) => format!("phasegate's hooks in {file}"),
+        SetupChange::Uninstall => "phasegate's hooks".to_owned(),
+    };
+    let next = match change {
+        _ if is_asked => "",
+        SetupChange::Uninstall => "\nNext: the person can run `phasegate uninstall` in a terminal.",
+        _ => {
+            "\nNext: show the person the change. They can make it, and check it with `phasegate doctor`."
+        }
+    };
     format!(
-        "This call is past a limit, and so can't be judged: {limit}.\nNext: split it into simpler calls, or write files with the edit tools."
+        "This changes {what}, and with that what the agent is held to. It is the person's to decide.{next}"
+    )
+}
+
+pub fn of_settings(words: Vocabulary, file: &str, position: &Position) -> String {
+    format!(
+        "{file} would now switch phasegate's hooks off, and {}. This session keeps its hooks, but \
+         the next one won't have them unless the change is undone. To stop enforcing, a person can \
+         type {} or {}.",
+        phrases::position(position),
+        command(words, position, "pause"),
+        command(words, position, "abort")
     )
 }

@@ -1,92 +1,102 @@
 //! Where a run stands, to be read at a glance.
 
-use std::time::Duration;
-
-use super::{breach, escalation, next_step, place, writable};
+use super::breach;
+use super::next_step::next_step;
+use super::phrases::{escalation, position, writable};
 use crate::base::text;
+use crate::engine::{Position, Progress, Vocabulary};
 use crate::gate::Gate;
-use crate::run::{Run, Status};
+use crate::run::Status;
 
-pub fn full(run: &Run, gate: &Gate) -> String {
-    let mut lines = vec![format!("{}.", place(run))];
-    lines.extend(goal(run));
-    let marked = run.game.phases.iter().zip(1..).map(|(phase, number)| {
-        let is_current = number == run.state.phase && run.state.status != Status::Finished;
-        if is_current {
-            format!("[{}]", phase.name)
-        } else {
-            phase.name.clone()
-        }
-    });
-    lines.push(format!("Phases: {}", text::join(marked, " > ")));
-    if !run.state.status.is_over() {
-        let standing = if gate.passed { "holds" } else { "shut" };
+pub(super) fn full(words: Vocabulary, progress: &Progress) -> String {
+    let status = progress.position.status;
+    let mut lines = vec![format!("{}.", position(&progress.position))];
+    lines.extend(goal(progress));
+    lines.push(format!("Phases: {}", phases(progress)));
+    if !status.is_over() {
+        let gate = &progress.gate;
+        let state = if gate.passed { "holds" } else { "shut" };
         lines.push(format!(
-            "Gate: {standing}, {} of {} met",
-            gate.met(),
+            "Gate: {state}, {} of {} met",
+            gate.met_count(),
             gate.criteria.len()
         ));
         lines.extend(criteria(gate));
-        if !run.state.breaches.is_empty() {
-            lines.push(format!("  [breach]  {}", breach::list(&run.state.breaches)));
+        if !progress.breaches.is_empty() {
+            lines.push(format!("  [breach]  {}", breach::list(&progress.breaches)));
         }
-        lines.extend(limits(run));
-        lines.extend((run.state.status == Status::Escalated).then(|| escalation(run)));
-        lines.push(format!("Writable now: {}", writable(run)));
+        lines.extend(limits(progress));
+        if status == Status::Escalated {
+            lines.push(escalation(progress));
+        }
+        lines.push(format!("Writable now: {}", writable(progress)));
     }
-    lines.push(format!("Next: {}", next_step(run, gate)));
+    lines.push(format!("Next: {}", next_step(words, progress)));
     lines.join("\n")
 }
 
-pub fn criteria(gate: &Gate) -> impl Iterator<Item = String> {
-    gate.criteria.iter().map(|outcome| {
-        format!(
-            "  {:9} {}: {}",
-            format!("[{}]", outcome.state.word()),
-            outcome.description,
-            outcome.detail
-        )
-    })
-}
-
-pub(super) fn goal(run: &Run) -> Option<String> {
-    (!run.state.goal.is_empty()).then(|| {
-        format!(
-            "Goal: {}",
-            text::clip(&text::one_line(&run.state.goal), 1000)
-        )
-    })
-}
-
-pub(super) fn limits(run: &Run) -> Option<String> {
-    let (phase, visit) = (run.phase(), &run.state.internal.visit);
-    let worked = text::duration(Duration::from_millis(visit.worked_ms));
-    let attempts = phase
-        .attempts
-        .map(|most| format!("{} of {most} attempts", visit.attempts.len()));
-    let time = phase
-        .time
-        .map(|limit| format!("{worked} of {} working time", text::duration(limit)));
-    let used = text::join(attempts.into_iter().chain(time), ", ");
-    (!used.is_empty()).then(|| format!("Used: {used}"))
-}
-
 /// For a status line: `ulysses 2/4 planning · 1/3 met`.
-pub fn short(run: &Run, gate: &Gate) -> String {
-    let state = &run.state;
-    let mut parts = vec![format!(
-        "{} {}/{} {}",
-        state.game,
-        state.phase,
-        run.game.phases.len(),
-        state.phase_name
-    )];
-    parts.push(format!("{}/{} met", gate.met(), gate.criteria.len()));
-    match state.status {
-        Status::Playing if run.awaits_approval(gate) => parts.push("awaiting approval".to_owned()),
-        Status::Playing => {}
-        other => parts.push(other.word().to_owned()),
+pub fn short(progress: &Progress) -> String {
+    let Position {
+        game,
+        phase_number,
+        phase_count,
+        phase_name,
+        status,
+        ..
+    } = &progress.position;
+    let mut parts = vec![
+        format!("{game} {phase_number}/{phase_count} {phase_name}"),
+        format!(
+            "{}/{} met",
+            progress.gate.met_count(),
+            progress.gate.criteria.len()
+        ),
+    ];
+    if *status != Status::Playing {
+        parts.push(status.word().to_owned());
+    } else if progress.awaits_approval() {
+        parts.push("awaiting approval".to_owned());
     }
-    parts.extend((!state.breaches.is_empty()).then(|| text::count(state.breaches.len(), "breach")));
+    if !progress.breaches.is_empty() {
+        parts.push(text::count(progress.breaches.len(), "breach"));
+    }
     parts.join(" · ")
+}
+
+fn phases(progress: &Progress) -> String {
+    let mut names = progress.phase_names.clone();
+    if progress.position.status != Status::Finished {
+        let current = &mut names[progress.position.phase_number - 1];
+        *current = format!("[{current}]");
+    }
+    names.join(" > ")
+}
+
+pub(super) fn criteria(gate: &Gate) -> impl Iterator<Item = String> {
+    gate.criteria.iter().map(|result| {
+        let state = format!("[{}]", result.state.word());
+        format!("  {state:9} {}: {}", result.description, result.detail)
+    })
+}
+
+pub(super) fn goal(progress: &Progress) -> Option<String> {
+    let goal = text::one_line(&progress.goal);
+    (!goal.is_empty()).then(|| format!("Goal: {}", text::clip(&goal, 1000)))
+}
+
+/// How much of the phase's limits is used, if it has any.
+pub(super) fn limits(progress: &Progress) -> Option<String> {
+    let mut used = Vec::new();
+    if let Some(most) = progress.phase.attempts {
+        used.push(format!("{} of {most} attempts", progress.attempts.len()));
+    }
+    if let Some(limit) = progress.phase.time {
+        let worked = text::duration(progress.time_worked);
+        used.push(format!(
+            "{worked} of {} working time",
+            text::duration(limit)
+        ));
+    }
+    (!used.is_empty()).then(|| format!("Used: {}", used.join(", ")))
 }

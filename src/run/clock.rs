@@ -1,50 +1,58 @@
-//! The agent's working time, kept only in a phase that limits it.
+//! The agent's working time, which is only kept in a phase that limits it.
+//!
+//! The clock runs from a prompt to the next stop. Each function gives the moves that the time now
+//! calls for, and changes nothing itself.
 
 use std::time::Duration;
 
-use anyhow::Result;
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 
-use super::{Run, Status};
-use crate::base::text;
+use super::lifecycle::Status;
+use super::live::Run;
+use super::moves::{Limit, Move, Observation};
 
-/// The clock is stored this often at most. It is also the most that a turn loses by ending with no stop.
-const GRAIN: Duration = Duration::from_secs(5);
+/// The clock is stored this often at most. It is also the most that a turn loses by ending with no
+/// stop.
+const RESOLUTION: Duration = Duration::from_secs(5);
 
 impl Run {
-    /// Starts a turn. If the last one never stopped, the time since its last event was not work.
-    pub fn start_clock(&mut self) {
-        let timed = self.state.status == Status::Playing && self.phase().time.is_some();
-        self.visit().ticking_since = timed.then(Utc::now);
+    /// A turn begins. If the last one never stopped, the time since its last event was not work.
+    pub fn clock_start(&self, now: DateTime<Utc>) -> Move {
+        let working_since = self.time_limit().map(|_| now);
+        Move::Observe(Observation::Clock {
+            worked: self.time_worked(),
+            working_since,
+        })
     }
 
-    /// Notes that the agent is at work, and whether it now stops. True if that escalates the run.
-    pub fn tick(&mut self, stopping: bool) -> Result<bool> {
-        let Some(limit) = self
-            .phase()
-            .time
-            .filter(|_| self.state.status == Status::Playing)
-        else {
-            return Ok(false);
+    /// The agent is at work, and may now be stopping. The last move escalates if the time is up.
+    pub fn clock_tick(&self, now: DateTime<Utc>, is_stopping: bool) -> Vec<Move> {
+        let Some(limit) = self.time_limit() else {
+            return Vec::new();
         };
-        let (now, visit) = (Utc::now(), self.visit());
-        let elapsed = visit
-            .ticking_since
-            .map(|since| (now - since).to_std().unwrap_or_default());
-        let worked = Duration::from_millis(visit.worked_ms) + elapsed.unwrap_or_default();
-        if stopping
-            || worked >= limit
-            || elapsed.is_none_or(|elapsed| elapsed >= GRAIN.min(limit / 100))
-        {
-            visit.worked_ms = u64::try_from(worked.as_millis()).unwrap_or(u64::MAX);
-            visit.ticking_since = (!stopping).then_some(now);
+        let since = self.state.internal.visit.working_since;
+        let elapsed = since.map(|since| (now - since).to_std().unwrap_or_default());
+        let worked = self.time_worked() + elapsed.unwrap_or_default();
+        let is_used_up = worked >= limit;
+        let is_due = elapsed.is_none_or(|elapsed| elapsed >= RESOLUTION.min(limit / 100));
+
+        let mut moves = Vec::new();
+        if is_stopping || is_used_up || is_due {
+            let working_since = (!is_stopping).then_some(now);
+            moves.push(Move::Observe(Observation::Clock {
+                worked,
+                working_since,
+            }));
         }
-        if worked >= limit {
-            self.escalate(format!(
-                "its time limit of {} is used up",
-                text::duration(limit)
-            ))?;
+        if is_used_up {
+            moves.push(Move::Escalate(Limit::Time(limit)));
         }
-        Ok(worked >= limit)
+        moves
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.phase()
+            .time
+            .filter(|_| self.status() == Status::Playing)
     }
 }

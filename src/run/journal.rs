@@ -1,22 +1,22 @@
-//! `journal.jsonl`: what happened to each run, a line at a time.
+//! `journal.jsonl`: what has happened to each run, an entry to a line.
+//!
+//! The state is stored first, and carries the lines that are about to be appended here. If the
+//! process dies between the two writes, the next one finds the journal short and completes it.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::io::{Cursor, Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{State, Store};
+use super::json_lines;
 use crate::base::{disk, text};
-use crate::gate::{Gate, Outcome};
-
-const JOURNAL: &str = "journal.jsonl";
+use crate::gate::{CriterionResult, Gate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Event {
+pub enum EntryKind {
     Start,
     Check,
     /// A gate opened.
@@ -50,7 +50,8 @@ pub struct Entry {
     pub run_id: String,
     pub game: String,
     pub phase: String,
-    pub event: Event,
+    #[serde(rename = "event")]
+    pub kind: EntryKind,
     pub by: Option<Actor>,
     /// The phase that a transition leads to, or `end`.
     pub to: Option<String>,
@@ -60,22 +61,17 @@ pub struct Entry {
     /// Whether a failed check counted as an attempt.
     pub attempt: Option<bool>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub criteria: Vec<Outcome>,
+    pub criteria: Vec<CriterionResult>,
 }
 
 impl Entry {
-    pub(super) fn new(state: &State, event: Event) -> Self {
-        let (run_id, game, phase) = (
-            state.run_id.clone(),
-            state.game.clone(),
-            state.phase_name.clone(),
-        );
+    pub(super) fn new(run_id: &str, game: &str, phase: &str, kind: EntryKind) -> Self {
         Self {
             at: Utc::now(),
-            run_id,
-            game,
-            phase,
-            event,
+            run_id: run_id.to_owned(),
+            game: game.to_owned(),
+            phase: phase.to_owned(),
+            kind,
             by: None,
             to: None,
             note: None,
@@ -85,78 +81,112 @@ impl Entry {
         }
     }
 
-    pub fn by(&mut self, actor: Actor, note: &str) -> &mut Self {
-        (self.by, self.note) = (
-            Some(actor),
-            Some(text::clip(note, 2000).into_owned()).filter(|note| !note.is_empty()),
-        );
-        self
+    pub(super) fn by(self, actor: Actor) -> Self {
+        Self {
+            by: Some(actor),
+            ..self
+        }
     }
 
-    pub fn set_gate(&mut self, gate: &Gate) {
-        let shorten = |outcome: &Outcome| Outcome {
-            description: without_command_lines(&outcome.description),
-            detail: without_command_lines(&outcome.detail),
-            ..outcome.clone()
-        };
-        (self.passed, self.criteria) = (
-            Some(gate.passed),
-            gate.criteria.iter().map(shorten).collect(),
-        );
+    pub(super) fn with_note(self, note: &str) -> Self {
+        let note = (!note.is_empty()).then(|| text::clip(note, 2000).into_owned());
+        Self { note, ..self }
+    }
+
+    pub(super) fn with_gate(self, gate: Option<&Gate>) -> Self {
+        let results = gate.map_or(&[][..], |gate| &gate.criteria);
+        let criteria = results.iter().map(without_command_lines).collect();
+        Self {
+            passed: Some(gate.is_some_and(|gate| gate.passed)),
+            criteria,
+            ..self
+        }
     }
 }
 
 /// A command line may hold a secret, so only its program is kept.
-fn without_command_lines(text: &str) -> String {
-    let part = |(position, part): (usize, &str)| match position % 2 {
-        1 if part.contains(' ') => {
-            format!(
-                "{} …",
-                part.split(' ')
-                    .find(|word| !word.contains('='))
-                    .unwrap_or_default()
-            )
+pub fn without_command_lines(result: &CriterionResult) -> CriterionResult {
+    let shorten = |text: &str| {
+        let parts = text.split('`').enumerate().map(|(position, part)| {
+            let is_command_line = position % 2 == 1 && part.contains(' ');
+            if !is_command_line {
+                return part.to_owned();
+            }
+            let program = part.split(' ').find(|word| !word.contains('='));
+            format!("{} …", program.unwrap_or_default())
+        });
+        text::join(parts, "`")
+    };
+    CriterionResult {
+        description: shorten(&result.description),
+        detail: shorten(&result.detail),
+        ..result.clone()
+    }
+}
+
+/// Lines that belong in the journal from byte `offset` on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct PendingLines {
+    offset: u64,
+    text: String,
+}
+
+impl PendingLines {
+    /// What a journal of this length still lacks. One that has been cut further back lacks it all.
+    fn missing_at(&self, length: u64) -> &[u8] {
+        let written = usize::try_from(length.saturating_sub(self.offset)).unwrap_or(usize::MAX);
+        self.text.as_bytes().get(written..).unwrap_or_default()
+    }
+}
+
+pub(super) struct Journal {
+    path: PathBuf,
+}
+
+impl Journal {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self {
+            path: folder.join("journal.jsonl"),
         }
-        _ => part.to_owned(),
-    };
-    text::join(text.split('`').enumerate().map(part), "`")
-}
-
-pub(super) fn append(store: &Store, entries: &[Entry]) -> Result<()> {
-    if entries.is_empty() {
-        return Ok(());
     }
-    let mut file = fs_err::OpenOptions::new()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(store.folder.join(JOURNAL))?;
-    let tail = disk::tail(&mut file, 1)?;
-    Ok(file.write_all(&lines(&tail, entries)?)?)
-}
 
-/// Records as lines to follow `tail`, where a crash may have left half a line.
-pub(super) fn lines<T: Serialize>(tail: &[u8], records: &[T]) -> Result<Vec<u8>> {
-    let mut bytes = if tail.last().is_some_and(|last| *last != b'\n') {
-        vec![b'\n']
-    } else {
-        Vec::new()
-    };
-    for record in records {
-        serde_json::to_writer(&mut bytes, record)?;
-        bytes.push(b'\n');
+    /// The lines for these entries, and where they will go.
+    pub fn prepare(&self, entries: &[Entry]) -> Result<PendingLines> {
+        let tail = match disk::optional(fs_err::File::open(&self.path))? {
+            Some(mut file) => disk::tail(&mut file, 1)?,
+            None => Vec::new(),
+        };
+        Ok(PendingLines {
+            offset: self.length(),
+            text: json_lines::encode(&tail, entries)?,
+        })
     }
-    Ok(bytes)
-}
 
-pub fn read(store: &Store) -> impl Iterator<Item = Entry> + use<> {
-    read_lines(&store.folder.join(JOURNAL))
-}
+    /// Appends whatever of these lines the journal lacks.
+    pub fn complete(&self, pending: &PendingLines) -> Result<()> {
+        let missing = pending.missing_at(self.length());
+        if !missing.is_empty() {
+            let mut file = fs_err::OpenOptions::new()
+                .append(true)
+                .create(true)
+                .open(&self.path)?;
+            file.write_all(missing)?;
+        }
+        Ok(())
+    }
 
-/// The records of a file, less any line that a crash cut short.
-pub(super) fn read_lines<T: DeserializeOwned>(path: &Path) -> impl Iterator<Item = T> + use<T> {
-    let lines = fs_err::File::open(path)
-        .into_iter()
-        .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-    lines.filter_map(|line| serde_json::from_slice(&line).ok())
+    /// Every entry, with those that a crash kept from the file. Nothing is written.
+    pub fn read(&self, pending: Option<&PendingLines>) -> impl Iterator<Item = Entry> + use<> {
+        let length = self.length();
+        let missing = pending.map_or(&[][..], |pending| pending.missing_at(length));
+        let stored: Box<dyn Read> = match fs_err::File::open(&self.path) {
+            Ok(file) => Box::new(file.take(length)),
+            Err(_) => Box::new(std::io::empty()),
+        };
+        json_lines::decode(stored.chain(Cursor::new(missing.to_vec())))
+    }
+
+    fn length(&self) -> u64 {
+        self.path.metadata().map_or(0, |metadata| metadata.len())
+    }
 }

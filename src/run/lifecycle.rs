@@ -1,9 +1,44 @@
-//! Which status follows which. The machine has no actions: it is rebuilt from `state.json` for every input.
+//! Which status follows which, as a statig state machine.
+//!
+//! The machine has no actions and keeps nothing: it is rebuilt from the stored status for each
+//! input. Its context is a flag, which is set if the input is accepted.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use statig::prelude::*;
 
-use super::Status;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Playing,
+    Escalated,
+    Paused,
+    Finished,
+    Aborted,
+}
 
+impl Status {
+    /// Whether the phase's policy is enforced.
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Playing | Self::Escalated)
+    }
+
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Finished | Self::Aborted)
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Playing => "playing",
+            Self::Escalated => "escalated",
+            Self::Paused => "paused",
+            Self::Finished => "finished",
+            Self::Aborted => "aborted",
+        }
+    }
+}
+
+/// A move, as far as the status is concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     /// A gate opens on another phase.
@@ -18,6 +53,18 @@ pub enum Input {
     Pause,
     Resume,
     Abort,
+    Approve,
+    /// A person changes a var or accepts a breach.
+    Amend,
+    /// Something that was seen is written down.
+    Record,
+}
+
+/// A status, and for a pause whether the run was escalated when it began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stage {
+    pub status: Status,
+    pub paused_while_escalated: bool,
 }
 
 struct Lifecycle;
@@ -27,10 +74,10 @@ impl Lifecycle {
     #[state(superstate = "active")]
     fn playing(context: &mut bool, event: &Input) -> Outcome<State> {
         match event {
-            Input::Advance => take(context, State::playing()),
-            Input::Complete => take(context, State::finished()),
-            Input::Escalate => take(context, State::escalated()),
-            Input::Pause => take(context, State::paused(false)),
+            Input::Advance | Input::Approve => accept(context, Handled),
+            Input::Complete => accept(context, Transition(State::finished())),
+            Input::Escalate => accept(context, Transition(State::escalated())),
+            Input::Pause => accept(context, Transition(State::paused(false))),
             _ => Super,
         }
     }
@@ -38,72 +85,92 @@ impl Lifecycle {
     #[state(superstate = "active")]
     fn escalated(context: &mut bool, event: &Input) -> Outcome<State> {
         match event {
-            Input::Resume => take(context, State::playing()),
-            Input::Pause => take(context, State::paused(true)),
+            Input::Resume => accept(context, Transition(State::playing())),
+            Input::Pause => accept(context, Transition(State::paused(true))),
             _ => Super,
         }
     }
 
-    #[superstate]
+    #[superstate(superstate = "live")]
     fn active(context: &mut bool, event: &Input) -> Outcome<State> {
         match event {
-            Input::Redirect => take(context, State::playing()),
-            Input::Finish => take(context, State::finished()),
-            Input::Abort => take(context, State::aborted()),
-            _ => Handled,
+            Input::Redirect => accept(context, Transition(State::playing())),
+            Input::Finish => accept(context, Transition(State::finished())),
+            _ => Super,
         }
     }
 
-    #[state]
+    #[state(superstate = "live")]
     fn paused(was_escalated: &mut bool, context: &mut bool, event: &Input) -> Outcome<State> {
         match event {
-            Input::Resume => take(
-                context,
-                if *was_escalated {
-                    State::escalated()
-                } else {
-                    State::playing()
-                },
-            ),
-            Input::Abort => take(context, State::aborted()),
-            _ => Handled,
+            Input::Resume if *was_escalated => accept(context, Transition(State::escalated())),
+            Input::Resume => accept(context, Transition(State::playing())),
+            _ => Super,
         }
     }
 
-    #[state]
+    #[superstate(superstate = "any")]
+    fn live(context: &mut bool, event: &Input) -> Outcome<State> {
+        match event {
+            Input::Amend => accept(context, Handled),
+            Input::Abort => accept(context, Transition(State::aborted())),
+            _ => Super,
+        }
+    }
+
+    #[state(superstate = "any")]
     fn finished() -> Outcome<State> {
-        Handled
+        Super
     }
 
-    #[state]
+    #[state(superstate = "any")]
     fn aborted() -> Outcome<State> {
-        Handled
+        Super
+    }
+
+    #[superstate]
+    fn any(context: &mut bool, event: &Input) -> Outcome<State> {
+        match event {
+            Input::Record => accept(context, Handled),
+            _ => Handled,
+        }
     }
 }
 
-fn take(taken: &mut bool, next: State) -> Outcome<State> {
-    *taken = true;
-    Transition(next)
+fn accept(is_accepted: &mut bool, outcome: Outcome<State>) -> Outcome<State> {
+    *is_accepted = true;
+    outcome
 }
 
-/// The status after `input`, and whether it is a pause that remembers an escalation. `None` where it doesn't apply.
-pub fn next(status: Status, paused_while_escalated: bool, input: Input) -> Option<(Status, bool)> {
+/// The stage after `input`. `None` where the input doesn't apply.
+pub fn next(stage: Stage, input: Input) -> Option<Stage> {
     let mut machine = Lifecycle.uninitialized_state_machine();
-    *machine.state_mut() = match status {
+    *machine.state_mut() = match stage.status {
         Status::Playing => State::playing(),
         Status::Escalated => State::escalated(),
-        Status::Paused => State::paused(paused_while_escalated),
+        Status::Paused => State::paused(stage.paused_while_escalated),
         Status::Finished => State::finished(),
         Status::Aborted => State::aborted(),
     };
-    let mut taken = false;
-    let mut machine = machine.init_with_context(&mut taken);
-    machine.handle_with_context(&input, &mut taken);
-    taken.then(|| match machine.state() {
-        State::Playing {} => (Status::Playing, false),
-        State::Escalated {} => (Status::Escalated, false),
-        State::Paused { was_escalated } => (Status::Paused, *was_escalated),
-        State::Finished {} => (Status::Finished, false),
-        State::Aborted {} => (Status::Aborted, false),
+    let mut is_accepted = false;
+    let mut machine = machine.init_with_context(&mut is_accepted);
+    machine.handle_with_context(&input, &mut is_accepted);
+
+    let status = match machine.state() {
+        State::Playing {} => Status::Playing,
+        State::Escalated {} => Status::Escalated,
+        State::Paused { .. } => Status::Paused,
+        State::Finished {} => Status::Finished,
+        State::Aborted {} => Status::Aborted,
+    };
+    let paused_while_escalated = matches!(
+        machine.state(),
+        State::Paused {
+            was_escalated: true
+        }
+    );
+    is_accepted.then_some(Stage {
+        status,
+        paused_while_escalated,
     })
 }

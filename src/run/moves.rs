@@ -1,106 +1,158 @@
-//! Transitions. Each goes through the lifecycle and into the journal.
+//! Every way in which a run can change.
 
-use anyhow::{Result, anyhow};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::Duration;
 
-use super::journal::Entry;
-use super::{Event, Input, Run, Status, Visit, lifecycle};
-use crate::game::Next;
+use chrono::{DateTime, Utc};
 
-impl Run {
-    /// An error that says how the run stands, for a verb that doesn't apply now.
-    pub fn not_now(&self) -> anyhow::Error {
-        let hint = match self.state.status {
-            Status::Paused | Status::Escalated => {
-                "A person can resume it (/game-resume, or `phasegate resume`) or abort it."
-            }
-            Status::Finished | Status::Aborted => {
-                "A person can start another (/game-start, or `phasegate start <game>`)."
-            }
-            Status::Playing => "Nothing has to be done for that.",
-        };
-        anyhow!(
-            "the {} run is {}. {hint}",
-            self.state.game,
-            self.state.status.word()
+use super::journal::Actor;
+use super::lifecycle::Input;
+use super::records::{Breach, Session, Watch};
+use crate::base::text;
+use crate::checkout::Baseline;
+use crate::game::Vars;
+use crate::gate::{Evidence, Gate};
+
+/// All but [`Move::Observe`] leave an entry in the journal.
+pub enum Move {
+    /// Leaves the current phase for the one with this index.
+    Enter {
+        phase: usize,
+        exit: Exit,
+        /// How things stand as the new phase begins.
+        baseline: Baseline,
+        /// The event that brings it about, if an event does.
+        delivery: Option<String>,
+    },
+    /// Leaves the current phase, and ends the run as finished.
+    End(Exit),
+    Escalate(Limit),
+    Pause(Actor),
+    Resume(Actor),
+    Abort(Actor),
+    /// A person approves the files of `snapshot`, for the criteria with these ids.
+    Approve {
+        by: Actor,
+        role: String,
+        criteria: Vec<String>,
+        snapshot: String,
+    },
+    /// Replaces the vars. `names` are those that were given.
+    SetVars {
+        by: Actor,
+        vars: Vars,
+        names: Vec<String>,
+    },
+    /// A check has ended, with the gate as it was last judged.
+    Check {
+        by: Actor,
+        attempt: Option<Attempt>,
+    },
+    /// These are new: none of their paths has a breach yet.
+    AddBreaches(Vec<Breach>),
+    /// The files of these breaches are as they were again.
+    UndoBreaches(Vec<Breach>),
+    /// A person keeps the changes of all the breaches.
+    AcceptBreaches(Actor),
+    /// The state was restored from its backup, for this cause.
+    Repair(String),
+    Observe(Observation),
+}
+
+/// How a phase is left.
+pub enum Exit {
+    Gate,
+    Skip { by: Actor, reason: String },
+    Back { by: Actor, reason: String },
+    Finish { by: Actor },
+}
+
+/// A phase's limit that has been reached.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Attempts(usize),
+    Time(Duration),
+}
+
+/// A check by the agent that failed on changed code.
+pub struct Attempt {
+    pub snapshot: String,
+    /// What it changed, and how it failed.
+    pub summary: String,
+}
+
+/// Something that was seen, which later events need to know and the journal does not.
+pub enum Observation {
+    /// The gate has been judged on the files as they stand.
+    Gate(Gate),
+    /// These are the watches now.
+    Watches(Vec<Watch>),
+    /// This takes the place of the session with the same id.
+    Session(Session),
+    /// The agent writes a path that is given from the root.
+    Write { path: String, is_one_file: bool },
+    /// The agent writes code, so the gate's last results may be out of date.
+    CodeWritten,
+    Clock {
+        worked: Duration,
+        working_since: Option<DateTime<Utc>>,
+    },
+    /// This settings file switches our hooks on.
+    HooksOn(String),
+    /// A check is about to run the gate's commands.
+    CommandsBegin,
+    /// They have run, but the run moved on meanwhile, so they don't count.
+    CommandsDiscarded,
+    CommandsEnd {
+        /// By criterion id.
+        evidence: BTreeMap<String, Evidence>,
+        leftovers: BTreeSet<String>,
+        /// The other files that changed while they ran.
+        changed: BTreeSet<String>,
+    },
+}
+
+impl Move {
+    pub(super) fn input(&self) -> Input {
+        match self {
+            Self::Enter {
+                exit: Exit::Gate, ..
+            } => Input::Advance,
+            Self::Enter { .. } => Input::Redirect,
+            Self::End(Exit::Gate) => Input::Complete,
+            Self::End(_) => Input::Finish,
+            Self::Escalate(_) => Input::Escalate,
+            Self::Pause(_) => Input::Pause,
+            Self::Resume(_) => Input::Resume,
+            Self::Abort(_) => Input::Abort,
+            Self::Approve { .. } => Input::Approve,
+            Self::SetVars { .. } | Self::AcceptBreaches(_) => Input::Amend,
+            Self::Check { .. }
+            | Self::AddBreaches(_)
+            | Self::UndoBreaches(_)
+            | Self::Repair(_)
+            | Self::Observe(_) => Input::Record,
+        }
+    }
+
+    /// Whether every session has to be briefed again after it.
+    pub(super) fn is_news(&self) -> bool {
+        !matches!(
+            self,
+            Self::Check { .. } | Self::Repair(_) | Self::Observe(_)
         )
     }
+}
 
-    /// Changes the status, and gives the journal's entry for it.
-    pub fn apply(&mut self, input: Input, event: Event) -> Result<&mut Entry> {
-        let next = lifecycle::next(
-            self.state.status,
-            self.state.internal.paused_while_escalated,
-            input,
-        );
-        (
-            self.state.status,
-            self.state.internal.paused_while_escalated,
-        ) = next.ok_or_else(|| self.not_now())?;
-        self.state.internal.revision += 1;
-        if self.state.status != Status::Playing {
-            self.visit().ticking_since = None;
+/// The words that the state and the journal keep.
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Attempts(used) => write!(f, "{} failed", text::count(*used, "attempt")),
+            Self::Time(limit) => {
+                write!(f, "its time limit of {} is used up", text::duration(*limit))
+            }
         }
-        if !self.state.status.is_active() {
-            self.state.internal.watches.clear();
-        }
-        if self.state.status.is_over() {
-            self.state.ended_at = Some(chrono::Utc::now());
-        }
-        Ok(self.record(event))
-    }
-
-    /// Leaves the phase by its gate ([`Event::Gate`]) or by somebody's word.
-    pub fn go(&mut self, to: Next, event: Event) -> Result<&mut Entry> {
-        let input = match (to, event) {
-            (Next::Phase(_), Event::Gate) => Input::Advance,
-            (Next::End, Event::Gate) => Input::Complete,
-            (Next::Phase(_), _) => Input::Redirect,
-            (Next::End, _) => Input::Finish,
-        };
-        let (name, gate) = (
-            self.game.name_of(to).to_owned(),
-            self.state.gates.get(&self.state.phase_name).cloned(),
-        );
-        let entry = self.apply(input, event)?;
-        entry.to = Some(name);
-        entry.set_gate(&gate.unwrap_or_default());
-        let position = self.journal.len() - 1;
-        if let Next::Phase(index) = to {
-            self.enter(index)?;
-        }
-        Ok(&mut self.journal[position])
-    }
-
-    fn enter(&mut self, index: usize) -> Result<()> {
-        (self.state.phase, self.state.phase_name) =
-            (index + 1, self.game.phases[index].name.clone());
-        let began = self.tree.mark()?;
-        // A call that is still running answers to the new phase from here on.
-        let snapshot = self
-            .phase()
-            .restricts_writes()
-            .then(|| began.snapshot.clone());
-        self.state
-            .internal
-            .watches
-            .iter_mut()
-            .for_each(|watch| watch.snapshot.clone_from(&snapshot));
-        let ticking_since = self.visit().ticking_since.map(|_| chrono::Utc::now());
-        *self.visit() = Visit {
-            ticking_since,
-            ..Visit::new(began, self.event_key.clone())
-        };
-        self.evaluate().map(drop)
-    }
-
-    pub fn escalate(&mut self, why: String) -> Result<()> {
-        self.apply(Input::Escalate, Event::Escalate)?.note = Some(why.clone());
-        self.visit().escalation = Some(why);
-        Ok(())
-    }
-
-    /// Whether the event being handled has already moved the run, at an earlier delivery or this one.
-    pub fn has_moved(&self) -> bool {
-        self.event_key.is_some() && self.event_key == self.state.internal.visit.entered_by
     }
 }

@@ -1,339 +1,291 @@
-//! `state.json`. Any field added later needs a default, so that older states keep opening.
+//! `state.json`, and read-only access to it.
+//!
+//! Any field that is added needs a default, so that the states of earlier releases keep opening.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text;
-use crate::checkout::Mark;
-use crate::game::{GameDef, Vars};
-use crate::gate::{Evidence, Gate};
+use super::journal::PendingLines;
+use super::lifecycle::Status;
+use super::records::{Breach, Session, Watch};
+use crate::checkout::Baseline;
+use crate::game::{PinnedGame, Vars};
+use crate::gate::{Evaluator, Evidence, Facts, Gate};
 
 pub const VERSION: u32 = 1;
-
-/// The most sessions remembered. One that is forgotten is only briefed again.
-const MAX_SESSIONS: usize = 200;
 
 /// A run of a game.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "phasegate state")]
 pub struct State {
-    pub version: u32,
-    pub game: String,
-    pub run_id: String,
-    pub status: Status,
+    pub(super) version: u32,
+    pub(super) game: String,
+    pub(super) run_id: String,
+    pub(super) status: Status,
     /// The current phase's number, from 1.
-    pub phase: usize,
-    pub phase_name: String,
-    pub goal: String,
-    pub vars: Vars,
-    pub started_at: DateTime<Utc>,
-    pub ended_at: Option<DateTime<Utc>>,
+    pub(super) phase: usize,
+    pub(super) phase_name: String,
+    pub(super) goal: String,
+    pub(super) vars: Vars,
+    pub(super) started_at: DateTime<Utc>,
+    pub(super) ended_at: Option<DateTime<Utc>>,
     /// The gate of each phase that has been entered, as it was last judged.
-    pub gates: BTreeMap<String, Gate>,
-    pub breaches: Vec<Breach>,
+    pub(super) gates: BTreeMap<String, Gate>,
+    pub(super) breaches: Vec<Breach>,
     /// Bookkeeping, and no part of the contract. `status --json` leaves it out.
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
-    pub internal: Internal,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Playing,
-    Escalated,
-    Paused,
-    Finished,
-    Aborted,
-}
-
-/// A forbidden change that was seen after it was made.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Breach {
-    pub kind: BreachKind,
-    /// The file; `HEAD` for a commit.
-    pub path: String,
-    /// The hash or commit to get back to; null where there was none.
-    pub before: Option<String>,
-    /// The program or tool that was running.
-    pub during: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum BreachKind {
-    File,
-    Protected,
-    Commit,
+    pub(super) internal: Internal,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Internal {
-    /// Counts writes, to tell which copy is ahead.
+pub(super) struct Internal {
+    /// Counts writes, to tell which copy of the state is ahead.
     pub sequence: u64,
     /// Counts the changes that each session is to be briefed on.
     pub revision: u64,
     #[serde(serialize_with = "on_one_line")]
-    pub definition: GameDef,
-    /// What goes between the slash and a command's name, where the run was started through the plugin.
-    pub slash_prefix: String,
+    pub definition: PinnedGame,
+    /// What stood before the name of the command that started the run, such as a plugin's name.
+    #[serde(rename = "slash_prefix")]
+    pub command_prefix: String,
     pub paused_while_escalated: bool,
-    pub began: Mark,
+    #[serde(rename = "began")]
+    pub baseline: Baseline,
     pub visit: Visit,
+    /// The files and folders that gate commands have made.
     pub leftovers: BTreeSet<String>,
     pub watches: Vec<Watch>,
-    /// The least recently changed first.
+    /// The oldest comes first.
     pub sessions: Vec<Session>,
     /// The settings files that have been seen to switch our hooks on.
-    pub wired: BTreeSet<String>,
-    pub last_check: Option<Repeatable>,
-    /// A hash of all that comes before it, which shows an edit. It must stay the last field.
+    #[serde(rename = "wired")]
+    pub hooked_settings: BTreeSet<String>,
+    /// The journal entries of the last write, in case a crash kept them from the journal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending_journal: Option<PendingLines>,
+    /// `seal.rs` explains these two. They must stay the last fields.
     pub seal: String,
+    #[serde(default)]
+    pub checksum: String,
 }
 
 /// One stay in a phase.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Visit {
-    pub began: Mark,
+pub(super) struct Visit {
+    #[serde(rename = "began")]
+    pub baseline: Baseline,
     /// The event that opened the gate before it.
     pub entered_by: Option<String>,
     pub evidence: BTreeMap<String, Evidence>,
     pub approvals: BTreeMap<String, String>,
     /// Whether the agent has written code since the gate was last judged.
     pub code_written: bool,
-    /// Files that changed while the last check ran.
-    pub restless: BTreeSet<String>,
+    /// The files that changed while the last check ran, and that weren't taken for its leftovers.
+    #[serde(rename = "restless")]
+    pub changed_in_last_check: BTreeSet<String>,
     /// While a check runs, the files that the agent has written, which are none of its leftovers.
     pub written_in_check: Option<BTreeSet<String>>,
     /// What each failed attempt changed, and how it failed.
     pub attempts: Vec<String>,
+    /// The snapshot that the last failed attempt was made on.
     pub last_attempt: Option<String>,
     pub worked_ms: u64,
-    pub ticking_since: Option<DateTime<Utc>>,
+    /// Since when the agent has been at work, beyond `worked_ms`.
+    #[serde(rename = "ticking_since")]
+    pub working_since: Option<DateTime<Utc>>,
     /// Which limit was reached, while the run is escalated.
     pub escalation: Option<String>,
 }
 
-/// A call of unknown effect that is running, and the first of its two looks.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Watch {
-    pub call: String,
-    pub session: String,
-    pub what: String,
-    pub kind: WatchKind,
-    pub protected: String,
-    /// Only where the phase restricts writes.
-    pub snapshot: Option<String>,
-    pub head: Option<String>,
-    /// The line had a commit in it, which was allowed.
-    pub may_commit: bool,
-    /// The line leaves something running.
-    pub detaches: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum WatchKind {
-    #[default]
-    Foreground,
-    /// What it sees is reported, and shuts no gate.
-    Background,
-    /// Closed by a stop, prompt or check. It is looked at once more only if its call turns out to have gone on.
-    Dormant,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Session {
-    pub id: String,
-    /// The revision that it was last briefed on.
-    pub briefed: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub turn: Option<Turn>,
-}
-
-/// What a session has done since its last prompt.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Turn {
-    pub wrote_code: bool,
-    /// When its first call of unknown effect began, and when its last one ended.
-    pub unknown_since: Option<DateTime<Utc>>,
-    pub unknown_until: Option<DateTime<Utc>>,
-    pub holds: u32,
-    /// The stop that was last held, until it has been delivered a second time.
-    pub held: Option<String>,
-    /// Whether stops have been seen to arrive twice.
-    pub doubled: bool,
-}
-
-/// An answer that is given again, in place of doing the work twice.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Repeatable {
-    pub key: Option<String>,
-    /// What must still be so for the answer to stand.
-    pub valid_for: String,
-    pub at: DateTime<Utc>,
-    pub text: String,
-    pub done: bool,
-}
-
-impl Status {
-    /// Whether the phase's policy is enforced.
-    pub fn is_active(self) -> bool {
-        matches!(self, Self::Playing | Self::Escalated)
-    }
-
-    pub fn is_over(self) -> bool {
-        matches!(self, Self::Finished | Self::Aborted)
-    }
-
-    pub fn word(self) -> &'static str {
-        ["playing", "escalated", "paused", "finished", "aborted"][self as usize]
-    }
-}
-
 impl Visit {
-    pub fn new(began: Mark, entered_by: Option<String>) -> Self {
+    pub fn new(baseline: Baseline, entered_by: Option<String>) -> Self {
         Self {
-            began,
+            baseline,
             entered_by,
             evidence: BTreeMap::new(),
             approvals: BTreeMap::new(),
             code_written: false,
-            restless: BTreeSet::new(),
+            changed_in_last_check: BTreeSet::new(),
             written_in_check: None,
             attempts: Vec::new(),
             last_attempt: None,
             worked_ms: 0,
-            ticking_since: None,
+            working_since: None,
             escalation: None,
         }
     }
 }
 
 impl State {
-    /// A run in its first phase. Its sequence goes on from that of the run before it.
-    pub fn new(
-        run_id: String,
-        definition: GameDef,
-        goal: String,
-        vars: Vars,
-        began: Mark,
-        sequence: u64,
-    ) -> Self {
-        Self {
-            version: VERSION,
-            game: definition.name.clone(),
-            run_id,
-            status: Status::Playing,
-            phase: 1,
-            phase_name: definition
-                .phase
-                .first()
-                .map(|phase| phase.name.clone())
-                .unwrap_or_default(),
-            goal,
-            vars,
-            started_at: Utc::now(),
-            ended_at: None,
-            gates: BTreeMap::new(),
-            breaches: Vec::new(),
-            internal: Internal {
-                sequence,
-                revision: 1,
-                definition,
-                slash_prefix: String::new(),
-                paused_while_escalated: false,
-                visit: Visit::new(began.clone(), None),
-                began,
-                leftovers: BTreeSet::new(),
-                watches: Vec::new(),
-                sessions: Vec::new(),
-                wired: BTreeSet::new(),
-                last_check: None,
-                seal: String::new(),
-            },
+    pub fn game_name(&self) -> &str {
+        &self.game
+    }
+
+    /// The game as it was when the run started. Later edits of its file don't reach the run.
+    pub fn game(&self) -> &PinnedGame {
+        &self.internal.definition
+    }
+
+    pub fn run_id(&self) -> &str {
+        &self.run_id
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The current phase's position in the game, from 0.
+    pub fn phase_index(&self) -> usize {
+        self.phase.saturating_sub(1)
+    }
+
+    pub fn phase_name(&self) -> &str {
+        &self.phase_name
+    }
+
+    pub fn goal(&self) -> &str {
+        &self.goal
+    }
+
+    pub fn vars(&self) -> &Vars {
+        &self.vars
+    }
+
+    pub fn started_at(&self) -> DateTime<Utc> {
+        self.started_at
+    }
+
+    pub fn ended_at(&self) -> Option<DateTime<Utc>> {
+        self.ended_at
+    }
+
+    pub fn breaches(&self) -> &[Breach] {
+        &self.breaches
+    }
+
+    /// The current phase's gate, as it was last judged.
+    pub fn last_gate(&self) -> Option<&Gate> {
+        self.gates.get(&self.phase_name)
+    }
+
+    /// It goes up whenever something happens that the model should hear of.
+    pub fn revision(&self) -> u64 {
+        self.internal.revision
+    }
+
+    pub fn command_prefix(&self) -> &str {
+        &self.internal.command_prefix
+    }
+
+    pub fn leftovers(&self) -> &BTreeSet<String> {
+        &self.internal.leftovers
+    }
+
+    pub fn watches(&self) -> &[Watch] {
+        &self.internal.watches
+    }
+
+    pub fn sessions(&self) -> &[Session] {
+        &self.internal.sessions
+    }
+
+    pub fn session(&self, id: &str) -> Option<&Session> {
+        self.sessions().iter().find(|session| session.id == id)
+    }
+
+    /// Whether this settings file has been seen to switch our hooks on during the run.
+    pub fn had_hooks_in(&self, settings: &str) -> bool {
+        self.internal.hooked_settings.contains(settings)
+    }
+
+    /// How things stood when the current phase was entered.
+    pub fn phase_baseline(&self) -> &Baseline {
+        &self.internal.visit.baseline
+    }
+
+    /// The event that opened the gate before the current phase.
+    pub fn entered_by(&self) -> Option<&str> {
+        self.internal.visit.entered_by.as_deref()
+    }
+
+    pub fn code_written_since_judged(&self) -> bool {
+        self.internal.visit.code_written
+    }
+
+    pub fn changed_in_last_check(&self) -> &BTreeSet<String> {
+        &self.internal.visit.changed_in_last_check
+    }
+
+    /// The files that the agent has written since the running check began.
+    pub fn written_in_check(&self) -> Option<&BTreeSet<String>> {
+        self.internal.visit.written_in_check.as_ref()
+    }
+
+    /// A line on each of the phase's failed attempts.
+    pub fn attempts(&self) -> &[String] {
+        &self.internal.visit.attempts
+    }
+
+    /// The snapshot of the last failed attempt, or else that of the phase's start.
+    pub fn last_attempt_snapshot(&self) -> &str {
+        let visit = &self.internal.visit;
+        visit
+            .last_attempt
+            .as_ref()
+            .unwrap_or(&visit.baseline.snapshot)
+    }
+
+    pub fn time_worked(&self) -> Duration {
+        Duration::from_millis(self.internal.visit.worked_ms)
+    }
+
+    pub fn escalation(&self) -> Option<&str> {
+        self.internal.visit.escalation.as_deref()
+    }
+
+    /// What judges the current phase's criteria on these facts.
+    pub fn evaluator<'a>(&'a self, facts: &'a dyn Facts) -> Evaluator<'a> {
+        let visit = &self.internal.visit;
+        Evaluator {
+            facts,
+            run_start: &self.internal.baseline,
+            phase_start: &visit.baseline,
+            evidence: &visit.evidence,
+            approvals: &visit.approvals,
         }
     }
 
-    pub fn known_session(&self, id: &str) -> Option<&Session> {
-        self.internal
-            .sessions
-            .iter()
-            .find(|session| session.id == id)
-    }
-
-    pub fn session(&mut self, id: &str) -> &mut Session {
-        let sessions = &mut self.internal.sessions;
-        if let Some(index) = sessions.iter().position(|session| session.id == id) {
-            return &mut sessions[index];
+    /// The ids of the stored snapshots that the state refers to.
+    pub fn snapshots(&self) -> Vec<&str> {
+        let visit = &self.internal.visit;
+        let mut ids = vec![&self.internal.baseline.snapshot, &visit.baseline.snapshot];
+        ids.extend(&visit.last_attempt);
+        ids.extend(visit.evidence.values().map(|evidence| &evidence.snapshot));
+        ids.extend(visit.approvals.values());
+        for watch in self.watches() {
+            ids.push(&watch.protected);
+            ids.extend(&watch.snapshot);
         }
-        sessions.drain(..(sessions.len() + 1).saturating_sub(MAX_SESSIONS));
-        sessions.push_mut(Session {
-            id: id.to_owned(),
-            ..Session::default()
-        })
-    }
-
-    /// The stored snapshots that the state refers to.
-    pub fn snapshots(&self) -> impl Iterator<Item = &str> {
-        let (internal, visit) = (&self.internal, &self.internal.visit);
-        let of_watches = internal
-            .watches
-            .iter()
-            .flat_map(|watch| watch.snapshot.iter().chain([&watch.protected]));
-        let of_gate = visit
-            .evidence
-            .values()
-            .map(|evidence| &evidence.snapshot)
-            .chain(visit.approvals.values());
-        let all = [&internal.began.snapshot, &visit.began.snapshot]
-            .into_iter()
-            .chain(&visit.last_attempt);
-        all.chain(of_watches).chain(of_gate).map(String::as_str)
+        ids.into_iter().map(String::as_str).collect()
     }
 
     /// What `status --json` prints.
-    pub fn public(&self) -> Result<serde_json::Value> {
+    pub fn public_json(&self) -> Result<serde_json::Value> {
         let mut value = serde_json::to_value(self)?;
-        value
-            .as_object_mut()
-            .map(|keys| keys.shift_remove("internal"));
+        if let Some(keys) = value.as_object_mut() {
+            keys.shift_remove("internal");
+        }
         Ok(value)
-    }
-
-    pub(super) fn same_as_stored(&self, stored: &[u8]) -> Result<bool> {
-        Ok(serde_json::to_vec_pretty(self)? == stored.trim_ascii_end())
-    }
-
-    pub(super) fn seal_for_storing(&mut self) -> Result<Vec<u8>> {
-        self.internal.seal = seal(&serde_json::to_vec_pretty(self)?);
-        Ok([serde_json::to_vec_pretty(self)?, b"\n".to_vec()].concat())
-    }
-
-    pub(super) fn is_sealed(&self, stored: &[u8]) -> bool {
-        self.internal.seal == seal(stored)
     }
 }
 
 /// Indented, the game would be most of what each hook reads.
-fn on_one_line<S: serde::Serializer>(
-    definition: &GameDef,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serde_json::value::to_raw_value(definition)
-        .map_err(serde::ser::Error::custom)?
-        .serialize(serializer)
-}
-
-/// Layout is left out, so that other line endings or indentation are no edit.
-fn seal(stored: &[u8]) -> String {
-    let end = memchr::memmem::rfind(stored, b"\"seal\"").unwrap_or(stored.len());
-    let mut content = stored[memchr::memchr(b'{', stored).unwrap_or(0).min(end)..end].to_vec();
-    content.retain(|byte| *byte > b' ');
-    text::digest(&content)
+fn on_one_line<S: serde::Serializer>(game: &PinnedGame, serializer: S) -> Result<S::Ok, S::Error> {
+    let compact = serde_json::value::to_raw_value(game).map_err(serde::ser::Error::custom)?;
+    compact.serialize(serializer)
 }

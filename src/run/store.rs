@@ -1,45 +1,76 @@
-//! The two copies of the state, and how one puts the other right.
+//! Keeps the state on disk, in two copies, so that either can put the other right.
+//!
+//! The primary copy is `.game-state/state.json`, and the backup lies in the git folder. Each write
+//! is a rename, the backup's first, and a sequence number tells which copy is ahead.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::journal::{Entry, EntryKind, Journal};
+use super::live::Run;
+use super::seal;
 use super::state::{State, VERSION};
 use crate::base::disk::{self, Lock, Staged};
+use crate::checkout::Root;
 
 const STATE: &str = "state.json";
 const SHOWN: &str = ".game-state/state.json";
 
-#[derive(Clone, Debug)]
+/// Short of the 30 seconds after which some agents give up on a hook and go ahead.
+const LOCK_PATIENCE: Duration = Duration::from_secs(25);
+
 pub struct Store {
-    pub folder: PathBuf,
-    pub second: PathBuf,
+    folder: PathBuf,
+    backup_folder: PathBuf,
 }
 
-pub struct Loaded {
-    pub state: State,
-    pub bytes: Vec<u8>,
-    /// What was wrong with `state.json`, where that is worth telling.
-    pub repair: Option<String>,
+/// The primary copy has been restored from the backup.
+#[derive(Clone, Debug)]
+pub struct Repair {
+    /// What was wrong, such as ".game-state/state.json was removed".
+    pub cause: String,
 }
 
 /// One copy, as it was found.
-enum Copy {
+enum Stored {
     Missing,
-    Sound(Box<State>, Vec<u8>),
+    Intact {
+        state: Box<State>,
+        bytes: Vec<u8>,
+    },
+    /// The rest of a sentence that starts with the file's name.
     Broken(String),
 }
 
 impl Store {
+    pub fn new(root: &Root) -> Self {
+        Self {
+            folder: root.state_folder(),
+            backup_folder: root.backup_folder().to_owned(),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn primary(&self) -> PathBuf {
+        self.folder.join(STATE)
+    }
+
+    fn backup(&self) -> PathBuf {
+        self.backup_folder.join(STATE)
+    }
+
+    /// Whether there is a run, or has been one.
     pub fn exists(&self) -> bool {
-        [&self.folder, &self.second]
-            .iter()
-            .any(|folder| folder.join(STATE).symlink_metadata().is_ok())
+        self.primary().symlink_metadata().is_ok() || self.backup().symlink_metadata().is_ok()
     }
 
     /// Makes the state folder, which ignores itself in git.
-    pub fn prepare(&self) -> Result<()> {
+    pub fn create_folder(&self) -> Result<()> {
         let ignore = self.folder.join(".gitignore");
         if !ignore.exists() {
             disk::write(&ignore, b"*\n")?;
@@ -47,140 +78,164 @@ impl Store {
         Ok(())
     }
 
+    /// The lock that [`Self::load`] and [`Self::save`] need.
     pub fn lock(&self) -> Result<Lock> {
-        // Short of the 30 s after which the host gives up on some hooks and goes ahead.
-        self.lock_named("lock", Duration::from_secs(25))
+        self.lock_named("lock", LOCK_PATIENCE)
     }
 
     pub fn lock_named(&self, name: &str, patience: Duration) -> Result<Lock> {
-        self.prepare()?;
+        self.create_folder()?;
         Ok(Lock::take(&self.folder.join(name), patience)?)
     }
 
     /// The state, with no lock and no repair.
     pub fn peek(&self) -> Result<Option<State>> {
-        match read(&self.folder.join(STATE))? {
-            Copy::Sound(state, _) => Ok(Some(*state)),
-            first => match (first, read(&self.second.join(STATE))?) {
-                (_, Copy::Sound(state, _)) => Ok(Some(*state)),
-                (Copy::Missing, Copy::Missing) => Ok(None),
-                (first, _) => Err(unusable(&first)),
-            },
+        let primary = read(&self.primary())?;
+        if let Stored::Intact { state, .. } = primary {
+            return Ok(Some(*state));
+        }
+        match (&primary, read(&self.backup())?) {
+            (_, Stored::Intact { state, .. }) => Ok(Some(*state)),
+            (Stored::Missing, Stored::Missing) => Ok(None),
+            _ => Err(unusable(&primary)),
         }
     }
 
-    /// The state from whichever sound copy is ahead. The caller holds the lock.
-    pub(super) fn load(&self) -> Result<Option<Loaded>> {
-        let (first_path, second_path) = (self.folder.join(STATE), self.second.join(STATE));
-        let first = read(&first_path)?;
-        let in_step = matches!(&first, Copy::Sound(_, bytes) if disk::read(&second_path).is_ok_and(|second| second == *bytes));
-        let second = if in_step {
-            Copy::Missing
-        } else {
-            read(&second_path)?
+    /// The state from whichever intact copy is ahead. The other copy is brought up to it.
+    pub fn load(&self, _lock: &Lock) -> Result<Option<(State, Option<Repair>)>> {
+        let primary = read(&self.primary())?;
+        if let Stored::Intact { state, bytes } = primary {
+            return Ok(Some((self.reconcile(*state, &bytes)?, None)));
+        }
+
+        let (state, bytes) = match (&primary, read(&self.backup())?) {
+            (_, Stored::Intact { state, bytes }) => (state, bytes),
+            (Stored::Missing, Stored::Missing) => return Ok(None),
+            _ => return Err(unusable(&primary)),
         };
-        let (state, bytes, fault) = match (first, second) {
-            (Copy::Missing, Copy::Missing) => return Ok(None),
-            (Copy::Sound(first, _), Copy::Sound(second, bytes))
-                if second.internal.sequence > first.internal.sequence =>
-            {
-                (second, bytes, None)
+        let cause = match primary {
+            Stored::Broken(why) => format!(
+                "{SHOWN} {why} (kept as {})",
+                self.keep_aside(&self.primary())?
+            ),
+            // Once a run is over, whoever removes its folder is just tidying up.
+            _ if state.status.is_over() => {
+                fs_err::remove_file(self.backup()).ok();
+                return Ok(None);
             }
-            (Copy::Sound(state, bytes), _) => {
-                if !in_step {
-                    disk::write(&second_path, &bytes).ok();
-                }
-                return Ok(Some(Loaded {
-                    state: *state,
-                    bytes,
-                    repair: None,
-                }));
-            }
-            (Copy::Missing, Copy::Sound(state, bytes)) => {
-                // Once a run is over, whoever removes its folder is just tidying up.
-                if state.status.is_over() {
-                    fs_err::remove_file(&second_path).ok();
-                    return Ok(None);
-                }
-                (state, bytes, Some("was removed".to_owned()))
-            }
-            (Copy::Broken(why), Copy::Sound(state, bytes)) => {
-                let kept = self.keep_aside(&first_path)?;
-                (state, bytes, Some(format!("{why} (kept as {kept})")))
-            }
-            (first, _) => return Err(unusable(&first)),
+            _ => format!("{SHOWN} was removed"),
         };
-        disk::write(&first_path, &bytes)?;
-        let repair = fault.map(|fault| {
-            format!("{SHOWN} {fault}. It has been restored from its second copy, and the run stands as it was. A person can end a run with `phasegate abort`.")
-        });
-        Ok(Some(Loaded {
-            state: *state,
-            bytes,
-            repair,
-        }))
+        disk::write(&self.primary(), &bytes)?;
+        Ok(Some((*state, Some(Repair { cause }))))
     }
 
-    /// Both copies are written out before either is put in place, the second first.
-    pub(super) fn write(&self, bytes: &[u8], durably: bool) -> Result<()> {
-        let first = Staged::new(&self.folder.join(STATE), bytes)?;
-        if durably {
-            first.sync()?;
+    /// Takes an intact primary copy, and makes the two copies the same.
+    fn reconcile(&self, primary: State, primary_bytes: &[u8]) -> Result<State> {
+        if disk::read(&self.backup()).is_ok_and(|backup| backup == primary_bytes) {
+            return Ok(primary);
         }
-        // A git folder that can't be written doesn't stop a run: the first copy is then the one that is ahead.
-        Staged::new(&self.second.join(STATE), bytes)
+        if let Stored::Intact { state, bytes } = read(&self.backup())?
+            && state.internal.sequence > primary.internal.sequence
+        {
+            disk::write(&self.primary(), &bytes)?;
+            return Ok(*state);
+        }
+        // A sandbox may make the git folder read-only, and that doesn't stop a run.
+        disk::write(&self.backup(), primary_bytes).ok();
+        Ok(primary)
+    }
+
+    /// Stores the run if it has changed, and says whether it had.
+    pub fn save(&self, run: &mut Run, _lock: &Lock) -> Result<bool> {
+        if !run.is_unsaved {
+            return Ok(false);
+        }
+        let journal = Journal::in_folder(&self.folder);
+        let internal = &mut run.state.internal;
+        if let Some(earlier) = internal.pending_journal.take() {
+            journal.complete(&earlier)?;
+        }
+        let entries = std::mem::take(&mut run.unsaved_entries);
+        if !entries.is_empty() {
+            internal.pending_journal = Some(journal.prepare(&entries)?);
+        }
+        internal.sequence += 1;
+
+        // Bookkeeping can be lost to a power cut, but a transition must not be.
+        let must_sync = entries.iter().any(|entry| entry.kind != EntryKind::Check);
+        self.write(&seal::seal(&mut run.state)?, must_sync)?;
+        run.is_unsaved = false;
+        if let Some(pending) = &run.state.internal.pending_journal {
+            journal.complete(pending)?;
+        }
+        Ok(true)
+    }
+
+    /// Both copies are written out before either is put in place.
+    fn write(&self, bytes: &[u8], must_sync: bool) -> Result<()> {
+        let primary = Staged::new(&self.primary(), bytes)?;
+        if must_sync {
+            primary.sync()?;
+        }
+        // If the backup can't be written, the primary copy is simply the one that is ahead.
+        Staged::new(&self.backup(), bytes)
             .and_then(Staged::commit)
             .ok();
-        Ok(first.commit()?)
+        Ok(primary.commit()?)
     }
 
-    /// Ends a run whose state can't be used. Nothing is written, so a full disk is no obstacle.
+    /// The journal of every run, oldest entry first.
+    pub fn journal(&self) -> impl Iterator<Item = Entry> + use<> {
+        let state = self.peek().ok().flatten();
+        let pending = state.and_then(|state| state.internal.pending_journal);
+        Journal::in_folder(&self.folder).read(pending.as_ref())
+    }
+
+    /// Ends a run whose state can't be used, and says where that state now is. Files are only
+    /// renamed, so a full disk is no obstacle.
     pub fn set_aside(&self) -> Result<Option<String>> {
         let mut kept = None;
-        for path in [self.second.join(STATE), self.folder.join(STATE)] {
+        for path in [self.backup(), self.primary()] {
             if path.symlink_metadata().is_ok() {
-                kept = Some(self.keep_aside(&path).context(
-                    "the run can't be ended while its folder is read-only; make it writable",
-                )?);
+                let context =
+                    "the run can't be ended while its folder is read-only; make it writable";
+                kept = Some(self.keep_aside(&path).context(context)?);
             }
         }
         Ok(kept)
     }
 
     fn keep_aside(&self, path: &Path) -> Result<String> {
-        let kept = path.with_file_name(format!(
-            "state.broken-{}.json",
-            chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")
-        ));
+        let now = chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f");
+        let kept = path.with_file_name(format!("state.broken-{now}.json"));
         fs_err::rename(path, &kept)?;
+        let root = self.folder.parent().unwrap_or(&self.folder);
         Ok(kept
-            .strip_prefix(self.folder.parent().unwrap_or(&self.folder))
+            .strip_prefix(root)
             .unwrap_or(&kept)
             .display()
             .to_string())
     }
 
-    pub fn archive(&self, run_id: &str) -> PathBuf {
+    /// The folder in which a past run is kept.
+    pub fn archive_folder(&self, run_id: &str) -> PathBuf {
         self.folder.join("runs").join(run_id)
     }
 
-    /// Keeps the last run's state with the past ones.
-    pub fn retire(&self, state: &State) -> Result<()> {
-        Ok(disk::write(
-            &self.archive(&state.run_id).join(STATE),
-            &serde_json::to_vec_pretty(state)?,
-        )?)
+    /// Keeps a run that is over with the past ones.
+    pub fn archive(&self, state: &State) -> Result<()> {
+        let path = self.archive_folder(&state.run_id).join(STATE);
+        Ok(disk::write(&path, &serde_json::to_vec_pretty(state)?)?)
     }
 
-    /// Every run that can be read, oldest first, the current one last.
+    /// Every run that can be read, oldest first, and the current one last.
     pub fn all_runs(&self) -> Result<Vec<State>> {
-        let past = |folder: PathBuf| {
-            serde_json::from_slice::<State>(&disk::read(&folder.join(STATE)).ok()?).ok()
+        let read_past = |folder: PathBuf| {
+            let bytes = disk::read(&folder.join(STATE)).ok()?;
+            serde_json::from_slice::<State>(&bytes).ok()
         };
-        let mut runs: Vec<_> = disk::list(&self.folder.join("runs"))
-            .into_iter()
-            .filter_map(past)
-            .collect();
+        let folders = disk::list(&self.folder.join("runs"));
+        let mut runs: Vec<_> = folders.into_iter().filter_map(read_past).collect();
         runs.sort_by_key(|run| run.started_at);
         if let Some(current) = self.peek()? {
             runs.retain(|run| run.run_id != current.run_id);
@@ -190,40 +245,53 @@ impl Store {
     }
 }
 
-fn unusable(first: &Copy) -> anyhow::Error {
-    let why = if let Copy::Broken(why) = first {
-        why
-    } else {
-        "was removed"
+fn unusable(primary: &Stored) -> anyhow::Error {
+    let why = match primary {
+        Stored::Broken(why) => why,
+        _ => "was removed",
     };
     anyhow!(
-        "{SHOWN} {why}, and there is no sound second copy. A person can end the run with `phasegate abort`, which keeps the broken file."
+        "{SHOWN} {why}, and there is no sound second copy. A person can end the run with \
+         `phasegate abort`, which keeps the broken file."
     )
 }
 
-fn read(path: &Path) -> Result<Copy> {
+fn read(path: &Path) -> Result<Stored> {
+    let bytes = match disk::optional(disk::read(path)) {
+        Ok(Some(bytes)) => bytes,
+        Ok(None) => return Ok(Stored::Missing),
+        Err(error) => return Ok(Stored::Broken(format!("can't be read: {error}"))),
+    };
+    let json = encoding_rs::UTF_8.decode(&bytes).0;
+    let parsed = serde_json::from_str::<State>(&json);
+    let version = match &parsed {
+        Ok(state) => state.version,
+        Err(_) => version_of(&json).unwrap_or(VERSION),
+    };
+    // A newer state is refused, and never "repaired" from an older backup.
+    if version > VERSION {
+        bail!(
+            "{} has version {version}, from a newer phasegate; this one reads version {VERSION}. \
+             Upgrade phasegate, or end the run with `phasegate abort`.",
+            path.display()
+        );
+    }
+    Ok(match parsed {
+        Ok(state) if seal::is_intact(&state, json.as_bytes()) => Stored::Intact {
+            state: Box::new(state),
+            bytes,
+        },
+        Ok(_) => Stored::Broken("was edited".to_owned()),
+        Err(error) => Stored::Broken(format!("was edited or cut short: {error}")),
+    })
+}
+
+fn version_of(json: &str) -> Option<u32> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u32,
     }
-    let bytes = match disk::optional(disk::read(path)) {
-        Ok(Some(bytes)) => bytes,
-        Ok(None) => return Ok(Copy::Missing),
-        Err(error) => return Ok(Copy::Broken(format!("can't be read: {error}"))),
-    };
-    let json = encoding_rs::UTF_8.decode(&bytes).0;
-    let parsed = serde_json::from_str::<State>(&json);
-    let version = parsed.as_ref().map_or_else(
-        |_| serde_json::from_str(&json).map_or(VERSION, |found: Versioned| found.version),
-        |state| state.version,
-    );
-    Ok(match parsed {
-        _ if version > VERSION => bail!(
-            "{} has version {version}, from a newer phasegate; this one reads version {VERSION}. Upgrade phasegate, or end the run with `phasegate abort`.",
-            path.display()
-        ),
-        Ok(state) if state.is_sealed(json.as_bytes()) => Copy::Sound(Box::new(state), bytes),
-        Ok(_) => Copy::Broken("was edited".to_owned()),
-        Err(error) => Copy::Broken(format!("was edited or cut short: {error}")),
-    })
+    serde_json::from_str::<Versioned>(json)
+        .ok()
+        .map(|found| found.version)
 }

@@ -1,0 +1,162 @@
+//! Knows by name what builds, test runs and editors leave in a checkout.
+//!
+//! Many projects' `.gitignore` misses some of these, and running the tests must not count as a
+//! change to the code. A name is only a hint: the classifier overrules it for a tracked file.
+
+use std::path::Path;
+
+/// What a name suggests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ByProduct {
+    /// A cache, or installed dependencies. A tool makes it again when it is gone.
+    Cache,
+    /// A file in a folder such as `build`, where some projects keep source too.
+    Output,
+    /// A log, a report, a lockfile or a tool's private data, which may be somebody's only copy.
+    Other,
+}
+
+const CACHE_FOLDERS: &[&str] = &[
+    "node_modules",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".benchmarks",
+    ".tox",
+    ".nox",
+    ".venv",
+    "htmlcov",
+    ".nyc_output",
+    ".next",
+    ".nuxt",
+    ".turbo",
+    ".parcel-cache",
+    ".cache",
+    ".gradle",
+];
+
+const PRIVATE_FOLDERS: &[&str] = &[
+    ".git",
+    ".hg",
+    ".jj",
+    ".svn",
+    ".game-state",
+    ".idea",
+    ".direnv",
+    ".terraform",
+    ".ipynb_checkpoints",
+];
+
+const OUTPUT_FOLDERS: &[&str] = &[
+    "build",
+    "dist",
+    "coverage",
+    "test-results",
+    "test-reports",
+    "playwright-report",
+];
+
+const OTHER_FILES: &[&str] = &[
+    "{Cargo.lock,package-lock.json,uv.lock,poetry.lock,go.sum,Gemfile.lock}",
+    "{nohup.out,a.out,lcov.info}",
+    "*.{log,tmp,o,obj,class,profraw,profdata,prof,gcda,gcno,tsbuildinfo,lcov,sqlite,sqlite3,db}",
+    "*{junit,coverage,cobertura}*.xml",
+    "{TEST-*,report,results,test-report,test-results,test_results}.xml",
+    "{coverage,cover,c}.{out,json,txt,html}",
+    "*.{snap.new,pending-snap}",
+    "*~",
+];
+
+/// Languages that people write and that builds seldom emit. JavaScript is missing for that reason.
+const SOURCE_FILES: &str = "*.{py,rs,go,ts,tsx,jsx,java,kt,c,cc,cpp,h,cs,rb,php,swift,sh,cmake,mk}";
+
+/// What a path's name, or that of a folder on the way to it, suggests.
+pub fn by_name(root: &Path, below: &str) -> Option<ByProduct> {
+    if let Some(kind) = of_unwalked(root, below) {
+        return Some(kind);
+    }
+    let name = file_name(below);
+    if is_in_output_folder(root, below) {
+        return Some(ByProduct::Output);
+    }
+    let is_other = OTHER_FILES
+        .iter()
+        .any(|glob| fast_glob::glob_match(glob, name));
+    is_other.then_some(ByProduct::Other)
+}
+
+/// Whether a walk passes this entry by. The rest is sorted out when snapshots are compared.
+pub fn is_never_walked(path: &Path, below: &str, is_folder: bool) -> bool {
+    let name = file_name(below);
+    if is_folder {
+        of_folder(name, || path.to_owned()).is_some()
+    } else {
+        of_hidden_file(name).is_some()
+    }
+}
+
+/// Whether a walk passes this path, or a folder on the way to it, by.
+pub fn is_in_unwalked(root: &Path, below: &str) -> bool {
+    of_unwalked(root, below).is_some()
+}
+
+fn of_unwalked(root: &Path, below: &str) -> Option<ByProduct> {
+    let ends = below.match_indices('/').map(|(end, _)| end);
+    let mut folders = ends.chain([below.len()]).map(|end| &below[..end]);
+    let of_folders = folders.find_map(|folder| of_folder(file_name(folder), || root.join(folder)));
+    of_folders.or_else(|| of_hidden_file(file_name(below)))
+}
+
+pub fn looks_like_source(below: &str) -> bool {
+    fast_glob::glob_match(SOURCE_FILES, file_name(below)) && !below.ends_with(".d.ts")
+}
+
+/// A name that a folder of source may also bear needs a second sign, which is looked for at `path`.
+fn of_folder(name: &str, path: impl FnOnce() -> std::path::PathBuf) -> Option<ByProduct> {
+    let is_cache = match name {
+        "target" => {
+            let path = path();
+            let has_beside = |file: &str| path.with_file_name(file).exists();
+            path.join("CACHEDIR.TAG").exists() || has_beside("Cargo.toml") || has_beside("pom.xml")
+        }
+        "venv" | "env" => path().join("pyvenv.cfg").exists(),
+        _ => CACHE_FOLDERS.contains(&name) || name.ends_with(".egg-info"),
+    };
+    if is_cache {
+        return Some(ByProduct::Cache);
+    }
+    PRIVATE_FOLDERS.contains(&name).then_some(ByProduct::Other)
+}
+
+fn of_hidden_file(name: &str) -> Option<ByProduct> {
+    if name.ends_with(".pyc") {
+        return Some(ByProduct::Cache);
+    }
+    if !name.starts_with('.') {
+        return None;
+    }
+    if matches!(name, ".coverage" | ".DS_Store" | ".eslintcache") || name.starts_with(".coverage.")
+    {
+        return Some(ByProduct::Cache);
+    }
+    let is_temporary =
+        name.starts_with(".#") || name.starts_with(".phasegate-") || name.ends_with(".swp");
+    (is_temporary || name == ".git").then_some(ByProduct::Other)
+}
+
+/// Output folders count at the top of the project, and at the top of a monorepo's package.
+fn is_in_output_folder(root: &Path, below: &str) -> bool {
+    let parts: Vec<_> = below.split('/').take(4).collect();
+    let (name, rest) = match parts.as_slice() {
+        ["packages" | "apps", _, name, rest @ ..] | [name, rest @ ..] => (name, rest),
+        [] => return false,
+    };
+    // A plain file named `build` is most likely a script.
+    OUTPUT_FOLDERS.contains(name) && (!rest.is_empty() || !root.join(below).is_file())
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}

@@ -1,0 +1,111 @@
+//! Tells from the reflog how HEAD has moved.
+//!
+//! A commit is the agent's own work. A pull, a merge, a rebase or a branch switch brings in work
+//! that was done elsewhere, and the files that it changes are held against nobody.
+
+use std::collections::{HashMap, HashSet};
+
+use super::git::Git;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    Commit,
+    /// A pull, a merge, a rebase or a branch switch.
+    Merge,
+    Other,
+}
+
+/// One move of HEAD, or several in a row that have the same cause.
+struct HeadMove {
+    cause: Cause,
+    from: Option<String>,
+    to: String,
+}
+
+/// Whether a commit has been made since HEAD was at `since`.
+pub fn has_commit_since(git: &Git, since: Option<&str>) -> bool {
+    moves_since(git, since)
+        .iter()
+        .any(|step| step.cause == Cause::Commit)
+}
+
+/// The files that a pull or a branch switch has changed, and that nobody has changed further.
+pub struct MergedFiles(HashSet<String>);
+
+impl MergedFiles {
+    pub fn since(git: &Git, since: Option<&str>) -> Self {
+        let mut source_commits = HashMap::new();
+        for step in moves_since(git, since) {
+            if step.cause == Cause::Merge {
+                for path in git.changed_between(step.from.as_deref(), &step.to) {
+                    source_commits.insert(path, step.to.clone());
+                }
+            }
+        }
+        let mut edited_since = HashMap::new();
+        source_commits.retain(|path, commit| {
+            let entry = edited_since.entry(commit.clone());
+            let edited = entry.or_insert_with(|| git.changed_on_disk_since(commit));
+            !edited.contains(path)
+        });
+        Self(source_commits.into_keys().collect())
+    }
+
+    /// A submodule is listed as one path, which stands for all of its files.
+    pub fn contains(&self, path: &str) -> bool {
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        self.0.contains(path) || folders.any(|folder| self.0.contains(folder))
+    }
+}
+
+/// How HEAD got here from `since`, oldest move first. With no reflog, a move counts as a commit.
+fn moves_since(git: &Git, since: Option<&str>) -> Vec<HeadMove> {
+    let Some(head) = git.head().filter(|head| Some(head.as_str()) != since) else {
+        return Vec::new();
+    };
+    let options = [
+        "--no-show-signature",
+        "-z",
+        "-n",
+        "1000",
+        "--format=%H %gs",
+        "HEAD",
+        "--",
+    ];
+    let log = git.list(&[&["log", "--walk-reflogs"][..], &options].concat());
+    let mut entries: Vec<_> = log
+        .iter()
+        .map(|entry| entry.split_once(' ').unwrap_or((entry, "")))
+        .take_while(|(id, _)| Some(*id) != since)
+        .collect();
+    if entries.first().is_none_or(|(id, _)| *id != head) {
+        entries.insert(0, (&head, ""));
+    }
+
+    let mut moves: Vec<HeadMove> = Vec::new();
+    for (id, message) in entries.into_iter().rev() {
+        let cause = cause_of(message);
+        match moves.last_mut() {
+            // A rebase leaves many entries, of which only the first and the last matter.
+            Some(last) if last.cause == cause => id.clone_into(&mut last.to),
+            last => {
+                let from = last.map_or(since, |last| Some(&last.to)).map(str::to_owned);
+                moves.push(HeadMove {
+                    cause,
+                    from,
+                    to: id.to_owned(),
+                });
+            }
+        }
+    }
+    moves
+}
+
+fn cause_of(reflog_message: &str) -> Cause {
+    match reflog_message.split([' ', ':']).next().unwrap_or_default() {
+        "pull" | "merge" | "rebase" | "checkout" | "clone" => Cause::Merge,
+        "commit" if reflog_message.starts_with("commit (merge)") => Cause::Merge,
+        "reset" | "Branch" => Cause::Other,
+        _ => Cause::Commit,
+    }
+}

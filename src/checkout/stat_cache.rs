@@ -1,0 +1,118 @@
+//! Turns a walk into a snapshot, reading only the files whose `stat` has changed.
+//!
+//! The cache remembers each file's hash beside its size and times, much as git's index does.
+
+use std::path::Path;
+
+use super::snapshot::{Hash, Snapshot};
+use super::tracked::TrackedFiles;
+use super::walk::{self, WalkScope, WalkedFile};
+use crate::base::disk;
+use crate::base::platform::{self, Stat};
+
+/// A larger file counts by its size and time.
+const MAX_HASHED_BYTES: u64 = 64 << 20;
+
+/// A file this new could change again within one tick of the file system's clock, so its hash
+/// isn't remembered.
+const TOO_NEW_NS: i64 = 2_000_000_000;
+
+/// Reading small files is half waiting, so one thread per core would leave a small machine idle.
+const MIN_READERS: usize = 8;
+
+/// Starting threads costs more than walking fewer files than this.
+const MIN_FILES_FOR_THREADS: usize = 1000;
+
+type Entry<'a> = (&'a str, Stat, Hash);
+
+pub fn take_snapshot(scope: &WalkScope, tracked: &TrackedFiles) -> Snapshot {
+    let now = chrono::Utc::now().timestamp_nanos_opt().unwrap_or_default();
+    let is_settled = |file: &WalkedFile| file.stat.changed_ns < now - TOO_NEW_NS;
+    let cache_path = scope.root.state_folder().join("stat-cache");
+    let stored = fs_err::read(&cache_path).unwrap_or_default();
+    let cached: Vec<Entry> = postcard::from_bytes(&stored).unwrap_or_default();
+    let is_known_small = (1..MIN_FILES_FOR_THREADS).contains(&cached.len());
+    let files = walk::walk(scope, tracked, !is_known_small);
+
+    let mut hashes = cached_hashes(&cached, &files);
+    let unknown: Vec<_> = hashes
+        .iter_mut()
+        .zip(&files)
+        .filter(|(hash, _)| hash.is_none())
+        .collect();
+    let cacheable = unknown.iter().filter(|(_, file)| is_settled(file));
+    let reads_saved: u64 = cacheable.map(|(_, file)| 1 + file.stat.size / 16_384).sum();
+    hash_all(scope.root.path(), unknown);
+
+    let hashed = || files.iter().zip(hashes.iter().flatten());
+    // Writing the cache costs about as much as reading one file in two hundred.
+    if reads_saved > files.len() as u64 / 200 {
+        let settled = hashed().filter(|(file, _)| is_settled(file));
+        let entries: Vec<Entry> = settled
+            .map(|(file, hash)| (&*file.name, file.stat, *hash))
+            .collect();
+        if let Ok(bytes) = postcard::to_stdvec(&entries) {
+            // Without the cache the next snapshot is only slower.
+            disk::write(&cache_path, &bytes).ok();
+        }
+    }
+    Snapshot::new(hashed().map(|(file, hash)| (file.name.as_str(), *hash)))
+}
+
+/// Both lists are in order of name.
+fn cached_hashes(cached: &[Entry], files: &[WalkedFile]) -> Vec<Option<Hash>> {
+    let mut entries = cached.iter().peekable();
+    let look_up = |file: &WalkedFile| {
+        while entries
+            .next_if(|(path, ..)| *path < file.name.as_str())
+            .is_some()
+        {}
+        let (_, stat, hash) = entries.next_if(|(path, ..)| *path == file.name)?;
+        (*stat == file.stat).then_some(*hash)
+    };
+    files.iter().map(look_up).collect()
+}
+
+fn hash_all(root: &Path, mut files: Vec<(&mut Option<Hash>, &WalkedFile)>) {
+    let hash_each = |files: &mut [(&mut Option<Hash>, &WalkedFile)]| {
+        for (slot, file) in files {
+            **slot = Some(hash(&file.path(root), file.stat, file.is_link));
+        }
+    };
+    if files.len() < 64 {
+        return hash_each(&mut files);
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let share = files.len().div_ceil(cores.max(MIN_READERS));
+    std::thread::scope(|scope| {
+        for files in files.chunks_mut(share) {
+            scope.spawn(|| hash_each(files));
+        }
+    });
+}
+
+/// One file's hash, as a snapshot would have it.
+pub fn hash_file(path: &Path) -> Option<Hash> {
+    let metadata = path.symlink_metadata().ok()?;
+    let is_link = metadata.is_symlink();
+    (metadata.is_file() || is_link).then(|| hash(path, platform::stat(&metadata), is_link))
+}
+
+fn hash(path: &Path, stat: Stat, is_link: bool) -> Hash {
+    let by_stat = || Hash::of(format!("{} {}", stat.size, stat.modified_ns).as_bytes());
+    if !is_link && stat.size > MAX_HASHED_BYTES {
+        return by_stat();
+    }
+    hash_content(path, stat, is_link).unwrap_or_else(|_| by_stat())
+}
+
+fn hash_content(path: &Path, stat: Stat, is_link: bool) -> std::io::Result<Hash> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&[u8::from(is_link), u8::from(stat.executable && !is_link)]);
+    if is_link {
+        hasher.update(path.read_link()?.as_os_str().as_encoded_bytes());
+    } else {
+        hasher.update_reader(std::fs::File::open(path)?)?;
+    }
+    Ok(hasher.finalize().into())
+}

@@ -1,0 +1,102 @@
+//! Which agents a project is set up for. `init`, `sync`, `doctor` and `uninstall` share this.
+
+use anyhow::{Context, Result, ensure};
+use toml_edit::{Array, DocumentMut};
+
+use crate::engine::Project;
+use crate::host::{Adapter, Place, Plan, claude, registry};
+use crate::manifest::Manifest;
+
+pub type Agents = Vec<&'static dyn Adapter>;
+
+pub fn place(is_for_user: bool) -> Result<Place> {
+    if !is_for_user {
+        return Ok(Place::Project);
+    }
+    ensure!(
+        std::env::home_dir().is_some(),
+        "there is no home folder; set HOME"
+    );
+    Ok(Place::User)
+}
+
+/// Those that the manifest lists. One that lists none stands for the default.
+pub fn recorded(manifest: &Manifest) -> Result<Agents> {
+    if manifest.agents.is_empty() {
+        return Ok(vec![registry::default()]);
+    }
+    let named = manifest.agents.iter().map(|name| registry::named(name));
+    named
+        .collect::<Result<_>>()
+        .context("in phasegate.toml, under `agents`")
+}
+
+/// The agent whose way of typing commands a person in a terminal is told.
+pub fn first(project: &Project) -> &'static dyn Adapter {
+    let recorded = project.manifest().and_then(recorded).unwrap_or_default();
+    recorded.first().copied().unwrap_or_else(registry::default)
+}
+
+/// Those that have any of our files in a place.
+pub fn installed(project: &Project, place: Place) -> Agents {
+    let is_installed = |agent: &&dyn Adapter| registry::is_installed(*agent, project.path(), place);
+    registry::ADAPTERS
+        .into_iter()
+        .filter(is_installed)
+        .collect()
+}
+
+/// Each agent of either list, once, in the order in which they come.
+pub fn union(first: &[&'static dyn Adapter], second: &[&'static dyn Adapter]) -> Agents {
+    let mut all = Agents::new();
+    for agent in first.iter().chain(second) {
+        if !all.iter().any(|other| other.name() == agent.name()) {
+            all.push(*agent);
+        }
+    }
+    all
+}
+
+pub fn names(agents: &[&'static dyn Adapter]) -> Vec<&'static str> {
+    agents.iter().map(|agent| agent.name()).collect()
+}
+
+pub fn is_served_by_claudes_files(agent: &dyn Adapter) -> bool {
+    agent.name() == "copilot"
+}
+
+/// The manifest's text with these for its `agents`, and its comments as they were.
+pub fn with_recorded(manifest: &str, names: &[&str]) -> Result<String> {
+    let wanted = Array::from_iter(names.iter().copied());
+    let mut document: DocumentMut = manifest.parse()?;
+    let Some(recorded) = document
+        .get_mut("agents")
+        .and_then(|item| item.as_value_mut())
+    else {
+        // At the very top it belongs to no table, whatever comments are turned into tables later.
+        return Ok(format!("agents = {wanted}\n\n{manifest}"));
+    };
+    let is_same = recorded.as_array().is_some_and(|old| {
+        old.iter()
+            .map(|name| name.as_str())
+            .eq(names.iter().copied().map(Some))
+    });
+    if is_same {
+        return Ok(manifest.to_owned());
+    }
+    let comments = recorded.decor().clone();
+    *recorded = wanted.into();
+    *recorded.decor_mut() = comments;
+    Ok(document.to_string())
+}
+
+/// Writes the planned files, and says what was done.
+pub fn apply(plan: Plan, if_nothing: &str) -> Result<String> {
+    let root = plan.root();
+    let done = plan.apply(if_nothing)?;
+    let local_settings = root.path().join(claude::LOCAL_SETTINGS);
+    if local_settings.exists() {
+        claude::ignore_local_settings(root)?;
+    }
+    Ok(done)
+}

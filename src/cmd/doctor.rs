@@ -1,0 +1,184 @@
+//! `phasegate doctor` finds out why the hooks aren't firing, and gives each failure its remedy.
+//!
+//! Each host checks its own settings and trust. Then its installed command line is tried for real,
+//! on an early write in a scratch project.
+
+use anyhow::ensure;
+
+use super::context::Context;
+use super::scenario::Stage;
+use super::{agents, sync};
+use crate::base::{platform, text};
+use crate::engine::{Answer, Project, Result, Transaction};
+use crate::host::{self, Adapter, Diagnosis, Place, registry};
+use crate::render::{self, history};
+use crate::run::hook_log;
+
+/// Find out why the hooks aren't firing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  phasegate doctor")]
+pub struct Args {}
+
+pub fn run(context: &Context) -> Result<Answer> {
+    let project = context.project();
+    let mut found = vec![check_binary()];
+    let set_up = agents_to_check(project);
+    for agent in &set_up {
+        found.extend(diagnose(project, *agent));
+    }
+    // Copilot CLI needs no set-up of its own here, but this person may not use it in this project.
+    for agent in registry::ADAPTERS {
+        let is_served = agents::is_served_by_claudes_files(agent)
+            && registry::is_installed(registry::default(), project.path(), Place::Project)
+            && !agents::names(&set_up).contains(&agent.name());
+        if is_served && platform::find_on_path(agent.name()).is_some() {
+            found.extend(
+                diagnose(project, agent)
+                    .into_iter()
+                    .map(Diagnosis::softened),
+            );
+        }
+    }
+    if project.has_manifest() {
+        found.push(check_manifest(context));
+    }
+    found.push(check_state(project));
+    found.push(check_last_hook(project));
+
+    let is_sound = !found
+        .iter()
+        .any(|line| matches!(line, Diagnosis::Fail { .. }));
+    Ok(Answer::text(text::join(found.iter().map(as_line), "\n")).with_success(is_sound))
+}
+
+fn as_line(diagnosis: &Diagnosis) -> String {
+    match diagnosis {
+        Diagnosis::Ok(seen) => format!("[ok]   {seen}"),
+        Diagnosis::Warn { seen, remedy } => format!("[warn] {seen}\n       Remedy: {remedy}."),
+        Diagnosis::Fail { seen, remedy } => format!("[fail] {seen}\n       Remedy: {remedy}."),
+    }
+}
+
+/// Those that the manifest lists, and any other that has our files. With neither, it is the default.
+fn agents_to_check(project: &Project) -> Vec<&'static dyn Adapter> {
+    let listing = project
+        .manifest()
+        .ok()
+        .filter(|manifest| !manifest.agents.is_empty());
+    let listed = listing
+        .and_then(|manifest| agents::recorded(manifest).ok())
+        .unwrap_or_default();
+    let installed = agents::union(
+        &agents::installed(project, Place::Project),
+        &agents::installed(project, Place::User),
+    );
+    let all = agents::union(&listed, &installed);
+    if all.is_empty() {
+        vec![registry::default()]
+    } else {
+        all
+    }
+}
+
+fn diagnose(project: &Project, agent: &dyn Adapter) -> Vec<Diagnosis> {
+    let mut found = agent.diagnose(project.root());
+    let Some(line) = agent.installed_command(project.path()) else {
+        return found;
+    };
+    let subject = format!("under {}, the installed command line", agent.title());
+    found.push(match try_early_write(agent, &line) {
+        Ok(()) => Diagnosis::Ok(format!(
+            "{subject} refused an early Write in a scratch project"
+        )),
+        Err(error) => Diagnosis::fail(
+            format!("{subject} did not refuse an early Write: {error:#}"),
+            "see to the failures above, then run `phasegate sync --apply`",
+        ),
+    });
+    found
+}
+
+fn try_early_write(agent: &dyn Adapter, hook_line: &str) -> anyhow::Result<()> {
+    let mut stage = Stage::new([("phasegate.toml", "")])?;
+    stage.person_types("/game-start ulysses --set test=true")?;
+    let fields = agent.sample_write(&stage.path().join("src/early.txt"));
+    let reply = stage
+        .call_hook(
+            platform::shell(hook_line),
+            agent.before_call_event(),
+            fields,
+        )?
+        .to_string();
+    ensure!(
+        reply.contains("\"deny\"") && reply.contains("reconnaissance"),
+        "it raised no objection"
+    );
+    Ok(())
+}
+
+fn check_binary() -> Diagnosis {
+    let Some(path) = platform::find_on_path("phasegate") else {
+        return Diagnosis::fail(
+            "phasegate is not on the PATH, so the hooks do nothing",
+            "put the binary's folder, such as ~/.cargo/bin, on the PATH that the agent starts with",
+        );
+    };
+    let version = host::version_of(&path);
+    let path = path.display();
+    if version.ends_with(env!("CARGO_PKG_VERSION")) {
+        Diagnosis::Ok(format!("{version} is on the PATH, at {path}"))
+    } else {
+        Diagnosis::warn(
+            format!("the hooks run {path}, which is another version: {version}"),
+            "install one version only",
+        )
+    }
+}
+
+fn check_manifest(context: &Context) -> Diagnosis {
+    let drifted = match sync::drift(context, Place::Project) {
+        Ok(plan) => plan.changed_files(),
+        Err(error) => {
+            return Diagnosis::fail(
+                format!("{error:#}"),
+                "mend it, and check with `phasegate validate`",
+            );
+        }
+    };
+    if drifted.is_empty() {
+        Diagnosis::Ok("the settings and stubs are in sync with phasegate.toml".to_owned())
+    } else if agents::installed(context.project(), Place::Project).is_empty() {
+        // The hooks come from the user's settings or from the plugin.
+        Diagnosis::Ok("phasegate.toml loads".to_owned())
+    } else {
+        Diagnosis::fail(
+            format!("drift from phasegate.toml in {}", text::some_of(drifted, 5)),
+            "run `phasegate sync --apply`",
+        )
+    }
+}
+
+fn check_state(project: &Project) -> Diagnosis {
+    match Transaction::preview(project) {
+        Ok(Some(preview)) => Diagnosis::Ok(render::position(&preview.position())),
+        Ok(None) => Diagnosis::Ok("there is no run".to_owned()),
+        Err(error) => Diagnosis::fail(
+            render::error(registry::default().vocabulary(), &error),
+            "run `phasegate abort`",
+        ),
+    }
+}
+
+fn check_last_hook(project: &Project) -> Diagnosis {
+    match hook_log::read(project.store()).last() {
+        Some(record) => {
+            let ago = history::time_between(record.at, chrono::Utc::now());
+            Diagnosis::Ok(format!("a hook last fired {ago} ago: {}", record.event))
+        }
+        None => Diagnosis::warn(
+            "no hook has fired here yet",
+            "start the agent in this folder, trust it, and send a prompt",
+        ),
+    }
+}

@@ -1,0 +1,102 @@
+//! The verbs that look back: `log`, `runs` and `report`.
+
+use anyhow::anyhow;
+
+use super::context::Context;
+use crate::engine::{Answer, Result, moves};
+use crate::render::history;
+use crate::render::write_up::WriteUp;
+use crate::run::{Entry, State};
+
+/// Show a run's journal
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  phasegate log")]
+pub struct LogArgs {
+    /// A run's id, or the start of one; the default is the latest run
+    run: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// List the runs played here
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  phasegate runs")]
+pub struct RunsArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Write a run up for a pull request
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  phasegate report\n  phasegate report --html > run.html")]
+pub struct ReportArgs {
+    /// A run's id, or the start of one; the default is the latest run
+    run: Option<String>,
+    /// Print one self-contained page in place of Markdown
+    #[arg(long)]
+    html: bool,
+}
+
+pub fn log(context: &Context, args: LogArgs) -> Result<Answer> {
+    let state = find_run(context, args.run.as_deref())?;
+    let entries = entries_of(context, &state);
+    if args.json {
+        Answer::json(&entries)
+    } else {
+        Ok(Answer::text(history::journal(&entries)))
+    }
+}
+
+pub fn runs(context: &Context, args: RunsArgs) -> Result<Answer> {
+    let runs = context.project().store().all_runs()?;
+    if !args.json {
+        return Ok(Answer::text(history::runs(&runs)));
+    }
+    Answer::json(
+        &runs
+            .iter()
+            .map(State::public_json)
+            .collect::<anyhow::Result<Vec<_>>>()?,
+    )
+}
+
+pub fn report(context: &Context, args: ReportArgs) -> Result<Answer> {
+    // This judges the gate again, so that a live run is written up as it stands now.
+    moves::status(&context.caller)?;
+    let state = find_run(context, args.run.as_deref())?;
+    let write_up = WriteUp::new(&state, &entries_of(context, &state));
+    Ok(Answer::data(if args.html {
+        write_up.html()
+    } else {
+        write_up.markdown()
+    }))
+}
+
+/// The run whose id starts with `typed`, or else the latest.
+fn find_run(context: &Context, typed: Option<&str>) -> Result<State> {
+    let store = context.project().store();
+    let Some(typed) = typed else {
+        let latest = match store.peek()? {
+            Some(current) => Some(current),
+            None => store.all_runs()?.pop(),
+        };
+        return Ok(latest.ok_or_else(|| context.caller.no_run())?);
+    };
+    let mut runs = store.all_runs()?;
+    runs.retain(|run| run.run_id().starts_with(typed));
+    let fault = match runs.len() {
+        1 => return Ok(runs.remove(0)),
+        0 => format!("there is no run `{typed}`"),
+        several => format!("{several} runs have an id that starts with `{typed}`"),
+    };
+    Err(anyhow!("{fault}; `phasegate runs` lists them").into())
+}
+
+fn entries_of(context: &Context, state: &State) -> Vec<Entry> {
+    let journal = context.project().store().journal();
+    journal
+        .filter(|entry| entry.run_id == state.run_id())
+        .collect()
+}

@@ -1,0 +1,171 @@
+//! `phasegate init` writes the manifest, and installs our hooks and commands for the chosen agents.
+//!
+//! It only ever adds: agents that were set up before stay, and the manifest records them all.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use super::context::Context;
+use super::{agents, stubs};
+use crate::base::names::MANIFEST;
+use crate::base::platform;
+use crate::base::source::Source;
+use crate::engine::{Answer, Result};
+use crate::game::{self, Library};
+use crate::host::{Adapter, Place, Plan, Setup, claude, registry};
+use crate::manifest::Manifest;
+
+/// Set phasegate up: the manifest, hooks, permission rules and commands
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  phasegate init
+  phasegate init --agent codex --agent gemini
+  phasegate init --user
+  phasegate init --from .claude/skill-manifest.json")]
+pub struct Args {
+    /// Set it up for this agent, and not for Claude Code: claude, codex, gemini or copilot. It may be repeated
+    #[arg(long = "agent", value_name = "NAME", value_delimiter = ',', value_parser = registry::named)]
+    agents: Vec<&'static dyn Adapter>,
+    /// In your own settings, for every project
+    #[arg(long)]
+    user: bool,
+    /// Also show the run in Claude Code's status line, unless there is one already
+    #[arg(long)]
+    statusline: bool,
+    /// Carry over the hooks of a skill-manifest.json
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Answer> {
+    context.caller.ensure_may_set_up("init")?;
+    let place = agents::place(args.user)?;
+    let asked_for = if args.agents.is_empty() {
+        vec![registry::default()]
+    } else {
+        args.agents.clone()
+    };
+    let mut plan = Plan::new(context.project().root());
+    if place == Place::User {
+        plan_for_user(context, &args, &asked_for, &mut plan)?;
+    } else {
+        plan_for_project(context, &args, &asked_for, &mut plan)?;
+    }
+
+    if platform::find_on_path("phasegate").is_none() {
+        plan.remark("phasegate is not on the PATH, so the hooks will do nothing until it is.");
+    }
+    for step in asked_for.iter().filter_map(|agent| agent.trust_step(place)) {
+        plan.remark(step);
+    }
+    if args.agents.is_empty() {
+        name_other_agents(context, place, &mut plan);
+    }
+    let done = agents::apply(plan, "Everything was in place already.")?;
+    let first = asked_for[0];
+    Ok(Answer::text(format!(
+        "{done}\nNext: start {} and type {}ulysses-protocol <what is wrong>. `phasegate games` lists \
+         the other games.",
+        first.title(),
+        first.vocabulary().sigil
+    )))
+}
+
+const TEMPLATE: &str = include_str!("phasegate.toml");
+
+fn plan_for_user(
+    context: &Context,
+    args: &Args,
+    asked_for: &[&'static dyn Adapter],
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
+    ensure!(
+        args.from.is_none(),
+        "--from imports into a project's phasegate.toml, so it can't go with --user"
+    );
+    let manifest = Manifest::default();
+    let all = agents::union(
+        &agents::installed(context.project(), Place::User),
+        asked_for,
+    );
+    let setup = Setup {
+        manifest: &manifest,
+        stubs: &stubs::all(context, &Library::bundled(), &manifest),
+        agents: &agents::names(&all),
+        wants_status_line: args.statusline,
+    };
+    all.iter()
+        .try_for_each(|agent| agent.install(plan, Place::User, Some(&setup)))
+}
+
+fn plan_for_project(
+    context: &Context,
+    args: &Args,
+    asked_for: &[&'static dyn Adapter],
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
+    let project = context.project();
+    let template = || Source {
+        name: MANIFEST.to_owned(),
+        text: TEMPLATE.to_owned(),
+    };
+    let mut source = Manifest::source(project.path())?.unwrap_or_else(template);
+    let manifest = Manifest::parse(&source)?;
+    if let Some(file) = &args.from {
+        source.text += &claude::import_hooks(plan, &context.cwd.join(file), &manifest)?;
+    }
+    // A manifest that lists no agents may belong to a project that was set up for Claude Code.
+    let earlier = if manifest.agents.is_empty() {
+        agents::installed(project, Place::Project)
+    } else {
+        agents::recorded(&manifest)?
+    };
+    let all = agents::union(&earlier, asked_for);
+    let names = agents::names(&all);
+    if !args.agents.is_empty() || !manifest.agents.is_empty() || all.len() > 1 {
+        source.text = agents::with_recorded(&source.text, &names)?;
+    }
+
+    let manifest = Manifest::parse(&source)?;
+    plan.set(project.path().join(MANIFEST), Some(source.text), "")?;
+    let setup = Setup {
+        manifest: &manifest,
+        stubs: &stubs::all(context, &project.library(), &manifest),
+        agents: &names,
+        wants_status_line: args.statusline,
+    };
+    for agent in all {
+        agent.install(plan, Place::Project, Some(&setup))?;
+    }
+
+    let set_test = manifest.vars.get("test").map(|test| test.0.as_str());
+    plan.remark(
+        match set_test.or_else(|| game::detect_test_command(project.path())) {
+            Some(test) => format!(
+                "The test command is `{test}`. To change it, set `test` under [vars] in {MANIFEST}."
+            ),
+            None => format!("No test command was found. Set `test` under [vars] in {MANIFEST}."),
+        },
+    );
+    Ok(())
+}
+
+fn name_other_agents(context: &Context, place: Place, plan: &mut Plan) {
+    let set_up = agents::names(&agents::installed(context.project(), place));
+    for agent in &registry::ADAPTERS[1..] {
+        let name = agent.name();
+        if set_up.contains(&name) || platform::find_on_path(name).is_none() {
+            continue;
+        }
+        let title = agent.title();
+        if place == Place::Project && agents::is_served_by_claudes_files(*agent) {
+            plan.remark(format!(
+                "{title} is on the PATH too. It runs these same hooks, once you trust the folder."
+            ));
+        } else {
+            let user = if place == Place::User { " --user" } else { "" };
+            plan.remark(format!("{title} is on the PATH too. To set it up, run `phasegate init{user} --agent {name}`."));
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The command line: a file for each verb, with its arguments as a clap `Args` struct.
+//!
+//! A verb reads its arguments, calls the engine, and has `render` word the result. A command that is
+//! typed in an agent's session goes through `slash`, which reads it for the same clap parser, so a
+//! command and its verb can't differ. `hook.rs` is the way in for every event of every host.
+
+mod abort;
+mod accept;
+mod agents;
+mod approve;
+mod back;
+mod budget;
+mod check;
+mod cli;
+mod context;
+mod demo;
+mod doctor;
+mod entry;
+mod explain;
+mod finish;
+mod games;
+#[cfg(test)]
+mod generated;
+mod graph;
+mod history;
+mod hook;
+mod init;
+mod lint;
+mod new;
+mod pause;
+mod resume;
+mod scenario;
+mod set;
+mod skip;
+mod slash;
+mod slash_param;
+mod start;
+mod stats;
+mod status;
+mod statusline;
+mod stubs;
+mod sync;
+mod terminal;
+mod test;
+mod uninstall;
+mod validate;
+
+pub use entry::main;

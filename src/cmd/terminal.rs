@@ -1,0 +1,98 @@
+//! All that is printed.
+//!
+//! anstream drops the colour for a pipe or for NO_COLOR, and a pipe that has been closed is no error.
+
+use std::cell::RefCell;
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::base::text;
+use crate::engine::Answer;
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const DOUBT: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const LEAD: Style = Style::new().bold();
+
+/// The words that are coloured where a line starts with them.
+const MARKS: [(&str, Style); 12] = [
+    ("[met]", GOOD),
+    ("[ok]", GOOD),
+    ("[stale]", DOUBT),
+    ("[not run]", DOUBT),
+    ("[warn]", DOUBT),
+    ("[unmet]", BAD),
+    ("[breach]", BAD),
+    ("[fail]", BAD),
+    ("error:", BAD),
+    ("Missing:", BAD),
+    ("Next:", LEAD),
+    ("Verdict:", LEAD),
+];
+
+pub fn print(answer: &Answer) {
+    if !answer.is_data {
+        say(&answer.text);
+    } else if !answer.text.is_empty() {
+        let data = format!("{}\n", answer.text.trim_end_matches('\n'));
+        std::io::stdout().write_all(data.as_bytes()).ok();
+    }
+}
+
+pub fn say(text: &str) {
+    anstream::stdout().write_all(paint(text).as_bytes()).ok();
+}
+
+pub fn error(text: &str) {
+    let lead = if text.starts_with("error") {
+        ""
+    } else {
+        "error: "
+    };
+    anstream::stderr()
+        .write_all(paint(&format!("{lead}{text}")).as_bytes())
+        .ok();
+}
+
+fn paint(text: &str) -> String {
+    text::printable(text)
+        .lines()
+        .map(|line| paint_line(line) + "\n")
+        .collect()
+}
+
+fn paint_line(line: &str) -> String {
+    match MARKS
+        .iter()
+        .find(|(mark, _)| line.trim_start().starts_with(mark))
+    {
+        Some((mark, style)) => line.replacen(mark, &format!("{style}{mark}{style:#}"), 1),
+        None if line.starts_with("> ") => format!("{LEAD}{line}{LEAD:#}"),
+        None => line.to_owned(),
+    }
+}
+
+/// Shows on a terminal that slow work is going on.
+#[derive(Default)]
+pub struct Spinner(RefCell<Option<ProgressBar>>);
+
+impl Spinner {
+    /// `None` takes it off the screen.
+    pub fn show(&self, message: Option<String>) {
+        self.0.take();
+        let Some(message) = message.filter(|_| std::io::stderr().is_terminal()) else {
+            return;
+        };
+        let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}");
+        let spinner = ProgressBar::new_spinner()
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
+            .with_message(text::printable(&message).into_owned())
+            .with_finish(ProgressFinish::AndClear);
+        spinner.tick();
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        self.0.replace(Some(spinner));
+    }
+}

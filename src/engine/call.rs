@@ -1,0 +1,120 @@
+//! A tool call, and the actions that it comes to.
+
+use std::path::{Path, PathBuf};
+
+use super::file_edit::{self, FileEdit};
+use super::project::Project;
+use crate::action::{Action, Patch, WriteScope};
+use crate::base::paths;
+use crate::rules::Edit;
+use crate::shell::TooComplex;
+
+pub struct Call {
+    /// The same before and after the call.
+    pub id: String,
+    pub tool: String,
+    /// The names that other hosts have for this tool, so that one `deny_tools` serves them all.
+    pub aliases: Vec<String>,
+    pub operation: Operation,
+}
+
+pub enum Operation {
+    /// It changes no file itself.
+    ReadOnly,
+    /// It edits one file. There are several where the host may take any of them for the one meant.
+    Edit(Vec<FileEdit>),
+    Patch(Patch),
+    Shell {
+        line: String,
+        /// Where the line runs, if that is not the event's folder.
+        folder: Option<PathBuf>,
+    },
+    /// What it does can't be told beforehand.
+    Unknown,
+    Worktree,
+    /// It sends text that will reach an agent as if it were typed.
+    Prompt(String),
+}
+
+impl Call {
+    pub fn actions(&self, project: &Project, cwd: &Path) -> Result<Vec<Action>, TooComplex> {
+        let names = std::iter::once(&self.tool).chain(&self.aliases);
+        let mut actions: Vec<_> = names.cloned().map(Action::Tool).collect();
+        match &self.operation {
+            Operation::ReadOnly => {}
+            Operation::Edit(edits) => {
+                for edit in edits {
+                    let path = paths::resolve(cwd, &edit.path);
+                    actions.push(Action::Write {
+                        path,
+                        reach: WriteScope::File,
+                    });
+                }
+            }
+            Operation::Patch(patch) => {
+                actions.extend(patch.actions(cwd));
+                actions.push(Action::Patch {
+                    cwd: cwd.to_owned(),
+                    patch: patch.clone(),
+                });
+            }
+            Operation::Shell { line, folder } => {
+                actions.extend(project.read_shell_line(line, folder.as_deref().unwrap_or(cwd))?);
+            }
+            Operation::Unknown => actions.push(Action::Unknown {
+                what: self.tool.clone(),
+            }),
+            Operation::Worktree => actions.push(Action::Worktree),
+            Operation::Prompt(text) => actions.push(Action::Prompt(text.clone())),
+        }
+        Ok(actions)
+    }
+
+    pub fn shell_line(&self) -> Option<&str> {
+        match &self.operation {
+            Operation::Shell { line, .. } => Some(line),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an edit tool's call, which either lands whole and is reported, or does nothing.
+    pub fn is_plain_edit(&self) -> bool {
+        matches!(self.operation, Operation::Edit(_))
+    }
+
+    /// The texts that the call would give to files, where it says. Only files for which `wanted`
+    /// holds are read; it gets the resolved path, and gives the name that the edit is to have.
+    pub fn proposed_edits(
+        &self,
+        cwd: &Path,
+        actions: &[Action],
+        wanted: &dyn Fn(&Path) -> Option<String>,
+    ) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        if let Operation::Edit(file_edits) = &self.operation {
+            for edit in file_edits {
+                let file = paths::resolve(cwd, &edit.path);
+                if let Some(name) = wanted(&file) {
+                    edits.extend(edit.proposed(&file, &name));
+                }
+            }
+        }
+        for action in actions {
+            if let Action::Patch { cwd, patch } = action {
+                edits.extend(file_edit::proposed_by_patch(patch, cwd, wanted));
+            }
+        }
+        edits
+    }
+}
+
+/// The paths that the actions are known to write in the project, from its root.
+pub fn written_paths<'a>(
+    root: &'a Path,
+    actions: &'a [Action],
+) -> impl Iterator<Item = (String, WriteScope)> + 'a {
+    actions.iter().filter_map(|action| match action {
+        Action::Write { path, reach } => Some((paths::relative(root, path)?, *reach)),
+        _ => None,
+    })
+}

@@ -1,0 +1,82 @@
+//! Why the engine didn't do what it was asked.
+//!
+//! A [`Rejection`] is a request that doesn't apply now. Its message names the command that would,
+//! which differs between hosts, so it is data for `render`. Any other error is a failure, such as a
+//! file that can't be read, and brings its own words.
+
+use super::progress::Position;
+use super::verbs::Verb;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+pub enum Error {
+    Rejected(Box<Rejection>),
+    Failed(anyhow::Error),
+}
+
+#[derive(Clone, Debug)]
+pub enum Rejection {
+    NoRun {
+        root: String,
+    },
+    /// The run's status doesn't allow the move.
+    WrongStatus(Position),
+    AlreadyRunning(Position),
+    PersonOnly(&'static Verb),
+    /// The agent has tried a verb that rewrites protected files, during a run.
+    SetupDuringRun(&'static str),
+    /// The agent's sandbox keeps a verb from storing the run.
+    StateIsReadOnly {
+        cause: String,
+    },
+    NotCurrentGate {
+        typed: String,
+        position: Position,
+    },
+    NoApprovalNeeded(Position),
+    UnwantedRole {
+        typed: String,
+        roles: Vec<String>,
+    },
+    SeveralRoles {
+        roles: Vec<String>,
+        position: Position,
+    },
+    PhaseLiesAhead {
+        phase: String,
+        position: Position,
+    },
+    /// The agent has tried to go back in a run that is escalated.
+    AgentMustWait(Position),
+    RetreatNotAllowed {
+        phase: String,
+        allowed: Vec<String>,
+        position: Position,
+    },
+    /// `--to` names no way on from this phase. `ways` are those that there are.
+    NoSuchWay {
+        typed: String,
+        ways: Vec<String>,
+        position: Position,
+    },
+    NothingToSkipTo(Position),
+    SkipWithoutReason,
+    /// `finish` is only for a phase that leads nowhere.
+    EndsByGate(Position),
+    NothingToAccept(Position),
+    /// The new vars would break the game, for these reasons.
+    BadVars(Vec<String>),
+}
+
+impl From<Rejection> for Error {
+    fn from(rejection: Rejection) -> Self {
+        Self::Rejected(Box::new(rejection))
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}

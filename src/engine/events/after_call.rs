@@ -1,0 +1,131 @@
+//! A tool call has run, or has failed.
+//!
+//! Its watch is closed, the gate opens if the call has completed it, and the manifest's rules and
+//! budget take in what has landed.
+
+use super::context::Context;
+use super::{briefing, budget_checks, rule_checks, turn};
+use crate::action::Action;
+use crate::engine::call::{self, Call};
+use crate::engine::error::Result;
+use crate::engine::event::CallEnd;
+use crate::engine::message::Message;
+use crate::engine::transaction::Transaction;
+use crate::engine::{advance, delivery, watch};
+use crate::game::{Check, Criterion};
+use crate::run::Status;
+
+pub fn handle(context: &mut Context, call: &Call, end: CallEnd) -> Result<()> {
+    context.record.tool = Some(call.tool.clone());
+    // A shell line or a patch that failed may have written first. A plain edit that failed has not.
+    let actions = if end.failed && call.is_plain_edit() {
+        Vec::new()
+    } else {
+        call.actions(context.project, context.event.cwd)
+            .unwrap_or_default()
+    };
+    let written: Vec<_> = call::written_paths(context.project.path(), &actions)
+        .map(|(path, _)| path)
+        .collect();
+    context.record.target = written.first().cloned();
+
+    if let Some(mut transaction) = context.open_run()? {
+        if transaction.status().is_active() {
+            let had_breaches = !transaction.run().breaches().is_empty();
+            take_in_call(context, &mut transaction, call, &actions, end)?;
+            // A shell line's paths may be misread, so any write of its may have completed the gate.
+            let may_be_misread = call.shell_line().is_some()
+                && actions.iter().any(|action| action.written().is_some());
+            look_at_gate(
+                context,
+                &mut transaction,
+                &written,
+                had_breaches || may_be_misread,
+            )?;
+        }
+        briefing::if_due(context, &mut transaction)?;
+        context.commit(transaction)?;
+    }
+    if end.lacked_binary {
+        context
+            .outcome
+            .tell_model(Message::BinaryIsAt(std::env::current_exe()?));
+    }
+    rule_checks::after(context, call, &actions).and(budget_checks::after(context, call, &actions))
+}
+
+fn take_in_call(
+    context: &Context,
+    transaction: &mut Transaction,
+    call: &Call,
+    actions: &[Action],
+    end: CallEnd,
+) -> Result<()> {
+    let had_breaches = !transaction.run().breaches().is_empty();
+    turn::take_pending_write(context, transaction)?;
+    if transaction
+        .run()
+        .watches()
+        .iter()
+        .any(|watch| watch.call == call.id)
+    {
+        if actions.iter().any(Action::has_unknown_effect) {
+            turn::note_watched_call(context, transaction, true)?;
+        }
+        watch::close(transaction, &call.id, end.goes_on)?;
+    }
+    if had_breaches {
+        watch::catch_up(transaction)?;
+    }
+    if call.is_plain_edit() {
+        turn::note_writes(context, transaction, actions)?;
+    }
+    transaction.tick_clock(false)?;
+    Ok(())
+}
+
+/// Opens an `auto` gate that the call has completed, or else tells the model how its notes stand.
+fn look_at_gate(
+    context: &mut Context,
+    transaction: &mut Transaction,
+    written: &[String],
+    look_anyway: bool,
+) -> Result<()> {
+    let phase = transaction.phase();
+    let is_touched = |criterion: &Criterion| written.iter().any(|path| criterion.names(path));
+    let may_hold_now = look_anyway || phase.criteria.iter().any(is_touched);
+    if may_hold_now && let Some(opened) = advance::open_auto_gate(transaction, true)? {
+        transaction.notify(Message::GateOpened(opened));
+        return Ok(());
+    }
+
+    // Only a note's content is worth a word, since judging a change to the code would take a walk.
+    let is_touched_note = |criterion: &Criterion| {
+        matches!(criterion.check, Check::File { .. }) && is_touched(criterion)
+    };
+    let is_worth_a_word = transaction.status() == Status::Playing
+        && !delivery::has_opened_a_gate(transaction)
+        && phase.criteria.iter().any(is_touched_note);
+    if !is_worth_a_word {
+        return Ok(());
+    }
+    let gate = if transaction.gate_might_hold()? {
+        transaction.evaluate_gate()?
+    } else {
+        transaction.cached_gate()?
+    };
+    let progress = transaction.progress(gate);
+    let short_notes = progress
+        .unmet()
+        .filter(|(criterion, _)| is_touched_note(criterion));
+    let shortfalls: Vec<_> = short_notes.map(|(_, result)| result.clone()).collect();
+    let is_no_file = |criterion: &Criterion| criterion.takes_approval() || criterion.runs_command();
+    if !shortfalls.is_empty() {
+        context
+            .outcome
+            .tell_model(Message::NotesFallShort(shortfalls));
+    } else if progress.unmet().all(|(criterion, _)| is_no_file(criterion)) {
+        context.outcome.tell_model(Message::NotesInOrder(progress));
+    }
+    Ok(())
+}

@@ -1,0 +1,238 @@
+//! A tool call is about to run.
+//!
+//! The call is read into actions, and those are held against four things in turn: the verbs that
+//! only a person may use, the manifest's rules, its change budget, and the run's phase. If nothing
+//! objects, the run notes what it will need when the call has ended.
+
+use super::context::Context;
+use super::{briefing, budget_checks, person_only, pre_images, rule_checks, setup_changes, turn};
+use crate::action::Action;
+use crate::base::names::MANIFEST;
+use crate::base::text;
+use crate::engine::advance;
+use crate::engine::call::Call;
+use crate::engine::error::Result;
+use crate::engine::message::Message;
+use crate::engine::outcome::Decision;
+use crate::engine::transaction::Transaction;
+use crate::engine::watch::{self, WatchedCall};
+use crate::gate::Gate;
+use crate::policy::{self, Objection, Policy, Verdict};
+use crate::run::hook_log;
+
+pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
+    context.record.tool = Some(call.tool.clone());
+    let Some(actions) = read_actions(context, call)? else {
+        return Ok(());
+    };
+    if let Some(reason) = person_only::objection(context, &actions) {
+        context.outcome.decide(Decision::Deny, reason);
+        return Ok(());
+    }
+
+    // Rules may run scripts, so they have their say before the state is locked.
+    let mut manifest_objections = Vec::new();
+    let manifest_result =
+        rule_checks::before(context, call, &actions, &mut manifest_objections).and(
+            budget_checks::before(context, call, &actions, &mut manifest_objections),
+        );
+
+    let mut transaction = context.open_run()?;
+    let mut active = transaction
+        .as_mut()
+        .filter(|transaction| transaction.status().is_active());
+    let verdict = match &mut active {
+        Some(transaction) => judge_in_phase(context, transaction, call, &actions)?,
+        None => {
+            setup_changes::ask_person(context, call, &actions);
+            Verdict::Pass
+        }
+    };
+    for reason in manifest_objections {
+        context.outcome.decide(Decision::Deny, reason);
+    }
+    // A broken manifest mustn't stand in the way of its own repair.
+    if let Err(error) = manifest_result
+        && !writes_only_manifest(context, &actions)
+    {
+        if context.is_dry_run {
+            return Err(error);
+        }
+        context.fail(error);
+    }
+
+    let will_run = !context.outcome.is_denied() && !context.is_dry_run;
+    if will_run && let Some(transaction) = active {
+        note_call(context, transaction, call, &actions, &verdict)?;
+    }
+    if let Some(mut transaction) = transaction.filter(|_| !context.is_dry_run) {
+        briefing::if_due(context, &mut transaction)?;
+        context.commit(transaction)?;
+    }
+    if will_run && !call.is_plain_edit() {
+        pre_images::save(context.project, call, &actions)?;
+    }
+    Ok(())
+}
+
+/// `None` if the call is past a limit, and has been refused for that.
+fn read_actions(context: &mut Context, call: &Call) -> Result<Option<Vec<Action>>> {
+    let mut actions = match call.actions(context.project, context.event.cwd) {
+        Ok(actions) => actions,
+        Err(limit) if context.project.may_have_live_run() && !context.is_dry_run => {
+            context
+                .outcome
+                .decide(Decision::Deny, Message::TooComplex(limit));
+            return Ok(None);
+        }
+        Err(limit) => return Err(limit.into()),
+    };
+    // A game's scenarios are scripts, and the agent may have written them.
+    let commands = || actions.iter().filter_map(Action::command);
+    let runs_scenarios = commands().any(|command| person_only::is_verb(command, "test"));
+    let publishes =
+        commands().any(|command| command.matches("git commit") || command.matches("git push"));
+    if runs_scenarios {
+        actions.push(Action::Unknown {
+            what: "phasegate test".to_owned(),
+        });
+    }
+    context.could_write = publishes || actions.iter().any(Action::may_write);
+    context.record.target = log_target(context, &actions);
+    context.trace(|trace| trace.actions.clone_from(&actions));
+    Ok(Some(actions))
+}
+
+/// Holds the call against the phase, and adds any objection to the outcome.
+fn judge_in_phase(
+    context: &mut Context,
+    transaction: &mut Transaction,
+    call: &Call,
+    actions: &[Action],
+) -> Result<Verdict> {
+    transaction.tick_clock(false)?;
+    if !transaction.run().breaches().is_empty() {
+        watch::catch_up(transaction)?;
+    }
+    let mut verdict = ask_policy(context, transaction, call, actions)?;
+    // The gate may hold without our having noticed, and the next phase may allow the call.
+    if matches!(&verdict, Verdict::Refuse(objection) if objection.depends_on_phase())
+        && let Some(opened) = advance::open_auto_gate(transaction, false)?
+    {
+        transaction.notify(Message::GateOpened(opened));
+        verdict = ask_policy(context, transaction, call, actions)?;
+    }
+    context.trace(|trace| {
+        trace.position = Some(transaction.position());
+        trace.verdict = Some(verdict.clone());
+    });
+
+    match verdict.clone() {
+        Verdict::Pass | Verdict::Watch => {}
+        Verdict::Ask(objection) => {
+            let progress = transaction.progress(Gate::default());
+            if context.event.host.capabilities().asks_person {
+                context
+                    .outcome
+                    .decide(Decision::Ask, Message::Question(objection, progress));
+            } else {
+                context
+                    .outcome
+                    .decide(Decision::Deny, Message::CannotAsk(objection, progress));
+            }
+        }
+        Verdict::Refuse(objection) => {
+            // The refusal lists what the gate is missing, if opening it could help.
+            let gate = if objection.depends_on_phase() {
+                transaction.evaluate_gate()?
+            } else {
+                Gate::default()
+            };
+            let reason = Message::Refusal(objection, transaction.progress(gate));
+            context.outcome.decide(Decision::Deny, reason);
+        }
+    }
+    Ok(verdict)
+}
+
+fn ask_policy(
+    context: &Context,
+    transaction: &mut Transaction,
+    call: &Call,
+    actions: &[Action],
+) -> Result<Verdict> {
+    let phase = transaction.phase();
+    let gated = policy::matching_pattern(&phase.gated_commands, actions);
+    if gated.is_some() {
+        watch::catch_up(transaction)?;
+    }
+    let gate_holds = gated.is_some() && transaction.evaluate_gate()?.passed;
+    let has_unhooked_input = !context.event.host.capabilities().sees_whole_commands;
+    let mut verdict = Policy {
+        gate_holds,
+        has_unhooked_input,
+        ..transaction.policy()
+    }
+    .judge(actions);
+
+    if gate_holds
+        && let Some(pattern) = gated.cloned()
+        && turn::take_pending_write(context, transaction)?
+    {
+        verdict = verdict.or_stricter(Verdict::Refuse(Objection::GatedAfterWrite { pattern }));
+    }
+    // The shell reader only predicts. Where writes are restricted, what a line really did is looked
+    // at too, so that a gap in the program table costs a breach and is never a way round.
+    let is_restricted = transaction.policy().restricts_writes();
+    if is_restricted && call.shell_line().is_some() && actions.iter().any(Action::may_write) {
+        verdict = verdict.or_stricter(Verdict::Watch);
+    }
+    Ok(verdict)
+}
+
+/// Notes what will be needed once the call has run.
+fn note_call(
+    context: &mut Context,
+    transaction: &mut Transaction,
+    call: &Call,
+    actions: &[Action],
+    verdict: &Verdict,
+) -> Result<()> {
+    // A plain edit is noted when it has landed. Any other call may write and then fail unreported,
+    // and a line's `cd` will have moved the folder that its paths start from.
+    if !call.is_plain_edit() {
+        turn::note_writes(context, transaction, actions)?;
+    }
+    turn::note_pending_write(context, transaction, actions)?;
+    watch::allow_commit(transaction, actions)?;
+    if *verdict == Verdict::Pass {
+        return Ok(());
+    }
+    context.record.decision = hook_log::Decision::Watch;
+    if actions.iter().any(Action::has_unknown_effect) {
+        turn::note_watched_call(context, transaction, false)?;
+    }
+    let watched = WatchedCall {
+        id: &call.id,
+        tool: &call.tool,
+        session: context.event.session,
+        actions,
+        capabilities: context.event.host.capabilities(),
+    };
+    watch::open(transaction, &watched)
+}
+
+fn writes_only_manifest(context: &Context, actions: &[Action]) -> bool {
+    let manifest = context.project.path().join(MANIFEST);
+    let mut written = actions.iter().filter_map(Action::written).peekable();
+    written.peek().is_some() && written.all(|path| path == manifest)
+}
+
+/// The file that is written, or else the first program that is run.
+fn log_target(context: &Context, actions: &[Action]) -> Option<String> {
+    let target = match actions.iter().find_map(Action::written) {
+        Some(path) => context.project.display(path),
+        None => actions.iter().find_map(Action::command)?.program.clone(),
+    };
+    Some(text::clip(&target, 300).into_owned())
+}

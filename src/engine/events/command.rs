@@ -1,0 +1,117 @@
+//! One of our commands has been typed in an agent's session.
+//!
+//! Most are answered here, and their prompt never reaches the model. Those after which the agent
+//! should go on working, such as an approval, let the prompt through with a fresh brief.
+
+use std::rc::Rc;
+
+use super::context::{CommandRunner, Context};
+use super::{briefing, turn};
+use crate::engine::caller::Caller;
+use crate::engine::commands::{self, Command};
+use crate::engine::delivery::{self, Queue};
+use crate::engine::error::Result;
+use crate::engine::message::Message;
+use crate::engine::outcome::Decision;
+use crate::engine::typed_command::TypedCommand;
+use crate::run::Actor;
+
+/// The commands that anyone may use were carried out at the prompt, before this event.
+pub fn handle_confirmed(
+    context: &mut Context,
+    typed: &TypedCommand,
+    run_command: CommandRunner,
+) -> Result<()> {
+    match find(context, typed) {
+        Some(command) if command.is_person_only() => {
+            carry_out(context, &command, typed, run_command)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Our command of this name. One that is the user's own stays theirs.
+pub fn find(context: &mut Context, typed: &TypedCommand) -> Option<Command> {
+    let project = context.project;
+    let command = commands::find(project, &typed.name)?;
+    if !command.is_start() && !project.is_set_up() {
+        return None;
+    }
+    let lacks_budget = command.is_of_budget()
+        && project
+            .manifest()
+            .is_ok_and(|manifest| manifest.budget.is_none());
+    let is_foreign = typed.prefix.is_empty()
+        && (lacks_budget
+            || context
+                .event
+                .host
+                .is_foreign_command(project.path(), &typed.name));
+    context.trace(|trace| trace.command = Some((typed.name.clone(), is_foreign)));
+    (!is_foreign).then_some(command)
+}
+
+pub fn carry_out(
+    context: &mut Context,
+    command: &Command,
+    typed: &TypedCommand,
+    run_command: CommandRunner,
+) -> Result<()> {
+    let project = context.project;
+    context.record.target = Some(format!("/{}", command.name));
+    let is_agent = project.hosts().is_nested_hook() || project.is_below_agent();
+    let caller = Caller {
+        project,
+        actor: if is_agent {
+            Actor::Agent
+        } else {
+            Actor::Person
+        },
+        delivery: context.event.delivery.as_deref(),
+        command_prefix: typed.prefix,
+        show_activity: &|_| {},
+    };
+    let run = || run_command(&caller, command, &typed.args);
+    // `check` has a queue of its own, and the remaining verbs do no harm by running twice.
+    let answer = match command.verb() {
+        None => delivery::once(&caller, Queue::Custom, "", run),
+        Some(verb) if command.is_person_only() && !verb.is_of_budget() => {
+            delivery::once(&caller, Queue::Moves, "", run)
+        }
+        Some(_) => run(),
+    };
+
+    match answer {
+        Ok(answer) if answer.success && command.continues() => {
+            return continue_turn(context, &typed.name, answer.headline());
+        }
+        Ok(answer) => context
+            .outcome
+            .decide(Decision::Answer, Message::Answer(answer.text)),
+        Err(error) => {
+            let failure = Message::CommandFailed {
+                name: command.name.clone(),
+                error: Rc::new(error),
+            };
+            context.outcome.decide(Decision::Answer, failure);
+        }
+    }
+    Ok(())
+}
+
+fn continue_turn(context: &mut Context, name: &str, headline: &str) -> Result<()> {
+    let done = Message::CommandDone {
+        name: name.to_owned(),
+        headline: headline.to_owned(),
+    };
+    context.outcome.tell_model(done);
+    context
+        .outcome
+        .tell_person(Message::Answer(headline.to_owned()));
+    let Some(mut transaction) = context.open_run()? else {
+        return Ok(());
+    };
+    turn::begin(context, &mut transaction)?;
+    briefing::give(context, &mut transaction)?;
+    context.commit(transaction)
+}

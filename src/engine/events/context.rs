@@ -1,0 +1,113 @@
+//! One event on its way through the engine, and the outcome that it gathers.
+
+use std::rc::Rc;
+
+use crate::base::platform;
+use crate::engine::caller::{Answer, Caller};
+use crate::engine::commands::Command;
+use crate::engine::error::{Error, Result};
+use crate::engine::event::{Event, EventKind};
+use crate::engine::message::{Consequence, Message};
+use crate::engine::outcome::{Decision, Outcome, Trace};
+use crate::engine::project::Project;
+use crate::engine::transaction::Transaction;
+use crate::run::hook_log::{self, Record};
+
+/// Runs a command's verb with the typed arguments. Reading those takes clap, so `cmd` supplies it.
+pub type CommandRunner<'a> = &'a dyn Fn(&Caller, &Command, &str) -> Result<Answer>;
+
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub event: &'a Event<'a>,
+    pub outcome: Outcome,
+    /// The line for the log.
+    pub record: Record,
+    /// Whether the call could change anything, as far as is known so far.
+    pub could_write: bool,
+    /// For `explain`: the run isn't stored, and no script is run.
+    pub is_dry_run: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(project: &'a Project, event: &'a Event<'a>) -> Self {
+        let record = Record {
+            event: event.name.to_owned(),
+            session: event.session.to_owned(),
+            key: event.delivery.clone(),
+            ..Record::default()
+        };
+        Self {
+            project,
+            event,
+            outcome: Outcome::default(),
+            record,
+            could_write: true,
+            is_dry_run: false,
+        }
+    }
+
+    pub fn open_run(&mut self) -> Result<Option<Transaction<'a>>> {
+        let transaction = if self.is_dry_run {
+            Transaction::preview(self.project)?
+        } else {
+            Transaction::open(self.project, self.event.delivery.as_deref())?
+        };
+        if let Some(transaction) = &transaction {
+            self.trace(|trace| trace.position = Some(transaction.position()));
+            if !transaction.status().is_over() {
+                self.record.game = Some(transaction.run().game_name().to_owned());
+                self.record.phase = Some(transaction.run().phase_name().to_owned());
+            }
+        }
+        Ok(transaction)
+    }
+
+    /// The run, if its phase is being enforced.
+    pub fn open_active_run(&mut self) -> Result<Option<Transaction<'a>>> {
+        Ok(self
+            .open_run()?
+            .filter(|transaction| transaction.status().is_active()))
+    }
+
+    /// Saves the run, and passes its notices on to the model and the person.
+    pub fn commit(&mut self, mut transaction: Transaction) -> Result<()> {
+        transaction.save()?;
+        self.outcome.add_notices(transaction.take_notices());
+        Ok(())
+    }
+
+    pub fn trace(&mut self, note: impl FnOnce(&mut Trace)) {
+        if let Some(trace) = &mut self.outcome.trace {
+            note(trace);
+        }
+    }
+
+    /// In a run, an error refuses a call that could write. It never blocks a prompt or a stop.
+    pub fn fail(&mut self, error: Error) {
+        self.record.decision = hook_log::Decision::Error;
+        let error = Rc::new(error);
+        if let Some((decision, consequence)) = self.consequence_of_failure() {
+            self.outcome
+                .decide(decision, Message::Failure(Rc::clone(&error), consequence));
+        }
+        self.outcome
+            .tell_person(Message::Failure(error, Consequence::None));
+    }
+
+    fn consequence_of_failure(&self) -> Option<(Decision, Consequence)> {
+        let fails_closed = platform::is_switched_on("HOOKS_FAIL_CLOSED");
+        match self.event.kind {
+            EventKind::BeforeCall(_) | EventKind::Unreadable { is_call: true, .. } => {
+                if self.could_write && self.project.may_have_active_run() {
+                    Some((Decision::Deny, Consequence::WritesRefused))
+                } else {
+                    fails_closed.then_some((Decision::Deny, Consequence::FailedClosed))
+                }
+            }
+            EventKind::AfterCall(..) => {
+                fails_closed.then_some((Decision::Block, Consequence::ChangeUnchecked))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The way into the engine for every event.
+//!
+//! Hosts let a call run when its hook fails. So an error or a panic is turned into an outcome here,
+//! and in a run that outcome refuses a call that could write.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::time::Instant;
+
+use anyhow::anyhow;
+
+use super::context::{CommandRunner, Context};
+use super::{after_call, before_call, command, prompt, session_start, settings_change, stop};
+use crate::base::platform;
+use crate::engine::error::{Error, Result};
+use crate::engine::event::{Event, EventKind, Sender};
+use crate::engine::outcome::{Decision, Outcome};
+use crate::engine::project::Project;
+use crate::run::hook_log;
+
+/// `started` is when the process began its work, for the log.
+pub fn handle(
+    project: &Project,
+    event: &Event,
+    run_command: CommandRunner,
+    started: Instant,
+) -> Outcome {
+    let was_set_up = project.is_set_up();
+    if !was_set_up && !could_start_a_game(event) {
+        return Outcome::default();
+    }
+    let mut context = Context::new(project, event);
+    if platform::is_switched_on("HOOK_DEBUG") {
+        context.outcome.trace = Some(Box::default());
+    }
+
+    let handled = panic::catch_unwind(AssertUnwindSafe(|| dispatch(&mut context, run_command)));
+    if let Err(error) = handled.unwrap_or_else(|panic| Err(crash(&*panic))) {
+        context.fail(error);
+    }
+
+    if was_set_up || project.is_set_up() {
+        let logged = log(&mut context, started);
+        // If the log can't be written, a breach couldn't be stored either, so the call mustn't run.
+        let is_let_through =
+            matches!(event.kind, EventKind::BeforeCall(_)) && context.outcome.decision().is_none();
+        if let Err(error) = logged
+            && is_let_through
+            && context.could_write
+        {
+            context.fail(error);
+        }
+    }
+    context.outcome
+}
+
+/// What [`handle`] would make of a call, with its trace. The run isn't changed.
+pub fn explain(project: &Project, event: &Event) -> Result<Outcome> {
+    let mut context = Context::new(project, event);
+    context.is_dry_run = true;
+    context.outcome.trace = Some(Box::default());
+    if let EventKind::BeforeCall(call) = &event.kind {
+        before_call::handle(&mut context, call)?;
+    }
+    Ok(context.outcome)
+}
+
+fn dispatch(context: &mut Context, run_command: CommandRunner) -> Result<()> {
+    // This lets the tests show what a crash leads to. A release build has no such switch.
+    #[cfg(debug_assertions)]
+    assert!(
+        !platform::is_switched_on("PHASEGATE_TEST_PANIC"),
+        "PHASEGATE_TEST_PANIC is set"
+    );
+
+    match &context.event.kind {
+        EventKind::BeforeCall(call) => before_call::handle(context, call),
+        EventKind::AfterCall(call, end) => after_call::handle(context, call, *end),
+        EventKind::Prompt { command, sender } => {
+            prompt::handle(context, command.as_ref(), *sender, run_command)
+        }
+        EventKind::ConfirmedCommand(typed) => {
+            command::handle_confirmed(context, typed, run_command)
+        }
+        EventKind::SessionStart => session_start::handle(context),
+        EventKind::Stop {
+            was_held,
+            is_waiting,
+        } => stop::handle(context, *was_held, *is_waiting),
+        EventKind::Interrupt => stop::handle_interrupt(context),
+        EventKind::SettingsChange { file, as_plugin } => {
+            settings_change::handle(context, file, *as_plugin)
+        }
+        EventKind::Unreadable {
+            cause, could_write, ..
+        } => {
+            context.could_write = *could_write;
+            Err(anyhow!("{cause}").into())
+        }
+    }
+}
+
+/// A person may start a game in a folder that has no manifest and no state yet.
+fn could_start_a_game(event: &Event) -> bool {
+    matches!(
+        event.kind,
+        EventKind::ConfirmedCommand(_)
+            | EventKind::Prompt {
+                command: Some(_),
+                sender: Sender::Person
+            }
+    )
+}
+
+fn crash(panic: &(dyn Any + Send)) -> Error {
+    let owned = panic.downcast_ref::<String>().map(String::as_str);
+    let message = owned.or(panic.downcast_ref::<&str>().copied());
+    anyhow!("it crashed: {}", message.unwrap_or("no cause was given")).into()
+}
+
+fn log(context: &mut Context, started: Instant) -> Result<()> {
+    let record = &mut context.record;
+    record.decision = match context.outcome.decision() {
+        _ if record.decision == hook_log::Decision::Error => hook_log::Decision::Error,
+        Some(Decision::Deny) => hook_log::Decision::Deny,
+        Some(Decision::Ask) => hook_log::Decision::Ask,
+        Some(Decision::Block) => hook_log::Decision::Block,
+        Some(Decision::Answer) => hook_log::Decision::Answer,
+        None => record.decision,
+    };
+    record.at = chrono::Utc::now();
+    record.micros = u64::try_from(started.elapsed().as_micros()).unwrap_or(u64::MAX);
+    if let Some(trace) = &mut context.outcome.trace {
+        trace.record.clone_from(record);
+    }
+    Ok(hook_log::append(context.project.store(), record)?)
+}

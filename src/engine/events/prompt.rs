@@ -1,0 +1,52 @@
+//! A prompt is submitted.
+//!
+//! If it is one of our commands, `command.rs` carries it out. Any other prompt starts a turn, and
+//! goes to the model with a line on where the run stands.
+
+use super::context::{CommandRunner, Context};
+use super::{briefing, budget_checks, command, pre_images, turn};
+use crate::engine::error::Result;
+use crate::engine::event::Sender;
+use crate::engine::message::Message;
+use crate::engine::typed_command::TypedCommand;
+use crate::engine::watch;
+
+pub fn handle(
+    context: &mut Context,
+    typed: Option<&TypedCommand>,
+    sender: Sender,
+    run_command: CommandRunner,
+) -> Result<()> {
+    if sender != Sender::Agent
+        && let Some(typed) = typed
+        && let Some(command) = command::find(context, typed)
+    {
+        // Where the sender is in doubt, a person's command waits for the event that confirms it.
+        if sender == Sender::Person || !command.is_person_only() {
+            command::carry_out(context, &command, typed, run_command)?;
+        }
+        return Ok(());
+    }
+
+    let starts_turn = sender != Sender::Agent;
+    if let Some(mut transaction) = context.open_run()? {
+        let is_active = transaction.status().is_active();
+        if is_active && starts_turn {
+            watch::catch_up_between_turns(&mut transaction)?;
+            turn::begin(context, &mut transaction)?;
+        } else if is_active {
+            watch::catch_up(&mut transaction)?;
+            transaction.start_clock()?;
+        }
+        let is_briefed = briefing::if_due(context, &mut transaction)?;
+        if is_active && !is_briefed {
+            let progress = transaction.progress(transaction.cached_gate()?);
+            context.outcome.tell_model(Message::Reminder(progress));
+        }
+        context.commit(transaction)?;
+    }
+    if starts_turn {
+        pre_images::clear(context.project);
+    }
+    budget_checks::take_first_baseline(context)
+}

@@ -1,0 +1,197 @@
+//! Applies the manifest's rules to a call, with or without a run.
+//!
+//! A rule that refuses speaks before the call, where the call says what it will write. Milder rules
+//! speak after it, and so does every rule about a file that a shell line has written.
+
+use anyhow::anyhow;
+
+use super::context::Context;
+use super::pre_images;
+use crate::action::Action;
+use crate::base::paths;
+use crate::engine::call::{Call, Operation};
+use crate::engine::error::Result;
+use crate::engine::file_edit::{Content, FileEdit};
+use crate::engine::message::Message;
+use crate::engine::outcome::Decision;
+use crate::rules::{Rule, RuleResults, RuleTiming, ScriptContext};
+use crate::run::hook_log::RuleHit;
+
+/// Adds to `objections` what speaks against the call. It fails if a rule can't be applied.
+pub fn before(
+    context: &mut Context,
+    call: &Call,
+    actions: &[Action],
+    objections: &mut Vec<Message>,
+) -> Result<()> {
+    if matches!(
+        call.operation,
+        Operation::ReadOnly | Operation::Prompt(_) | Operation::Worktree
+    ) {
+        return Ok(());
+    }
+    let project = context.project;
+    let rules = &project.manifest()?.rule;
+    if rules.is_empty() {
+        return Ok(());
+    }
+    let scripts = script_context(context);
+    let may_run = |rule: &&Rule| rule.script.is_none() || !context.is_dry_run;
+    let due: Vec<_> = rules
+        .iter()
+        .filter(|rule| rule.timing() == RuleTiming::Before)
+        .filter(may_run)
+        .collect();
+
+    let mut results = RuleResults::default();
+    if let Some(line) = call.shell_line() {
+        results.shell_line(due.iter().copied(), line, actions, &scripts);
+    }
+    let is_ruled = |name: &String| due.iter().any(|rule| rule.applies_to(name));
+    let name_if_ruled = |file: &_| paths::relative(project.path(), file).filter(is_ruled);
+    let edits = call.proposed_edits(context.event.cwd, actions, &name_if_ruled);
+    results.edits(due.iter().copied(), &edits, &scripts);
+    if results.refuses() {
+        // The edit won't land, so this is the only reply that can carry the milder findings.
+        let is_milder = |rule: &&Rule| rule.timing() == RuleTiming::After && rule.pattern.is_some();
+        results.edits(rules.iter().filter(is_milder), &edits, &scripts);
+    }
+
+    if let Some(findings) = findings_message(&results, false) {
+        if results.refuses() {
+            objections.push(findings);
+        } else {
+            context.outcome.tell_model(findings);
+        }
+    }
+    log(context, results)
+}
+
+pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<()> {
+    if !actions.iter().any(Action::may_write) && call.shell_line().is_none() {
+        return Ok(());
+    }
+    let rules = &context.project.manifest()?.rule;
+    if rules.is_empty() {
+        return Ok(());
+    }
+    let scripts = script_context(context);
+    let mut results = RuleResults::default();
+    match &call.operation {
+        Operation::Shell { line, .. } => {
+            let due = rules
+                .iter()
+                .filter(|rule| rule.timing() == RuleTiming::After);
+            results.shell_line(due, line, actions, &scripts);
+            let about_files = rules
+                .iter()
+                .filter(|rule| rule.pattern.is_some() || !rule.files.is_empty());
+            results.edits(
+                about_files,
+                &pre_images::edits(context.project, call, actions),
+                &scripts,
+            );
+        }
+        Operation::Patch(_) => {
+            let due = rules.iter().filter(|rule| is_due_after_edit(rule));
+            results.edits(
+                due,
+                &pre_images::edits(context.project, call, actions),
+                &scripts,
+            );
+            drop_counted_escapes(&mut results, rules);
+        }
+        Operation::Edit(edits) => {
+            for edit in edits {
+                check_landed_edit(context, edit, rules, &mut results);
+            }
+        }
+        _ => {}
+    }
+
+    if let Some(findings) = findings_message(&results, true) {
+        if results.refuses() {
+            context.outcome.decide(Decision::Block, findings);
+        } else {
+            context.outcome.tell_model(findings);
+        }
+    }
+    log(context, results)
+}
+
+fn check_landed_edit(
+    context: &Context,
+    edit: &FileEdit,
+    rules: &[Rule],
+    results: &mut RuleResults,
+) {
+    let file = paths::resolve(context.event.cwd, &edit.path);
+    let Some(name) = paths::relative(context.project.path(), &file) else {
+        return;
+    };
+    // If the call didn't say what it would write, no rule has seen the text yet.
+    let is_unseen = matches!(edit.content, Content::Unstated);
+    let due = || {
+        rules
+            .iter()
+            .filter(|rule| is_unseen || is_due_after_edit(rule))
+    };
+    if !due().any(|rule| rule.applies_to(&name)) {
+        return;
+    }
+    results.edits(due(), &edit.landed(&file, &name), &script_context(context));
+    if !is_unseen {
+        drop_counted_escapes(results, rules);
+    }
+}
+
+/// Patterns are tried again, since the person can amend an edit before it lands.
+fn is_due_after_edit(rule: &Rule) -> bool {
+    rule.pattern.is_some() || rule.timing() == RuleTiming::After
+}
+
+/// An `allow:` comment that a rule saw before the edit mustn't be logged a second time.
+fn drop_counted_escapes(results: &mut RuleResults, rules: &[Rule]) {
+    let spoke_before = |id: &str| {
+        rules
+            .iter()
+            .any(|rule| rule.id == id && rule.timing() == RuleTiming::Before)
+    };
+    results
+        .findings
+        .retain(|finding| !(finding.escaped && spoke_before(&finding.rule)));
+}
+
+fn script_context<'a>(context: &Context<'a>) -> ScriptContext<'a> {
+    ScriptContext {
+        root: context.project.path(),
+        event: context.event.raw,
+    }
+}
+
+fn findings_message(results: &RuleResults, has_landed: bool) -> Option<Message> {
+    (!results.findings.is_empty()).then(|| Message::Findings {
+        findings: results.findings.clone(),
+        has_landed,
+    })
+}
+
+/// Adds the results to the log's record, and fails if one of the rules did.
+fn log(context: &mut Context, results: RuleResults) -> Result<()> {
+    for of_rule in results.findings.chunk_by(|a, b| a.rule == b.rule) {
+        let escapes = of_rule.iter().filter(|finding| finding.escaped).count() as u64;
+        context.record.findings.push(RuleHit {
+            rule: of_rule[0].rule.clone(),
+            severity: of_rule[0].severity,
+            count: of_rule.len() as u64 - escapes,
+            escapes,
+            blocked: of_rule.iter().any(|finding| finding.refuses()),
+        });
+    }
+    context.record.rules = results.timings;
+    if results.failures.is_empty() {
+        Ok(())
+    } else {
+        Err(anyhow!(results.failures.join("\n")).into())
+    }
+}

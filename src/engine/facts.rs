@@ -1,0 +1,89 @@
+//! Answers the questions of the pure `gate` and `policy` modules from the real files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::base::globs::{self, Globs};
+use crate::base::{disk, paths};
+use crate::checkout::{self, Baseline, Change, PathClass, WorkTree};
+use crate::gate::{Facts, NamedFile};
+use crate::policy::PathFacts;
+
+impl Facts for WorkTree {
+    fn files(&self, path: &str) -> Box<dyn Iterator<Item = NamedFile> + '_> {
+        Box::new(find_files(self.root(), path).map(|file| read_named(self.root(), &file)))
+    }
+
+    fn changes_since(&self, snapshot: &str) -> Result<Vec<Change>> {
+        self.changes_since(snapshot)
+    }
+
+    fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>> {
+        self.local_changes_since(baseline)
+    }
+
+    fn notes(&self) -> Option<&str> {
+        self.classifier().notes()
+    }
+}
+
+impl PathFacts for WorkTree {
+    fn root(&self) -> &Path {
+        self.root()
+    }
+
+    fn classify(&self, path: &Path) -> PathClass {
+        self.classifier().classify(path)
+    }
+
+    fn holds_protected(&self, path: &Path) -> bool {
+        self.classifier().protected().any_within(path)
+    }
+
+    fn find_code_below(&self, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Option<String> {
+        if !folder
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_dir())
+        {
+            return None;
+        }
+        let below = paths::relative(self.root(), folder)?;
+        self.code_files_below(&below)
+            .into_iter()
+            .find(|file| wanted(file))
+    }
+}
+
+pub fn read_named(root: &Path, file: &Path) -> NamedFile {
+    NamedFile {
+        name: paths::relative(root, file).unwrap_or_else(|| file.display().to_string()),
+        text: disk::read_text(file),
+    }
+}
+
+/// The files that a path or a glob stands for. A name in another letter case is the same file.
+pub fn find_files(root: &Path, path: &str) -> Box<dyn Iterator<Item = PathBuf>> {
+    let plain = root.join(path);
+    if plain.exists() {
+        return Box::new(std::iter::once(plain));
+    }
+    if !globs::is_glob(path) {
+        let folded_name = |path: &Path| Some(path.file_name()?.to_string_lossy().to_lowercase());
+        let siblings = disk::list(plain.parent().unwrap_or(root)).into_iter();
+        return Box::new(siblings.filter(move |other| folded_name(other) == folded_name(&plain)));
+    }
+
+    let base = globs::base(path);
+    let levels_below_base = path[base.len()..]
+        .trim_start_matches('/')
+        .split('/')
+        .count();
+    let depth = (!path.contains("**")).then_some(levels_below_base);
+    let files = checkout::files_below(&root.join(base), depth);
+    let root = root.to_owned();
+    let glob = Globs::new([path]);
+    let matches =
+        move |file: &PathBuf| paths::relative(&root, file).is_some_and(|name| glob.matches(&name));
+    Box::new(files.filter(matches))
+}

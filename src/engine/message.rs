@@ -1,0 +1,106 @@
+//! All that a hook can have to say, as data. `render::message` has the words.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::budget::BudgetSummary;
+use super::error::{Error, Rejection};
+use super::progress::{GateOpened, Position, Progress};
+use crate::gate::CriterionResult;
+use crate::policy::Objection;
+use crate::rules::Finding;
+use crate::run::{Breach, Repair};
+use crate::shell::TooComplex;
+
+#[derive(Clone, Debug)]
+pub enum Message {
+    StateRepaired(Repair),
+    /// `new` are the breaches that have just been found, and `all` includes the earlier ones.
+    Breach {
+        new: Vec<Breach>,
+        all: Vec<Breach>,
+        position: Position,
+    },
+    /// Forbidden changes that were made while only a background call was running.
+    BackgroundChanges(Vec<Breach>),
+    BreachesUndone(Vec<Breach>),
+    GateOpened(GateOpened),
+    /// The run has reached a limit, and the person has to decide.
+    Escalated(Box<Progress>),
+
+    /// All that the model needs in order to meet the gate.
+    Brief(Box<Progress>),
+    /// One line on where the run stands.
+    Reminder(Box<Progress>),
+    /// The agent has written files that the gate names, and these criteria still don't hold.
+    NotesFallShort(Vec<CriterionResult>),
+    /// The gate's files are all in order, and only commands or approvals are left.
+    NotesInOrder(Box<Progress>),
+    /// The agent's shell doesn't find phasegate, which is at this path.
+    BinaryIsAt(PathBuf),
+
+    Refusal(Objection, Box<Progress>),
+    /// The person is asked whether a call of unknown effect may run.
+    Question(Objection, Box<Progress>),
+    /// The same, under a host that can't ask.
+    CannotAsk(Objection, Box<Progress>),
+    StopHeld(Box<Progress>),
+    TooComplex(TooComplex),
+    Rejected(Rejection),
+    /// The agent has tried to send a person's command, of this name, as a prompt.
+    PersonOnlyCommand(String),
+    /// The agent has tried to run `phasegate hook`.
+    HookIsForHosts,
+    /// The line runs phasegate without this variable, which marks the agent's shell.
+    MarkerRemoved(&'static str),
+    /// With no run, the agent is changing what it is held to. `is_asked` is false where the host
+    /// can't put that to the person.
+    SetupChange {
+        change: SetupChange,
+        is_asked: bool,
+    },
+    HooksSwitchedOff {
+        file: String,
+        position: Position,
+    },
+
+    Findings {
+        findings: Vec<Finding>,
+        has_landed: bool,
+    },
+    BudgetSpent(BudgetSummary),
+    /// The score has passed this share of the threshold, in per cent.
+    BudgetWarning(u32, BudgetSummary),
+
+    /// A command's answer, which its verb has worded already.
+    Answer(String),
+    /// A person's command is done, and the prompt goes on to the model.
+    CommandDone {
+        name: String,
+        headline: String,
+    },
+    CommandFailed {
+        name: String,
+        error: Rc<Error>,
+    },
+    /// We could not do our work.
+    Failure(Rc<Error>, Consequence),
+}
+
+#[derive(Clone, Debug)]
+pub enum SetupChange {
+    /// The manifest or the state, by the name that messages give it.
+    OwnFile(String),
+    HooksIn(String),
+    Uninstall,
+}
+
+/// What a failure means for the event.
+#[derive(Clone, Copy, Debug)]
+pub enum Consequence {
+    None,
+    WritesRefused,
+    /// The call is refused because `HOOKS_FAIL_CLOSED` is set.
+    FailedClosed,
+    ChangeUnchecked,
+}

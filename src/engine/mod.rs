@@ -1,0 +1,50 @@
+//! Decides what each event and each verb leads to, and stores the result.
+//!
+//! An agent's event comes in through [`handle`], as an [`Event`] that names no agent. A verb comes
+//! in through its function in [`moves`]. Either way the engine opens a [`Transaction`] on the run,
+//! gathers facts from the checkout, asks the pure `policy` and `gate` modules, applies moves to the
+//! run, and saves it once. What comes out is data, an [`Outcome`] or a [`Report`], which `render`
+//! turns into words.
+//!
+//! To follow a refused write, read `events/dispatch.rs` and then `events/before_call.rs`.
+
+mod advance;
+pub mod budget;
+mod call;
+mod caller;
+pub mod commands;
+pub mod delivery;
+mod error;
+mod event;
+mod events;
+mod facts;
+mod file_edit;
+mod host;
+mod message;
+pub mod moves;
+pub mod outbox;
+mod outcome;
+mod progress;
+mod project;
+mod protected_files;
+mod report;
+pub mod stats;
+mod transaction;
+mod typed_command;
+pub mod verbs;
+mod watch;
+
+pub use call::{Call, Operation};
+pub use caller::{Activity, Answer, Caller};
+pub use error::{Error, Rejection, Result};
+pub use event::{CallEnd, Event, EventKind, Sender};
+pub use events::{explain, handle};
+pub use file_edit::{Content, FileEdit, Replacement};
+pub use host::{Capabilities, HookSettings, Host, Hosts, ShellMark, Vocabulary};
+pub use message::{Consequence, Message, SetupChange};
+pub use outcome::{Decision, Outcome, Reply, Trace};
+pub use progress::{GateOpened, Position, Progress};
+pub use project::Project;
+pub use report::{FailedCommand, Headline, Report, Started};
+pub use transaction::Transaction;
+pub use typed_command::TypedCommand;

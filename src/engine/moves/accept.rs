@@ -1,0 +1,22 @@
+//! `accept` keeps the changes that were reported as breaches.
+
+use crate::engine::advance;
+use crate::engine::caller::Caller;
+use crate::engine::error::{Rejection, Result};
+use crate::engine::report::{Headline, Report};
+use crate::run::Move;
+
+pub fn accept(caller: &Caller) -> Result<Report> {
+    let mut transaction = caller.open_run_and_catch_up()?;
+    transaction.require(|status| !status.is_over())?;
+    let breaches = transaction.run().breaches().to_vec();
+    if breaches.is_empty() {
+        transaction.save()?;
+        return Err(Rejection::NothingToAccept(transaction.position()).into());
+    }
+    // The headline lists them all, so one that was only just found needs no notice of its own.
+    transaction.take_notices();
+    transaction.apply(Move::AcceptBreaches(caller.actor))?;
+    let opened = advance::open_auto_gate(&mut transaction, true)?;
+    transaction.finish_with_status(Headline::Accepted { breaches, opened })
+}

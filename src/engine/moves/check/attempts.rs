@@ -1,0 +1,47 @@
+//! Decides which of the agent's failed checks use up its allowance.
+
+use crate::base::text;
+use crate::engine::error::Result;
+use crate::engine::transaction::Transaction;
+use crate::gate::{self, CriterionState, Gate};
+use crate::run::{Attempt, Limit, Move};
+
+/// A check counts if it failed on code that has changed since the last one that counted. Waiting
+/// for a person or for another run of a command is no failure.
+pub fn failed_attempt(transaction: &Transaction, gate: &Gate) -> Result<Option<Attempt>> {
+    let run = transaction.run();
+    let judged = run.phase().criteria.iter().zip(&gate.criteria);
+    let failed = judged.filter(|(criterion, result)| {
+        result.state == CriterionState::Unmet && !criterion.takes_approval()
+    });
+    let failures = text::join(failed.map(|(_, result)| &result.detail), "; ");
+    if failures.is_empty() {
+        return Ok(None);
+    }
+
+    let changes = transaction
+        .tree()
+        .changes_since(run.last_attempt_snapshot())?;
+    let changes = gate::in_scope(changes, None, run.game().notes_folder());
+    if changes.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Attempt {
+        snapshot: transaction.tree().save_snapshot()?,
+        summary: format!(
+            "{}: {}",
+            gate::describe_changes(&changes),
+            text::clip(&failures, 300)
+        ),
+    }))
+}
+
+pub fn escalate_at_limit(transaction: &mut Transaction) -> Result<()> {
+    let used = transaction.run().attempts().len();
+    match transaction.phase().attempts {
+        Some(most) if used >= most as usize => {
+            transaction.apply(Move::Escalate(Limit::Attempts(used)))
+        }
+        _ => Ok(()),
+    }
+}

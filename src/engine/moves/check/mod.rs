@@ -1,0 +1,11 @@
+//! `check` runs the gate's commands, and moves on if the gate holds.
+//!
+//! The commands may take hours, so they run with the state unlocked. Afterwards the run is opened
+//! again, and their results only count if it hasn't moved meanwhile.
+
+mod attempts;
+mod command_run;
+mod leftovers;
+mod steps;
+
+pub use steps::check;

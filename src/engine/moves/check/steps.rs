@@ -1,0 +1,216 @@
+//! The steps of one check, in order.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+
+use super::command_run::{self, CommandRun};
+use super::{attempts, leftovers};
+use crate::base::disk;
+use crate::checkout::Baseline;
+use crate::engine::caller::Caller;
+use crate::engine::error::{Error, Rejection, Result};
+use crate::engine::report::{FailedCommand, Headline, Report};
+use crate::engine::transaction::Transaction;
+use crate::engine::{advance, protected_files, watch};
+use crate::game::{Criterion, Next};
+use crate::gate::{Evidence, Gate};
+use crate::run::{Move, Observation, Status};
+
+/// What there is to say of the commands that ran.
+#[derive(Default)]
+struct Remarks {
+    failures: Vec<FailedCommand>,
+    changed_meanwhile: Vec<String>,
+}
+
+/// `to` chooses among several ways on. `fresh` runs every command, even one whose pass stands.
+pub fn check(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
+    check_run(caller, to, fresh).map_err(|error| name_the_sandbox(caller, error))
+}
+
+fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
+    let mut transaction = caller.open_run()?;
+    let status = transaction.status();
+    if matches!(status, Status::Finished | Status::Escalated) {
+        let report = transaction.finish_with_status(Headline::None)?;
+        return Ok(report.with_success(status == Status::Finished));
+    }
+    transaction.require(|status| status == Status::Playing)?;
+    let to = match to {
+        Some(typed) => Some(advance::way_named(&transaction, typed)?),
+        None => transaction.phase().only_next(),
+    };
+    watch::catch_up(&mut transaction)?;
+
+    let gate = transaction.evaluate_gate()?;
+    let due = due_criteria(&transaction, &gate, fresh);
+    if due.is_empty() {
+        return conclude(caller, transaction, to, Remarks::default());
+    }
+    match run_unlocked(caller, transaction, &due)? {
+        (transaction, Some(remarks)) => conclude(caller, transaction, to, remarks),
+        (transaction, None) => Ok(transaction
+            .finish_with_status(Headline::CheckDiscarded)?
+            .with_success(false)),
+    }
+}
+
+/// The criteria whose commands are worth running: none while something cheaper keeps the gate shut.
+fn due_criteria(transaction: &Transaction, gate: &Gate, fresh: bool) -> Vec<Criterion> {
+    let run = transaction.run();
+    let judged = run.phase().criteria.iter().zip(&gate.criteria);
+    let pending = judged.filter(|(_, result)| fresh || !result.is_met());
+    let mut pending: Vec<_> = pending.map(|(criterion, _)| criterion.clone()).collect();
+
+    let is_cheap = |criterion: &Criterion| !criterion.runs_command() && !criterion.takes_approval();
+    let is_shut_anyway = !run.breaches().is_empty() || pending.iter().any(is_cheap);
+    if is_shut_anyway && !fresh {
+        return Vec::new();
+    }
+    pending.retain(Criterion::runs_command);
+    pending
+}
+
+/// Gives the run back, locked again. There are no remarks if it has moved meanwhile.
+fn run_unlocked<'a>(
+    caller: &Caller<'a>,
+    mut transaction: Transaction<'a>,
+    due: &[Criterion],
+) -> Result<(Transaction<'a>, Option<Remarks>)> {
+    let protected_before = protected_files::snapshot(caller.project);
+    let run_id = transaction.run().run_id().to_owned();
+    let revision = transaction.run().revision();
+    transaction.observe(Observation::CommandsBegin)?;
+    transaction.save()?;
+    let notices = transaction.take_notices();
+    let mut tree = transaction.into_tree();
+    let head = tree.head();
+
+    let mut runs = Vec::new();
+    for criterion in due {
+        runs.extend(command_run::run_criterion(caller, &mut tree, criterion)?);
+    }
+
+    let mut transaction = caller.open_run()?;
+    for notice in notices {
+        transaction.notify(notice);
+    }
+    if transaction.run().run_id() != run_id || transaction.run().revision() != revision {
+        transaction.observe(Observation::CommandsDiscarded)?;
+        return Ok((transaction, None));
+    }
+    let remarks = record_runs(&mut transaction, &runs)?;
+    if !caller.is_person()
+        && let Some(first) = runs.first()
+    {
+        let before = Baseline {
+            snapshot: transaction.tree().store().save(&first.before)?,
+            head,
+        };
+        watch::after_check(&mut transaction, &protected_before, before)?;
+    }
+    Ok((transaction, Some(remarks)))
+}
+
+/// Binds each command's result to the code that it started on, and keeps its output.
+fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Remarks> {
+    let project = transaction.project();
+    let mut remarks = Remarks::default();
+    let mut evidence = BTreeMap::new();
+    for run in runs {
+        let snapshot = transaction.tree().store().save(&run.before)?;
+        evidence.insert(
+            run.id.clone(),
+            Evidence {
+                passed: run.passed,
+                snapshot,
+                result: run.result.clone(),
+            },
+        );
+
+        let safe_id: String = run
+            .id
+            .chars()
+            .map(|c| if c.is_alphanumeric() { c } else { '-' })
+            .take(100)
+            .collect();
+        let name = format!("{}.{safe_id}.log", transaction.run().phase_index() + 1);
+        let log = project.store().folder().join("output").join(name);
+        disk::write(&log, run.finished.output.as_bytes())?;
+        if !run.passed {
+            remarks.failures.push(FailedCommand {
+                command: run.command.clone(),
+                result: run.result.clone(),
+                output_tail: run.finished.tail(),
+                log: project.display(&log),
+            });
+        }
+    }
+
+    let leftovers::SideEffects { leftovers, changed } = leftovers::sort_out(transaction, runs);
+    if remarks.failures.is_empty() {
+        remarks.changed_meanwhile = changed.iter().cloned().collect();
+    }
+    transaction.observe(Observation::CommandsEnd {
+        evidence,
+        leftovers,
+        changed,
+    })?;
+    Ok(remarks)
+}
+
+fn conclude(
+    caller: &Caller,
+    mut transaction: Transaction,
+    to: Option<Next>,
+    remarks: Remarks,
+) -> Result<Report> {
+    let gate = transaction.evaluate_gate()?;
+    let attempt = if caller.is_person() {
+        None
+    } else {
+        attempts::failed_attempt(&transaction, &gate)?
+    };
+    transaction.apply(Move::Check {
+        by: caller.actor,
+        attempt,
+    })?;
+    attempts::escalate_at_limit(&mut transaction)?;
+
+    let passed = gate.passed;
+    let headline = match to {
+        Some(to) if passed => Headline::CheckOpened {
+            opened: advance::open_gate(&mut transaction, to)?,
+            gate,
+        },
+        _ => Headline::CheckStayed {
+            failures: remarks.failures,
+            changed_meanwhile: remarks.changed_meanwhile,
+        },
+    };
+    Ok(transaction
+        .finish_with_status(headline)?
+        .with_success(passed))
+}
+
+/// A sandbox that was started in a subfolder, or as read-only, keeps the agent from storing a run.
+fn name_the_sandbox(caller: &Caller, error: Error) -> Error {
+    let Error::Failed(failure) = &error else {
+        return error;
+    };
+    let kind = failure
+        .downcast_ref::<std::io::Error>()
+        .map(std::io::Error::kind);
+    if caller.is_person()
+        || !matches!(
+            kind,
+            Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
+        )
+    {
+        return error;
+    }
+    Rejection::StateIsReadOnly {
+        cause: format!("{failure:#}"),
+    }
+    .into()
+}

@@ -1,0 +1,150 @@
+//! `start` begins a run.
+//!
+//! The game and its vars are checked and then pinned in the state, so that later edits of its file
+//! don't reach the run. The previous run is archived, and so are any notes that it left.
+
+use std::collections::BTreeSet;
+
+use anyhow::Context as _;
+
+use crate::base::source::Fault;
+use crate::base::{disk, text};
+use crate::checkout::ProtectedPaths;
+use crate::engine::caller::{Activity, Caller};
+use crate::engine::error::{Rejection, Result};
+use crate::engine::progress::Position;
+use crate::engine::project::Project;
+use crate::engine::report::{Headline, Report, Started};
+use crate::engine::transaction::Transaction;
+use crate::game::{self, Check, Game, GameDef, PinnedGame, Vars};
+use crate::run::{NewRun, Run, State};
+
+/// A default that is longer than this isn't shown at the start.
+const MAX_SHOWN_DEFAULT: usize = 30;
+
+pub fn start(
+    caller: &Caller,
+    game: &str,
+    goal: &str,
+    given: &[(String, String)],
+) -> Result<Report> {
+    let project = caller.project;
+    let library = project.library();
+    let (source, def) = library.find(game)?.get()?;
+    let vars = choose_vars(project, def, given)?;
+    let faults = lint(project, def, &vars);
+    if !faults.is_empty() {
+        return Err(source.error(&faults).into());
+    }
+    let game = game::playable(def, &vars)?;
+
+    let lock = project.store().lock()?;
+    let previous = project.store().peek()?;
+    if let Some(live) = previous.as_ref().filter(|state| !state.status().is_over()) {
+        return Err(Rejection::AlreadyRunning(Position::of(live)).into());
+    }
+    let id = new_run_id();
+    let started = Started {
+        game: def.name.clone(),
+        vars: vars_worth_showing(def, &vars),
+        commands: other_commands(&game, &vars),
+        moved_notes: move_notes_aside(project, def, previous.as_ref(), &id)?,
+    };
+    if let Some(previous) = &previous {
+        project.store().archive(previous)?;
+    }
+
+    let tree = project.work_tree(def.notes_folder());
+    let run = Run::start(NewRun {
+        id,
+        game: PinnedGame::new(def),
+        goal: goal.to_owned(),
+        vars,
+        by: caller.actor,
+        baseline: caller.during(Activity::ReadingCheckout, || tree.save_baseline())?,
+        command_prefix: caller.command_prefix.to_owned(),
+        hooked_settings: project.hooked_settings().into_iter().collect(),
+        delivery: caller.delivery.map(str::to_owned),
+        previous: previous.as_ref(),
+    })?;
+    Transaction::begin(project, run, tree, lock).finish_with_status(Headline::Started(started))
+}
+
+/// The vars that a run of this game would have here.
+pub fn choose_vars(
+    project: &Project,
+    def: &GameDef,
+    given: &[(String, String)],
+) -> anyhow::Result<Vars> {
+    let of_manifest = project.manifest()?.vars.iter();
+    let mut vars: Vars = of_manifest
+        .map(|(name, value)| (name.clone(), value.0.clone()))
+        .collect();
+    if vars.get("test").is_none_or(|test| test.trim().is_empty())
+        && let Some(test) = game::detect_test_command(project.path())
+    {
+        vars.insert("test".to_owned(), test.to_owned());
+    }
+    game::choose(def, &vars, given)
+}
+
+/// What would keep this game from being played here.
+pub fn lint(project: &Project, def: &GameDef, vars: &Vars) -> Vec<Fault> {
+    let protected = ProtectedPaths::of(project.root());
+    let is_protected = |below: &str| {
+        let path = project.path().join(below);
+        protected.contains(&path) || protected.any_within(&path)
+    };
+    game::lint(def, vars, &is_protected)
+}
+
+fn new_run_id() -> String {
+    let now = chrono::Utc::now();
+    let unique = text::digest(format!("{now} {}", std::process::id()).as_bytes());
+    format!("{}-{unique:.6}", now.format("%Y%m%d-%H%M%S"))
+}
+
+fn vars_worth_showing(def: &GameDef, vars: &Vars) -> Vec<(String, String)> {
+    let default_of = |name: &str| Some(def.vars.get(name)?.default.as_ref()?.0.trim());
+    let mut shown = vars.clone();
+    shown.retain(|name, value| value.len() < MAX_SHOWN_DEFAULT || default_of(name) != Some(value));
+    shown.into_iter().collect()
+}
+
+/// The person sees each command that the gates will run. `test` and `lint` are among the vars.
+fn other_commands(game: &Game, vars: &Vars) -> Vec<String> {
+    let mut lines = BTreeSet::new();
+    for criterion in game.phases.iter().flat_map(game::Phase::all_criteria) {
+        if let Check::Command(command) = &criterion.check {
+            lines.insert(command.line.clone());
+        }
+    }
+    lines.retain(|line| vars.get("test") != Some(line) && vars.get("lint") != Some(line));
+    lines.into_iter().collect()
+}
+
+/// Old notes would open the new run's gates. This gives their folder, and where they now are.
+fn move_notes_aside(
+    project: &Project,
+    def: &GameDef,
+    previous: Option<&State>,
+    run_id: &str,
+) -> anyhow::Result<Option<(String, String)>> {
+    let Some(notes) = def.notes_folder() else {
+        return Ok(None);
+    };
+    let folder = project.path().join(notes);
+    if disk::list(&folder).is_empty() {
+        return Ok(None);
+    }
+    let store = project.store();
+    let author = previous.filter(|state| state.game().notes_folder() == Some(notes));
+    let with_author = author.map(|state| store.archive_folder(state.run_id()).join("notes"));
+    let kept = match with_author {
+        Some(kept) if !kept.exists() => kept,
+        _ => store.archive_folder(run_id).join("earlier-notes"),
+    };
+    fs_err::create_dir_all(kept.parent().unwrap_or(&kept))?;
+    fs_err::rename(folder, &kept).context("the earlier notes can't be moved aside")?;
+    Ok(Some((notes.to_owned(), project.display(&kept))))
+}

@@ -1,0 +1,100 @@
+//! What an event comes to: first as data, an [`Outcome`], and then in words, a [`Reply`].
+
+use super::message::Message;
+use super::progress::Position;
+use crate::action::Action;
+use crate::policy::Verdict;
+use crate::run::hook_log::Record;
+
+/// In order of strictness. There is no "allow", which would skip the user's permission prompts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Decision {
+    /// The person decides whether the call runs.
+    Ask,
+    /// The prompt is answered here, and never reaches the model.
+    Answer,
+    /// A stop or a change of settings is held back, or what has landed must be fixed.
+    Block,
+    /// The call is refused.
+    Deny,
+}
+
+/// The default is no objection, and nothing to say.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    decision: Option<Decision>,
+    reasons: Vec<Message>,
+    for_model: Vec<Message>,
+    for_person: Vec<Message>,
+    /// It is only kept for `explain` and `HOOK_DEBUG`.
+    pub trace: Option<Box<Trace>>,
+}
+
+/// How the engine came to its outcome.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub actions: Vec<Action>,
+    /// Where the run stood, if there is one.
+    pub position: Option<Position>,
+    pub verdict: Option<Verdict>,
+    /// The command that was typed, and whether it was taken for somebody else's.
+    pub command: Option<(String, bool)>,
+    /// What went into the log.
+    pub record: Record,
+}
+
+/// An outcome in words, for a host to encode.
+#[derive(Debug, Default)]
+pub struct Reply {
+    /// The decision, and its reason.
+    pub decision: Option<(Decision, String)>,
+    pub for_model: Vec<String>,
+    pub for_person: Vec<String>,
+}
+
+impl Outcome {
+    pub fn decision(&self) -> Option<Decision> {
+        self.decision
+    }
+
+    pub fn reasons(&self) -> &[Message] {
+        &self.reasons
+    }
+
+    pub fn for_model(&self) -> &[Message] {
+        &self.for_model
+    }
+
+    pub fn for_person(&self) -> &[Message] {
+        &self.for_person
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.decision == Some(Decision::Deny)
+    }
+
+    /// The strictest decision wins, with all of its reasons.
+    pub(super) fn decide(&mut self, decision: Decision, reason: Message) {
+        if Some(decision) > self.decision {
+            self.decision = Some(decision);
+            self.reasons.clear();
+        }
+        if Some(decision) == self.decision {
+            self.reasons.push(reason);
+        }
+    }
+
+    pub(super) fn tell_model(&mut self, message: Message) {
+        self.for_model.push(message);
+    }
+
+    pub(super) fn tell_person(&mut self, message: Message) {
+        self.for_person.push(message);
+    }
+
+    /// Notices tell both what has happened to the run, so they go before anything else.
+    pub(super) fn add_notices(&mut self, notices: Vec<Message>) {
+        self.for_model.splice(..0, notices.iter().cloned());
+        self.for_person.splice(..0, notices);
+    }
+}

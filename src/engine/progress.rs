@@ -1,0 +1,95 @@
+//! Where a run stands, as plain data for `render`.
+//!
+//! A message keeps its own copy, because the run may move on before the message is worded.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::game::{Criterion, Phase, Shortcut};
+use crate::gate::{CriterionResult, Gate};
+use crate::run::{Breach, Run, State, Status};
+
+/// Enough to say "ulysses is in phase 1 of 4, reconnaissance", and to name the run's commands.
+#[derive(Clone, Debug)]
+pub struct Position {
+    pub game: String,
+    pub status: Status,
+    /// From 1.
+    pub phase_number: usize,
+    pub phase_count: usize,
+    pub phase_name: String,
+    /// The verbs that also answer to the game's own name.
+    pub shortcuts: Vec<Shortcut>,
+    /// What stood before the name of the command that started the run.
+    pub command_prefix: String,
+}
+
+/// All that a status or a brief shows.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub position: Position,
+    pub goal: String,
+    pub notes: Option<String>,
+    pub phase_names: Vec<String>,
+    pub phase: Rc<Phase>,
+    /// It is empty where the message has no use for it, so that it needn't be judged.
+    pub gate: Gate,
+    pub breaches: Vec<Breach>,
+    pub attempts: Vec<String>,
+    pub time_worked: Duration,
+    pub escalation: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct GateOpened {
+    pub from: String,
+    pub position: Position,
+}
+
+impl Position {
+    pub fn of(state: &State) -> Self {
+        Self {
+            game: state.game_name().to_owned(),
+            status: state.status(),
+            phase_number: state.phase_index() + 1,
+            phase_count: state.game().phase_count(),
+            phase_name: state.phase_name().to_owned(),
+            shortcuts: state.game().shortcuts().to_vec(),
+            command_prefix: state.command_prefix().to_owned(),
+        }
+    }
+}
+
+impl Progress {
+    pub fn of(run: &Run, gate: Gate) -> Box<Self> {
+        let game = run.game();
+        let phase_name = |index| game.phase_name(index).to_owned();
+        Box::new(Self {
+            position: Position::of(run),
+            goal: run.goal().to_owned(),
+            notes: game.notes_folder().map(str::to_owned),
+            phase_names: (0..game.phase_count()).map(phase_name).collect(),
+            phase: Rc::clone(run.phase()),
+            gate,
+            breaches: run.breaches().to_vec(),
+            attempts: run.attempts().to_vec(),
+            time_worked: run.time_worked(),
+            escalation: run.escalation().map(str::to_owned),
+        })
+    }
+
+    /// The criteria that don't hold, each with its result.
+    pub fn unmet(&self) -> impl Iterator<Item = (&Criterion, &CriterionResult)> {
+        let judged = self.phase.criteria.iter().zip(&self.gate.criteria);
+        judged.filter(|(_, result)| !result.is_met())
+    }
+
+    /// Whether a person's approval is all that the gate lacks.
+    pub fn awaits_approval(&self) -> bool {
+        !self.gate.passed
+            && self.breaches.is_empty()
+            && self
+                .unmet()
+                .all(|(criterion, _)| criterion.takes_approval())
+    }
+}

@@ -1,0 +1,185 @@
+//! One project: its root, its manifest and its store.
+//!
+//! Finding a project reads no file. The manifest is loaded when it is first asked for.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+
+use super::host::{HookSettings, Hosts};
+use crate::action::Action;
+use crate::base::disk;
+use crate::base::globs::Globs;
+use crate::base::names::MANIFEST;
+use crate::base::source::LoadError;
+use crate::checkout::{Classifier, Root, WorkTree};
+use crate::game::Library;
+use crate::manifest::Manifest;
+use crate::run::{State, Store};
+use crate::shell;
+
+pub struct Project {
+    root: Root,
+    store: Store,
+    hosts: &'static dyn Hosts,
+    manifest: OnceCell<Result<Manifest, LoadError>>,
+}
+
+impl Project {
+    pub fn find(start: &Path, hosts: &'static dyn Hosts) -> Self {
+        let root = Root::find(start, hosts);
+        Self {
+            store: Store::new(&root),
+            root,
+            hosts,
+            manifest: OnceCell::new(),
+        }
+    }
+
+    /// The project that an event belongs to. That is the one around `cwd`, unless the one that the
+    /// session started in has a better claim.
+    pub fn of_event(cwd: &Path, started_in: Option<&Path>, hosts: &'static dyn Hosts) -> Self {
+        let here = Self::find(cwd, hosts);
+        let is_elsewhere =
+            |folder: &&Path| folder.is_absolute() && *folder != cwd && *folder != here.path();
+        let Some(started_in) = started_in.filter(is_elsewhere) else {
+            return here;
+        };
+        let there = Self::find(started_in, hosts);
+        if there.path() == here.path() {
+            return here;
+        }
+        // Of two live runs, `cd` mustn't pick the laxer. Only a linked worktree has its own.
+        let is_bound = there.may_have_live_run() && !here.root.is_linked_worktree();
+        let claim = |project: &Self| (project.may_have_live_run(), project.is_set_up());
+        if is_bound || claim(&there) > claim(&here) {
+            there
+        } else {
+            here
+        }
+    }
+
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    pub fn path(&self) -> &Path {
+        self.root.path()
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn hosts(&self) -> &'static dyn Hosts {
+        self.hosts
+    }
+
+    /// A path as messages give it.
+    pub fn display(&self, path: &Path) -> String {
+        self.root.display(path)
+    }
+
+    pub fn has_manifest(&self) -> bool {
+        self.path().join(MANIFEST).symlink_metadata().is_ok()
+    }
+
+    /// Whether phasegate has any business here. Hooks that a user installs run in every folder.
+    pub fn is_set_up(&self) -> bool {
+        self.has_manifest() || self.store.exists()
+    }
+
+    /// Whether a run may be under way. A state that can't be read counts as one.
+    pub fn may_have_live_run(&self) -> bool {
+        self.may_have_run(|state| !state.status().is_over())
+    }
+
+    /// Like [`Self::may_have_live_run`], but a paused run doesn't count.
+    pub fn may_have_active_run(&self) -> bool {
+        self.may_have_run(|state| state.status().is_active())
+    }
+
+    fn may_have_run(&self, counts: impl Fn(&State) -> bool) -> bool {
+        match self.store.peek() {
+            Ok(state) => state.is_some_and(|state| counts(&state)),
+            Err(_) => true,
+        }
+    }
+
+    /// Whether this process descends from the shell of an agent that is at work in the run.
+    pub fn is_below_agent(&self) -> bool {
+        let shells = self.hosts.shells_above();
+        if shells.is_empty() {
+            return false;
+        }
+        let Ok(Some(state)) = self.store.peek() else {
+            return false;
+        };
+        shells.iter().any(|shell| match &shell.session {
+            Some(id) => state.session(id).is_some(),
+            None => state
+                .sessions()
+                .iter()
+                .any(|session| session.host == shell.host),
+        })
+    }
+
+    pub fn manifest(&self) -> Result<&Manifest> {
+        let loaded = self.manifest.get_or_init(|| Manifest::load(self.path()));
+        loaded
+            .as_ref()
+            .map_err(|error| anyhow!(LoadError(error.0.clone())))
+    }
+
+    pub fn games_folder(&self) -> &'static str {
+        self.hosts.games_folder()
+    }
+
+    /// The games that can be started here.
+    pub fn library(&self) -> Library {
+        Library::of_project(self.path(), self.games_folder())
+    }
+
+    /// A broken manifest ignores nothing. Whoever needs the rest of it reports the error.
+    pub fn work_tree(&self, notes: Option<&str>) -> WorkTree {
+        let ignore = self
+            .manifest()
+            .map(|manifest| Globs::anywhere(manifest.ignore.iter()));
+        let notes = notes.map(str::to_owned);
+        WorkTree::new(Classifier::new(
+            self.root.clone(),
+            ignore.unwrap_or_default(),
+            notes,
+        ))
+    }
+
+    pub fn read_shell_line(
+        &self,
+        line: &str,
+        cwd: &Path,
+    ) -> Result<Vec<Action>, shell::TooComplex> {
+        let home = std::env::home_dir();
+        let context = shell::Context {
+            cwd,
+            home: home.as_deref(),
+            programs: self.manifest().map_or(&[], |manifest| &manifest.program),
+            marker_variables: self.hosts.marker_variables(),
+        };
+        shell::read(line, &context)
+    }
+
+    pub fn hook_settings(&self, file: &Path) -> HookSettings {
+        match disk::read_text(file) {
+            Ok(text) => self.hosts.hook_settings(self.path(), file, &text),
+            Err(_) => HookSettings::default(),
+        }
+    }
+
+    /// The settings files that switch our hooks on, as messages name them.
+    pub fn hooked_settings(&self) -> Vec<String> {
+        let mut files = self.hosts.settings(self.path());
+        files.retain(|file| self.hook_settings(file).switches_on);
+        files.iter().map(|file| self.display(file)).collect()
+    }
+}

@@ -1,0 +1,91 @@
+//! What a verb has done to a run, as data. `render::report` has the words.
+
+use super::message::Message;
+use super::progress::{GateOpened, Position, Progress};
+use crate::game::Command;
+use crate::gate::Gate;
+use crate::run::Breach;
+
+pub struct Report {
+    /// What was found on the way, such as a breach.
+    pub notices: Vec<Message>,
+    pub headline: Headline,
+    /// Where the run now stands, unless the headline says it all.
+    pub progress: Option<Box<Progress>>,
+    /// False for a gate that stays shut.
+    pub success: bool,
+}
+
+pub enum Headline {
+    /// The verb only shows the status.
+    None,
+    Started(Started),
+    /// The gate's other criteria have to hold before it is approved.
+    NotApproved,
+    Approved {
+        phase: String,
+        opened: Option<GateOpened>,
+    },
+    WentBack {
+        phase: String,
+    },
+    Skipped {
+        phase: String,
+    },
+    Accepted {
+        breaches: Vec<Breach>,
+        opened: Option<GateOpened>,
+    },
+    Resumed {
+        was_escalated: bool,
+    },
+    /// Each var that was given, and its value. An empty value unsets it.
+    VarsSet(Vec<(String, String)>),
+    Paused(Position),
+    Finished {
+        position: Position,
+        unmet: Vec<String>,
+    },
+    Aborted(Position),
+    /// The state could not be used, and has been moved to this path.
+    SetAside {
+        kept: String,
+    },
+    /// A check has opened this gate.
+    CheckOpened {
+        opened: GateOpened,
+        gate: Gate,
+    },
+    CheckStayed {
+        failures: Vec<FailedCommand>,
+        /// The files that changed under commands that all passed.
+        changed_meanwhile: Vec<String>,
+    },
+    /// The run moved on while the check's commands ran.
+    CheckDiscarded,
+}
+
+pub struct Started {
+    pub game: String,
+    /// The vars that are worth showing, with their values.
+    pub vars: Vec<(String, String)>,
+    /// The commands that the gates will run, besides `test` and `lint`.
+    pub commands: Vec<String>,
+    /// The notes folder, and where its earlier contents now are.
+    pub moved_notes: Option<(String, String)>,
+}
+
+pub struct FailedCommand {
+    pub command: Command,
+    /// The rest of a sentence that starts with the command.
+    pub result: String,
+    pub output_tail: String,
+    /// The file that has all of its output.
+    pub log: String,
+}
+
+impl Report {
+    pub fn with_success(self, success: bool) -> Self {
+        Self { success, ..self }
+    }
+}

@@ -1,0 +1,274 @@
+//! One event's or one verb's hold on the run.
+//!
+//! A transaction takes the store's lock, loads the run, and lets moves be applied to it in memory.
+//! [`Transaction::save`] stores them all at once. If it is dropped before that, nothing has changed.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::error::{Rejection, Result};
+use super::message::Message;
+use super::progress::{Position, Progress};
+use super::project::Project;
+use super::report::{Headline, Report};
+use crate::base::disk::Lock;
+use crate::checkout::WorkTree;
+use crate::game::{Criterion, Phase};
+use crate::gate::{self, CriterionResult, CriterionState, Gate};
+use crate::policy::Policy;
+use crate::run::{BreachKind, Move, MoveError, Observation, Run, Status};
+
+pub struct Transaction<'a> {
+    project: &'a Project,
+    run: Run,
+    tree: OnceCell<WorkTree>,
+    /// What both the person and the model have to be told, such as a repair or a breach.
+    notices: Vec<Message>,
+    delivery: Option<&'a str>,
+    /// A preview has no lock, and is never saved.
+    lock: Option<Lock>,
+}
+
+impl<'a> Transaction<'a> {
+    /// Locks and loads the run, restoring it from its backup if need be. `None` if there is none.
+    pub fn open(project: &'a Project, delivery: Option<&'a str>) -> Result<Option<Self>> {
+        let store = project.store();
+        if !store.exists() {
+            return Ok(None);
+        }
+        let lock = store.lock()?;
+        let Some((state, repair)) = store.load(&lock)? else {
+            return Ok(None);
+        };
+        let mut transaction = Self::new(project, Run::resume(state)?, Some(lock));
+        transaction.delivery = delivery;
+        if let Some(repair) = repair {
+            transaction.apply(Move::Repair(repair.cause.clone()))?;
+            transaction.notify(Message::StateRepaired(repair));
+            transaction.save()?;
+        }
+        Ok(Some(transaction))
+    }
+
+    /// The run with no lock, to look at or to try moves on.
+    pub fn preview(project: &'a Project) -> Result<Option<Self>> {
+        match project.store().peek()? {
+            Some(state) => Ok(Some(Self::new(project, Run::resume(state)?, None))),
+            None => Ok(None),
+        }
+    }
+
+    /// A run that has just been started, on the files that `tree` has seen.
+    pub(super) fn begin(project: &'a Project, run: Run, tree: WorkTree, lock: Lock) -> Self {
+        Self {
+            tree: OnceCell::from(tree),
+            ..Self::new(project, run, Some(lock))
+        }
+    }
+
+    fn new(project: &'a Project, run: Run, lock: Option<Lock>) -> Self {
+        Self {
+            project,
+            run,
+            tree: OnceCell::new(),
+            notices: Vec::new(),
+            delivery: None,
+            lock,
+        }
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub(super) fn project(&self) -> &'a Project {
+        self.project
+    }
+
+    pub(super) fn phase(&self) -> Rc<Phase> {
+        Rc::clone(self.run.phase())
+    }
+
+    pub(super) fn status(&self) -> Status {
+        self.run.status()
+    }
+
+    pub(super) fn delivery(&self) -> Option<&'a str> {
+        self.delivery
+    }
+
+    pub(super) fn tree(&self) -> &WorkTree {
+        self.tree.get_or_init(|| self.new_tree())
+    }
+
+    /// Lets go of the lock, and keeps what has been seen of the files.
+    pub(super) fn into_tree(mut self) -> WorkTree {
+        self.tree.take().unwrap_or_else(|| self.new_tree())
+    }
+
+    fn new_tree(&self) -> WorkTree {
+        let mut tree = self.project.work_tree(self.run.game().notes_folder());
+        tree.set_leftovers(self.run.leftovers());
+        tree
+    }
+
+    pub fn position(&self) -> Position {
+        Position::of(&self.run)
+    }
+
+    pub fn progress(&self, gate: Gate) -> Box<Progress> {
+        Progress::of(&self.run, gate)
+    }
+
+    /// The one way in which the engine changes a run.
+    pub(super) fn apply(&mut self, change: Move) -> Result<()> {
+        let leftovers = self.run.leftovers().len();
+        match self.run.apply(change) {
+            Ok(()) => {}
+            Err(MoveError::WrongStatus) => {
+                return Err(Rejection::WrongStatus(self.position()).into());
+            }
+            Err(MoveError::Unplayable(error)) => return Err(error.into()),
+        }
+        if self.run.leftovers().len() != leftovers
+            && let Some(tree) = self.tree.get_mut()
+        {
+            tree.set_leftovers(self.run.leftovers());
+        }
+        Ok(())
+    }
+
+    pub(super) fn observe(&mut self, observation: Observation) -> Result<()> {
+        self.apply(Move::Observe(observation))
+    }
+
+    /// Rejects a verb early, before it does any work, unless the run's status is one that it needs.
+    pub(super) fn require(&self, is_fitting: impl Fn(Status) -> bool) -> Result<()> {
+        if is_fitting(self.status()) {
+            Ok(())
+        } else {
+            Err(Rejection::WrongStatus(self.position()).into())
+        }
+    }
+
+    /// Notes that the agent is at work, and whether it now stops. True if that escalates the run.
+    pub(super) fn tick_clock(&mut self, is_stopping: bool) -> Result<bool> {
+        let was_playing = self.status() == Status::Playing;
+        for change in self.run.clock_tick(chrono::Utc::now(), is_stopping) {
+            self.apply(change)?;
+        }
+        Ok(was_playing && self.status() == Status::Escalated)
+    }
+
+    pub(super) fn start_clock(&mut self) -> Result<()> {
+        self.apply(self.run.clock_start(chrono::Utc::now()))
+    }
+
+    pub(super) fn notify(&mut self, notice: Message) {
+        self.notices.push(notice);
+    }
+
+    pub(super) fn take_notices(&mut self) -> Vec<Message> {
+        std::mem::take(&mut self.notices)
+    }
+
+    /// Judges the gate on the files as they stand, and remembers the result. No command is run.
+    pub(super) fn evaluate_gate(&mut self) -> Result<Gate> {
+        let gate = self.judge_gate(|_| None)?;
+        self.observe(Observation::Gate(gate.clone()))?;
+        Ok(gate)
+    }
+
+    /// The gate with no walk of the checkout: a criterion that would take one stands as it was last
+    /// judged, except that a pass is stale once the agent has written code.
+    pub fn cached_gate(&self) -> Result<Gate> {
+        let last_results = self.run.last_gate().map_or(&[][..], |gate| &gate.criteria);
+        self.judge_gate(|criterion| {
+            if !gate::needs_snapshot(criterion) {
+                return None;
+            }
+            let mut result = last_results
+                .iter()
+                .find(|last| last.id == criterion.id)?
+                .clone();
+            if result.is_met() && criterion.runs_command() && self.run.code_written_since_judged() {
+                result.state = CriterionState::Stale;
+            }
+            Some(result)
+        })
+    }
+
+    /// Whether the gate holds, as far as can be told with no walk of the checkout.
+    pub(super) fn gate_might_hold(&self) -> Result<bool> {
+        let evaluator = self.run.evaluator(self.tree());
+        for criterion in &self.run.phase().criteria {
+            if !gate::needs_snapshot(criterion) && !evaluator.evaluate(criterion)?.is_met() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn judge_gate(&self, known: impl Fn(&Criterion) -> Option<CriterionResult>) -> Result<Gate> {
+        let evaluator = self.run.evaluator(self.tree());
+        let mut results = Vec::new();
+        for criterion in &self.run.phase().criteria {
+            results.push(match known(criterion) {
+                Some(result) => result,
+                None => evaluator.evaluate(criterion)?,
+            });
+        }
+        Ok(Gate::new(results, !self.run.breaches().is_empty()))
+    }
+
+    /// The current phase's policy, with its gate taken to be shut.
+    pub(super) fn policy(&self) -> Policy<'_> {
+        let of_files = self
+            .run
+            .breaches()
+            .iter()
+            .filter(|breach| breach.kind != BreachKind::Commit);
+        Policy {
+            paths: self.tree(),
+            phase: self.run.phase(),
+            notes: self.run.game().notes_folder(),
+            is_escalated: self.status() == Status::Escalated,
+            breached_paths: of_files.map(|breach| breach.path.as_str()).collect(),
+            gate_holds: false,
+            has_unhooked_input: false,
+        }
+    }
+
+    /// Stores the run and its new journal entries, if anything has changed.
+    pub(super) fn save(&mut self) -> Result<()> {
+        let Some(lock) = &self.lock else {
+            return Ok(());
+        };
+        let was_written = self.project.store().save(&mut self.run, lock)?;
+        if was_written && let Some(tree) = self.tree.get() {
+            tree.store().prune(self.run.snapshots());
+        }
+        Ok(())
+    }
+
+    /// Saves the run, and reports what was done.
+    pub(super) fn finish(mut self, headline: Headline) -> Result<Report> {
+        self.save()?;
+        Ok(Report {
+            notices: self.notices,
+            headline,
+            progress: None,
+            success: true,
+        })
+    }
+
+    /// Like [`Self::finish`], with where the run now stands.
+    pub(super) fn finish_with_status(mut self, headline: Headline) -> Result<Report> {
+        let gate = self.evaluate_gate()?;
+        let progress = Some(self.progress(gate));
+        Ok(Report {
+            progress,
+            ..self.finish(headline)?
+        })
+    }
+}

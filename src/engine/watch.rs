@@ -1,0 +1,393 @@
+//! Finds out afterwards what a call did, where that couldn't be told beforehand.
+//!
+//! [`open`] takes snapshots before the call: always of the protected files and HEAD, and of the code
+//! where the phase restricts writes. [`close`] compares them after it, and each forbidden change is
+//! a breach. Nothing is ever reverted, since the change may be the person's own.
+//!
+//! A call's end isn't always reported, so [`catch_up`] makes the comparison for every open watch
+//! before anything is decided that depends on it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::error::Result;
+use super::host::Capabilities;
+use super::message::Message;
+use super::protected_files;
+use super::transaction::Transaction;
+use crate::action::{Action, Invocation};
+use crate::base::text;
+use crate::checkout::{self, Baseline, Change, Hash, MergedFiles, PathClass, Snapshot};
+use crate::policy;
+use crate::run::{Breach, BreachKind, Move, Observation, Status, Watch, WatchMode};
+
+/// The most background watches that are kept, and the most dormant ones.
+const MAX_LINGERING: usize = 8;
+
+/// A call that is about to run.
+pub struct WatchedCall<'a> {
+    pub id: &'a str,
+    pub tool: &'a str,
+    pub session: &'a str,
+    pub actions: &'a [Action],
+    pub capabilities: Capabilities,
+}
+
+pub fn open(transaction: &mut Transaction, call: &WatchedCall) -> Result<()> {
+    let delivery = transaction.delivery().map(str::to_owned);
+    let mut watches = transaction.run().watches().to_vec();
+    let is_running =
+        |watch: &&mut Watch| watch.call == call.id && watch.mode == WatchMode::Foreground;
+    if let Some(watch) = watches.iter_mut().find(is_running) {
+        let is_second_delivery = delivery.is_some() && watch.opened_by == delivery;
+        watch.is_shared |= !call.capabilities.identifies_calls && !is_second_delivery;
+        return transaction.observe(Observation::Watches(watches));
+    }
+
+    // What background calls have done so far mustn't pass for this one's work, nor go untold.
+    compare_open(
+        transaction,
+        |watch| watch.mode == WatchMode::Background,
+        false,
+    )?;
+    let mut watch = Watch {
+        call: call.id.to_owned(),
+        session: call.session.to_owned(),
+        what: name_of(call),
+        may_commit: commits(call.actions),
+        detaches: call.actions.contains(&Action::Detach),
+        is_open_ended: !call.capabilities.sees_whole_commands,
+        opened_by: delivery.filter(|_| !call.capabilities.identifies_calls),
+        ..Watch::default()
+    };
+    start_from_now(
+        transaction,
+        &protected_files::snapshot(transaction.project()),
+        &mut watch,
+    )?;
+    let mut watches = transaction.run().watches().to_vec();
+    watches.retain(|other| other.call != call.id);
+    watches.push(watch);
+    transaction.observe(Observation::Watches(watches))
+}
+
+/// A commit that has been let through mustn't be blamed on another call that is still running.
+pub fn allow_commit(transaction: &mut Transaction, actions: &[Action]) -> Result<()> {
+    if transaction.run().watches().is_empty() || !commits(actions) {
+        return Ok(());
+    }
+    let mut watches = transaction.run().watches().to_vec();
+    for watch in &mut watches {
+        watch.may_commit = true;
+    }
+    transaction.observe(Observation::Watches(watches))
+}
+
+/// Ends the watch on a call that has returned. One that goes on is watched in the background.
+pub fn close(transaction: &mut Transaction, call: &str, goes_on: bool) -> Result<()> {
+    let mut watches = transaction.run().watches().to_vec();
+    let is_awaited = |watch: &Watch| {
+        watch.call == call && (watch.mode != WatchMode::Background || watch.is_open_ended)
+    };
+    let Some(position) = watches.iter().position(is_awaited) else {
+        return Ok(());
+    };
+    let mut watch = watches.remove(position);
+    let protected = protected_files::snapshot(transaction.project());
+    let found = forbidden_changes(transaction, &protected, &watch)?;
+    if watch.mode == WatchMode::Background {
+        report_background(transaction, found);
+    } else {
+        raise(transaction, found)?;
+    }
+
+    watch.is_open_ended = false;
+    if goes_on || watch.detaches {
+        watches.push(Watch {
+            mode: WatchMode::Background,
+            ..watch
+        });
+    } else if watch.is_shared {
+        start_from_now(transaction, &protected, &mut watch)?;
+        watches.push(Watch {
+            mode: WatchMode::Dormant,
+            is_shared: false,
+            ..watch
+        });
+    }
+    // Background watches start afresh, or they would report this call's work again.
+    keep_newest(&mut watches, WatchMode::Background);
+    for watch in &mut watches {
+        if watch.mode == WatchMode::Background {
+            start_from_now(transaction, &protected, watch)?;
+        }
+    }
+    transaction.observe(Observation::Watches(watches))
+}
+
+/// Takes in what every open watch has seen, and drops the breaches that have been undone.
+pub fn catch_up(transaction: &mut Transaction) -> Result<()> {
+    compare_open(transaction, |_| true, false)?;
+    drop_undone(transaction)
+}
+
+/// Like [`catch_up`], between two turns. From here on a change may well be the person's own.
+pub fn catch_up_between_turns(transaction: &mut Transaction) -> Result<()> {
+    compare_open(transaction, |_| true, true)?;
+    drop_undone(transaction)
+}
+
+/// Holds against the phase what the agent's check has changed: the agent may have written the tests
+/// that it runs.
+pub fn after_check(
+    transaction: &mut Transaction,
+    protected_before: &Snapshot,
+    before: Baseline,
+) -> Result<()> {
+    let watch = Watch {
+        what: "the gate's commands".to_owned(),
+        protected: transaction.tree().store().save(protected_before)?,
+        snapshot: transaction
+            .phase()
+            .restricts_writes()
+            .then_some(before.snapshot),
+        head: before.head,
+        ..Watch::default()
+    };
+    let protected = protected_files::snapshot(transaction.project());
+    let found = forbidden_changes(transaction, &protected, &watch)?;
+    raise(transaction, found)
+}
+
+/// Makes the comparison for the chosen watches, and starts each of them afresh.
+fn compare_open(
+    transaction: &mut Transaction,
+    is_chosen: impl Fn(&Watch) -> bool,
+    turn_ends: bool,
+) -> Result<()> {
+    let is_due = |watch: &Watch| watch.mode != WatchMode::Dormant && is_chosen(watch);
+    if !transaction.run().watches().iter().any(is_due) {
+        return Ok(());
+    }
+    let protected = protected_files::snapshot(transaction.project());
+    let mut watches = transaction.run().watches().to_vec();
+    let mut in_foreground = Vec::new();
+    let mut in_background = Vec::new();
+    for watch in watches.iter_mut().filter(|watch| is_due(watch)) {
+        let found = forbidden_changes(transaction, &protected, watch)?;
+        if watch.mode == WatchMode::Foreground {
+            in_foreground.extend(found);
+            watch.mode = match (watch.is_open_ended, turn_ends) {
+                (false, _) => WatchMode::Dormant,
+                (true, false) => WatchMode::Foreground,
+                (true, true) => WatchMode::Background,
+            };
+        } else {
+            in_background.extend(found);
+        }
+        start_from_now(transaction, &protected, watch)?;
+    }
+    // A change is a foreground call's before it is a background call's.
+    raise(transaction, in_foreground)?;
+    report_background(transaction, in_background);
+    keep_newest(&mut watches, WatchMode::Dormant);
+    keep_newest(&mut watches, WatchMode::Background);
+    transaction.observe(Observation::Watches(watches))
+}
+
+fn keep_newest(watches: &mut Vec<Watch>, mode: WatchMode) {
+    let count = watches.iter().filter(|watch| watch.mode == mode).count();
+    let mut surplus = count.saturating_sub(MAX_LINGERING);
+    watches.retain(|watch| {
+        let is_dropped = surplus > 0 && watch.mode == mode;
+        surplus -= usize::from(is_dropped);
+        !is_dropped
+    });
+}
+
+/// Makes the watch measure from how things stand now.
+fn start_from_now(
+    transaction: &Transaction,
+    protected: &Snapshot,
+    watch: &mut Watch,
+) -> Result<()> {
+    let tree = transaction.tree();
+    let is_restricted =
+        transaction.phase().restricts_writes() || transaction.status() == Status::Escalated;
+    let head = tree.head();
+    // The commit that was allowed has been made, and another one would need its own leave.
+    if !watch.protected.is_empty() && watch.head != head {
+        watch.may_commit = false;
+    }
+    watch.protected = tree.store().save(protected)?;
+    watch.snapshot = if is_restricted {
+        Some(tree.save_snapshot()?)
+    } else {
+        None
+    };
+    watch.head = head;
+    Ok(())
+}
+
+/// What has changed since the watch began, and that the phase doesn't allow.
+fn forbidden_changes(
+    transaction: &mut Transaction,
+    protected: &Snapshot,
+    watch: &Watch,
+) -> Result<Vec<Breach>> {
+    let breach = |kind, change: Change| Breach {
+        kind,
+        path: change.path,
+        before: change.before.map(Hash::hex),
+        during: watch.what.clone(),
+    };
+    let mut found = Vec::new();
+    for change in protected_changes(transaction, protected, watch)? {
+        found.push(breach(BreachKind::Protected, change));
+    }
+    for change in forbidden_code_changes(transaction, watch)? {
+        found.push(breach(BreachKind::File, change));
+    }
+
+    let git = transaction.tree().git();
+    let has_committed = !watch.may_commit
+        && git.is_some_and(|git| checkout::has_commit_since(git, watch.head.as_deref()));
+    if has_committed && !phase_allows_commit(transaction)? {
+        found.push(Breach {
+            kind: BreachKind::Commit,
+            path: "HEAD".to_owned(),
+            before: watch.head.clone(),
+            during: watch.what.clone(),
+        });
+    }
+    Ok(found)
+}
+
+fn protected_changes(
+    transaction: &Transaction,
+    now: &Snapshot,
+    watch: &Watch,
+) -> Result<Vec<Change>> {
+    if now.id() == watch.protected {
+        return Ok(Vec::new());
+    }
+    let tree = transaction.tree();
+    let mut changes = tree.store().load(&watch.protected)?.changes_to(now);
+    if let Some(git) = tree.git() {
+        let merged = MergedFiles::since(git, watch.head.as_deref());
+        changes.retain(|change| !merged.contains(&change.path));
+    }
+    Ok(changes)
+}
+
+fn forbidden_code_changes(transaction: &Transaction, watch: &Watch) -> Result<Vec<Change>> {
+    let Some(snapshot) = watch.snapshot.clone() else {
+        return Ok(Vec::new());
+    };
+    let tree = transaction.tree();
+    let mut changes = tree.local_changes_since(&Baseline {
+        snapshot,
+        head: watch.head.clone(),
+    })?;
+    let policy = transaction.policy();
+    changes.retain(|change| {
+        !policy.allows_change(&change.path)
+            && tree.classifier().classify_relative(&change.path) == PathClass::Code
+    });
+    Ok(changes)
+}
+
+fn phase_allows_commit(transaction: &mut Transaction) -> Result<bool> {
+    let commit = [Action::Command(Invocation {
+        program: "git".to_owned(),
+        args: vec!["commit".to_owned()],
+    })];
+    let phase = transaction.phase();
+    if policy::matching_pattern(&phase.deny_commands, &commit).is_some() {
+        return Ok(false);
+    }
+    let is_gated = policy::matching_pattern(&phase.gated_commands, &commit).is_some();
+    Ok(!is_gated || transaction.evaluate_gate()?.passed)
+}
+
+/// Adds breaches to the run. A path that has one already keeps the content that it first had.
+fn raise(transaction: &mut Transaction, found: Vec<Breach>) -> Result<()> {
+    let new = only_new(transaction, found);
+    if new.is_empty() {
+        return Ok(());
+    }
+    transaction.apply(Move::AddBreaches(new.clone()))?;
+    let all = transaction.run().breaches().to_vec();
+    transaction.notify(Message::Breach {
+        new,
+        all,
+        position: transaction.position(),
+    });
+    Ok(())
+}
+
+fn report_background(transaction: &mut Transaction, found: Vec<Breach>) {
+    let new = only_new(transaction, found);
+    if !new.is_empty() {
+        transaction.notify(Message::BackgroundChanges(new));
+    }
+}
+
+fn only_new(transaction: &Transaction, mut found: Vec<Breach>) -> Vec<Breach> {
+    if !found.is_empty() {
+        let breaches = transaction.run().breaches().iter();
+        let mut known: HashSet<_> = breaches.map(|breach| breach.path.clone()).collect();
+        found.retain(|breach| known.insert(breach.path.clone()));
+    }
+    found
+}
+
+fn drop_undone(transaction: &mut Transaction) -> Result<()> {
+    let project = transaction.project();
+    let mut protected: Option<HashMap<String, Hash>> = None;
+    let hash_protected = || {
+        let snapshot = protected_files::snapshot(project);
+        snapshot
+            .files()
+            .map(|(path, hash)| (path.to_owned(), hash))
+            .collect()
+    };
+    let mut undone = Vec::new();
+    for breach in transaction.run().breaches() {
+        let now = match breach.kind {
+            BreachKind::File => {
+                checkout::hash_file(&project.path().join(&breach.path)).map(Hash::hex)
+            }
+            BreachKind::Commit => transaction.tree().head(),
+            BreachKind::Protected => protected
+                .get_or_insert_with(hash_protected)
+                .get(&breach.path)
+                .map(|hash| hash.hex()),
+        };
+        if now == breach.before {
+            undone.push(breach.clone());
+        }
+    }
+    if !undone.is_empty() {
+        transaction.apply(Move::UndoBreaches(undone.clone()))?;
+        transaction.notify(Message::BreachesUndone(undone));
+    }
+    Ok(())
+}
+
+fn commits(actions: &[Action]) -> bool {
+    actions
+        .iter()
+        .filter_map(Action::command)
+        .any(|command| command.matches("git commit"))
+}
+
+/// Enough of the call to know it by, and too little to give a secret away.
+fn name_of(call: &WatchedCall) -> String {
+    let unknown = call.actions.iter().find_map(|action| match action {
+        Action::Unknown { what } | Action::UnnamedWrite { what, .. } => Some(what.as_str()),
+        _ => None,
+    });
+    let words = unknown.unwrap_or(call.tool).split_whitespace().take(2);
+    let plain_words = words.take_while(|word| !word.starts_with('-') && !word.contains('='));
+    text::clip(&text::join(plain_words, " "), 80).into_owned()
+}

@@ -1,0 +1,174 @@
+//! Judges one criterion on the files as they stand and on what the run has recorded.
+//!
+//! No command is run. A command's result and a person's approval are each bound to a snapshot, and
+//! they count for as long as the files that they rest on are the same.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::facts::Facts;
+use super::file;
+use super::result::{CriterionResult, CriterionState, Evidence};
+use crate::base::globs::{self, Globs};
+use crate::base::text;
+use crate::checkout::{Baseline, Change};
+use crate::game::{Check, Command, Criterion, Since};
+
+pub struct Evaluator<'a> {
+    pub facts: &'a dyn Facts,
+    pub run_start: &'a Baseline,
+    pub phase_start: &'a Baseline,
+    /// What each command did at the last check, by criterion id.
+    pub evidence: &'a BTreeMap<String, Evidence>,
+    /// The snapshot that each approval was given on, by criterion id.
+    pub approvals: &'a BTreeMap<String, String>,
+}
+
+/// A criterion's state, and its detail.
+type Judged = (CriterionState, String);
+
+impl Evaluator<'_> {
+    pub fn evaluate(&self, criterion: &Criterion) -> Result<CriterionResult> {
+        let (state, detail) = match &criterion.check {
+            Check::File { path, test } => match file::judge(self.facts, path, test) {
+                Ok(detail) => (CriterionState::Met, detail),
+                Err(detail) => (CriterionState::Unmet, detail),
+            },
+            Check::Command(command) => self.command(&criterion.id, command)?,
+            Check::Changes {
+                paths,
+                since,
+                wanted,
+            } => self.changes(paths.as_ref(), *since, *wanted)?,
+            Check::Approval { role } => self.approval(&criterion.id, role.as_deref())?,
+            Check::AnyOf(parts) => self.any_of(parts)?,
+        };
+        Ok(CriterionResult {
+            id: criterion.id.clone(),
+            description: criterion.description.clone(),
+            state,
+            detail,
+        })
+    }
+
+    fn any_of(&self, parts: &[Criterion]) -> Result<Judged> {
+        let results = parts
+            .iter()
+            .map(|part| self.evaluate(part))
+            .collect::<Result<Vec<_>>>()?;
+        if let Some(met) = results.iter().find(|result| result.is_met()) {
+            return Ok((CriterionState::Met, met.detail.clone()));
+        }
+        let nearest = results.iter().map(|result| result.state).max();
+        let details = text::join(results.iter().map(|result| &result.detail), "; or: ");
+        Ok((nearest.unwrap_or(CriterionState::Unmet), details))
+    }
+
+    fn command(&self, id: &str, command: &Command) -> Result<Judged> {
+        let Some(evidence) = self.evidence.get(id) else {
+            let detail = format!("{} has not been run by a check", command.shown());
+            return Ok((CriterionState::NotRun, detail));
+        };
+        let changes = self.facts.changes_since(&evidence.snapshot)?;
+        let changes = in_scope(changes, command.inputs.as_ref(), self.facts.notes());
+        let result = format!("{} {}", command.shown(), evidence.result);
+        Ok(match (evidence.passed, changes.is_empty()) {
+            (true, true) => (CriterionState::Met, result),
+            (true, false) => (
+                CriterionState::Stale,
+                format!(
+                    "{result}, but since it started: {}",
+                    describe_changes(&changes)
+                ),
+            ),
+            (false, true) => (CriterionState::Unmet, result),
+            (false, false) => (
+                CriterionState::Unmet,
+                format!("{result} at the last check; the code has changed since"),
+            ),
+        })
+    }
+
+    fn changes(&self, paths: Option<&Globs>, since: Since, wanted: bool) -> Result<Judged> {
+        let baseline = match since {
+            Since::Run => self.run_start,
+            Since::Phase => self.phase_start,
+        };
+        let changes = self.facts.local_changes_since(baseline)?;
+        let changes = in_scope(changes, paths, self.facts.notes());
+        let has_changed = !changes.is_empty();
+        let detail = match paths {
+            _ if has_changed => describe_changes(&changes),
+            None => format!("no code has changed since the {} began", since.noun()),
+            Some(paths) => format!(
+                "nothing in {paths} has changed since the {} began",
+                since.noun()
+            ),
+        };
+        let state = if has_changed == wanted {
+            CriterionState::Met
+        } else {
+            CriterionState::Unmet
+        };
+        Ok((state, detail))
+    }
+
+    fn approval(&self, id: &str, role: Option<&str>) -> Result<Judged> {
+        let Some(snapshot) = self.approvals.get(id) else {
+            let role = role.map(|role| format!(", as {role}")).unwrap_or_default();
+            return Ok((
+                CriterionState::Unmet,
+                format!("needs a person's approval{role}"),
+            ));
+        };
+        let changes = self.facts.changes_since(snapshot)?;
+        if changes.is_empty() {
+            return Ok((CriterionState::Met, "approved by a person".to_owned()));
+        }
+        Ok((
+            CriterionState::Stale,
+            format!("the approval lapsed: {}", describe_changes(&changes)),
+        ))
+    }
+}
+
+/// The changes to `scope`, which by default is all the code. Notes count only where one of its
+/// globs starts with their folder.
+pub fn in_scope(
+    mut changes: Vec<Change>,
+    scope: Option<&Globs>,
+    notes: Option<&str>,
+) -> Vec<Change> {
+    let is_note = |path: &str| notes.is_some_and(|notes| globs::is_within(path, notes));
+    let included = scope.map_or(&[][..], Globs::included);
+    let named_notes = Globs::new(included.iter().filter(|glob| is_note(globs::base(glob))));
+    changes.retain(|Change { path, .. }| {
+        scope.is_none_or(|scope| scope.matches(path))
+            && (!is_note(path) || named_notes.matches(path))
+    });
+    changes
+}
+
+/// Whether judging a criterion takes a walk of the checkout, and not just a file or two.
+pub fn needs_snapshot(criterion: &Criterion) -> bool {
+    criterion.with_parts().iter().any(|part| match &part.check {
+        Check::File { path, .. } => path.contains("**"),
+        Check::AnyOf(_) => false,
+        _ => true,
+    })
+}
+
+/// For example, "a.py changed, b.py added".
+pub fn describe_changes(changes: &[Change]) -> String {
+    let describe = |change: &Change| match change {
+        Change {
+            before: None, path, ..
+        } => format!("{path} added"),
+        Change {
+            after: None, path, ..
+        } => format!("{path} removed"),
+        Change { path, .. } => format!("{path} changed"),
+    };
+    text::some_of(changes.iter().map(describe), 5)
+}

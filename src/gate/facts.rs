@@ -1,0 +1,28 @@
+//! What a gate has to know of the checkout. The engine answers from the real files.
+
+use std::io;
+
+use anyhow::Result;
+
+use crate::checkout::{Baseline, Change};
+
+/// A file that a criterion names, as it was read.
+pub struct NamedFile {
+    /// The path below the root.
+    pub name: String,
+    pub text: io::Result<String>,
+}
+
+pub trait Facts {
+    /// The files that a path or a glob stands for. Each is read when the iterator comes to it.
+    fn files(&self, path: &str) -> Box<dyn Iterator<Item = NamedFile> + '_>;
+
+    /// The changes to the code and the notes since a snapshot, by whatever route.
+    fn changes_since(&self, snapshot: &str) -> Result<Vec<Change>>;
+
+    /// The same, less what came with a pull or a branch switch.
+    fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>>;
+
+    /// The game's notes folder.
+    fn notes(&self) -> Option<&str>;
+}

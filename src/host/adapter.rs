@@ -1,0 +1,93 @@
+//! What each host has to provide. To add a host, implement [`Adapter`] and list it in the registry.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::diagnosis::Diagnosis;
+use super::payload::Payload;
+use super::plan::Plan;
+use super::stub::Stub;
+use crate::checkout::Root;
+use crate::engine::{EventKind, HookSettings, Host, Reply};
+use crate::manifest::Manifest;
+
+/// Where phasegate is installed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Project,
+    /// The user's own settings, which serve every project.
+    User,
+    /// A plugin whose top folder is the project's.
+    Plugin,
+}
+
+/// What is to be installed.
+pub struct Setup<'a> {
+    pub manifest: &'a Manifest,
+    pub stubs: &'a [Stub],
+    /// The names of all the hosts that are being set up. Some read each other's files.
+    pub agents: &'a [&'static str],
+    pub wants_status_line: bool,
+}
+
+pub trait Adapter: Host {
+    /// Its name for people.
+    fn title(&self) -> &'static str;
+
+    /// Its name for the event before a tool call.
+    fn before_call_event(&self) -> &'static str;
+
+    /// The name of the event that a payload is about. It is empty if the payload doesn't say.
+    fn event_name<'a>(&self, payload: &'a Payload) -> &'a str {
+        &payload.hook_event_name
+    }
+
+    /// `None` for an event that is none of our business. An error reads on from "the payload".
+    fn decode(&self, payload: &Payload) -> Result<Option<EventKind>, String>;
+
+    /// Whether a call of this tool can't change any file, whatever its input.
+    fn is_read_only(&self, tool: &str) -> bool;
+
+    /// Whether an equal payload must be the same event, delivered again.
+    fn is_unique(&self, payload: &Payload) -> bool;
+
+    /// The folder that the session started in.
+    fn starting_folder(&self) -> Option<PathBuf>;
+
+    /// Whether the host passes the context of this event on to the model.
+    fn takes_context(&self, _payload: &Payload) -> bool {
+        true
+    }
+
+    /// The JSON to print. `None` when there is nothing to say.
+    fn encode(&self, event: &str, reply: &Reply) -> Option<String>;
+
+    /// The files that get our hooks in this place. The first is the main one.
+    fn hook_files(&self, root: &Path, place: Place) -> Vec<PathBuf>;
+
+    /// The folder that gets our command stubs in this place.
+    fn stub_folder(&self, root: &Path, place: Place) -> Option<PathBuf>;
+
+    /// Every file and folder, the user's too, that decides which hooks run or what a command means.
+    fn settings(&self, root: &Path) -> Vec<PathBuf>;
+
+    /// What one of those files does to hooks.
+    fn hook_settings(&self, file: &Path, text: &str) -> HookSettings;
+
+    /// Plans the files that give a place this set-up. With `None`, all of ours is taken out.
+    fn install(&self, plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()>;
+
+    /// What the person has to do before the host will run the hooks, as a sentence.
+    fn trust_step(&self, place: Place) -> Option<&'static str>;
+
+    /// Whatever would keep the host from running our hooks in this project.
+    fn diagnose(&self, root: &Root) -> Vec<Diagnosis>;
+
+    /// The shell line that the host runs before a call, if our hooks are installed.
+    fn installed_command(&self, root: &Path) -> Option<String>;
+
+    /// The fields with which the host announces that a new file is to be written.
+    fn sample_write(&self, file: &Path) -> Value;
+}

@@ -1,0 +1,86 @@
+//! Finds what would keep Claude Code from running our hooks.
+
+use std::path::Path;
+
+use super::files::{self, LOCAL_SETTINGS};
+use super::{install, settings};
+use crate::base::disk;
+use crate::checkout::Root;
+use crate::host::diagnosis::{self, Client, Diagnosis, LoadedSettings};
+use crate::host::settings_file::Syntax;
+
+const CLIENT: Client = Client {
+    program: "claude",
+    title: "Claude Code",
+    oldest: [2, 1, 216],
+    update: "run `claude update`",
+};
+
+pub fn diagnose(root: &Root) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    let mut loaded = LoadedSettings::read(
+        root,
+        &files::settings(root.path()),
+        Syntax::Strict,
+        CLIENT.title,
+        &mut found,
+    );
+    let with_our_hooks = loaded.with_our_hooks();
+    // The local settings win over the project's, and those over the user's.
+    loaded.0.sort_by_key(|(name, _)| name != LOCAL_SETTINGS);
+    let has_plugin = loaded
+        .0
+        .iter()
+        .find_map(|(_, value)| settings::plugin_switch(value))
+        == Some(true);
+
+    found.push(check_installed(&with_our_hooks, has_plugin));
+    found.push(check_not_disabled(&loaded));
+    found.push(CLIENT.check_version());
+    found
+}
+
+pub fn installed_command(root: &Path) -> Option<String> {
+    let files = files::settings(root);
+    let of_plugin = || {
+        let switches_on =
+            |file| disk::read_text(file).is_ok_and(|text| settings::read(&text).switches_on);
+        files
+            .iter()
+            .map(AsRef::as_ref)
+            .find(|file: &&Path| switches_on(*file))?;
+        install::our_hooks(false).first()?.command_line()
+    };
+    diagnosis::installed_command(&files, Syntax::Strict, "PreToolUse").or_else(of_plugin)
+}
+
+fn check_installed(files: &str, has_plugin: bool) -> Diagnosis {
+    match (files.is_empty(), has_plugin) {
+        (true, false) => Diagnosis::fail(
+            "no settings file has phasegate's hooks, and its plugin is not enabled",
+            "run `phasegate init`",
+        ),
+        (true, true) => Diagnosis::Ok("the hooks come from the plugin".to_owned()),
+        (false, false) => Diagnosis::Ok(format!("the hooks are in {files}")),
+        (false, true) => Diagnosis::fail(
+            format!(
+                "a double install: the hooks come from the plugin and from {files}, so each runs twice"
+            ),
+            "run `phasegate uninstall` (with --user for your own settings), or `claude plugin disable phasegate`",
+        ),
+    }
+}
+
+fn check_not_disabled(loaded: &LoadedSettings) -> Diagnosis {
+    match loaded
+        .0
+        .iter()
+        .find(|(_, value)| value["disableAllHooks"].is_boolean())
+    {
+        Some((name, value)) if value["disableAllHooks"] == true => Diagnosis::fail(
+            format!("{name} sets disableAllHooks, which silences every hook"),
+            "remove that key",
+        ),
+        _ => Diagnosis::Ok("hooks are not switched off".to_owned()),
+    }
+}

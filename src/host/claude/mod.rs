@@ -1,0 +1,23 @@
+//! Claude Code. Its hooks can do all that the engine asks for.
+//!
+//! A prompt that the model has scheduled looks exactly like a typed one. Only a person's typing is
+//! followed by `UserPromptExpansion`, so a person's commands wait for that event.
+
+mod adapter;
+mod decode;
+mod doctor;
+mod encode;
+mod files;
+mod import;
+mod install;
+mod settings;
+mod status_line;
+mod tools;
+
+pub use adapter::Claude;
+pub use decode::edit_event;
+pub use files::{BACKUP_FOLDER, BOOKKEEPING, GAMES_FOLDER, LOCAL_SETTINGS, MEMORY, SETTINGS};
+pub use import::import_hooks;
+pub use install::ignore_local_settings;
+pub use status_line::StatusLineInput;
+pub use tools::SHELL_TOOL;

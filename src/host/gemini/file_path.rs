@@ -1,0 +1,84 @@
+//! Works out which file an edit tool will write.
+//!
+//! The hook gets the path as the model wrote it, and Gemini CLI corrects it afterwards. It drops NUL
+//! characters and a leading `@`, takes `..` by name, decodes `%20` and the like, and for `replace`
+//! searches the project for a file that it doesn't find.
+
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use crate::checkout;
+
+/// Gemini CLI's own search stops after 50 folders, so this is well beyond what it can reach.
+const MAX_SEARCHED_FILES: usize = 200_000;
+
+/// The file that `written` stands for, in a session that started in `cwd`.
+pub fn corrected(cwd: &Path, written: &str) -> PathBuf {
+    let absolute = normalized(&cwd.join(without_at_sign(cwd, &written.replace('\0', ""))));
+    match decoded(&absolute.to_string_lossy()) {
+        Some(decoded) => normalized(Path::new(&decoded)),
+        None => absolute,
+    }
+}
+
+/// The files that `replace` may edit in place of a relative path that leads to none. It does so if
+/// it finds exactly one, but which folders it searches depends on the user's settings.
+pub fn search(cwd: &Path, written: &str) -> Vec<PathBuf> {
+    if Path::new(written).is_absolute() || corrected(cwd, written).exists() {
+        return Vec::new();
+    }
+    let written = written.replace('\0', "");
+    let ending = without_at_sign(cwd, &written).replace('\\', "/");
+    let name = Path::new(&ending).file_name();
+    let is_found = |file: &PathBuf| {
+        file.file_name() == name && file.to_string_lossy().replace('\\', "/").ends_with(&ending)
+    };
+    checkout::files_below(cwd, None)
+        .take(MAX_SEARCHED_FILES)
+        .filter(is_found)
+        .collect()
+}
+
+/// An `@` stays where the path's first name, such as `@types`, is really there.
+fn without_at_sign<'a>(cwd: &Path, path: &'a str) -> &'a str {
+    let Some(rest) = path.strip_prefix('@') else {
+        return path;
+    };
+    let stripped = rest.trim_start_matches(['/', '\\']);
+    let first_name = path.split(['/', '\\']).next().unwrap_or(path);
+    let is_really_there =
+        normalized(&cwd.join(path)).exists() || first_name != "@" && cwd.join(first_name).exists();
+    if stripped.is_empty() || is_really_there {
+        path
+    } else {
+        stripped
+    }
+}
+
+/// As JavaScript's `decodeURIComponent`, which decodes all of a text or none of it.
+fn decoded(path: &str) -> Option<String> {
+    let is_escape = |after: &str| {
+        after
+            .as_bytes()
+            .first_chunk::<2>()
+            .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+    };
+    if !path.split('%').skip(1).all(is_escape) {
+        return None;
+    }
+    Some(percent_decode_str(path).decode_utf8().ok()?.into_owned())
+}
+
+/// As Node's `path.resolve`, which takes `..` by name before any symlink is followed.
+fn normalized(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            normal.pop();
+        } else {
+            normal.push(part);
+        }
+    }
+    normal
+}

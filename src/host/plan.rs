@@ -1,0 +1,266 @@
+//! The files that must change for `init`, `sync` or `uninstall`.
+//!
+//! Every change is worked out before any file is written. So a settings file that doesn't parse
+//! stops the whole verb, and `sync --check` can show the same changes without making them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
+use serde_json::Value;
+
+use super::settings_file::{SettingsFile, Syntax};
+use super::stub::{self, StubFiles};
+use crate::base::{disk, text};
+use crate::checkout::{self, Root};
+
+pub struct Plan<'a> {
+    root: &'a Root,
+    changes: Vec<FileChange>,
+    /// What the person should know besides.
+    remarks: Vec<String>,
+}
+
+struct FileChange {
+    path: PathBuf,
+    before: Option<String>,
+    after: Option<String>,
+    holds: Holds,
+}
+
+/// What of ours a file holds.
+#[derive(PartialEq, Eq)]
+enum Holds {
+    /// A few words, or none.
+    Described(&'static str),
+    /// It is part of the stub for this command, in this folder.
+    Stub { folder: PathBuf, name: String },
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(root: &'a Root) -> Self {
+        Self {
+            root,
+            changes: Vec::new(),
+            remarks: Vec::new(),
+        }
+    }
+
+    pub fn root(&self) -> &'a Root {
+        self.root
+    }
+
+    pub fn remark(&mut self, remark: impl Into<String>) {
+        self.remarks.push(remark.into());
+    }
+
+    /// The files that are to change, as messages name them.
+    pub fn changed_files(&self) -> Vec<String> {
+        self.changes
+            .iter()
+            .map(|change| self.root.display(&change.path))
+            .collect()
+    }
+
+    /// Leaves a file out of the plan if it isn't there.
+    pub fn skip_if_missing(&mut self, path: &Path) {
+        self.changes
+            .retain(|change| change.path != path || change.before.is_some());
+    }
+
+    /// Plans for a file to have this text, or to be gone. `holds` says what of ours is in it.
+    pub fn set(&mut self, path: PathBuf, text: Option<String>, holds: &'static str) -> Result<()> {
+        self.add(path, text, Holds::Described(holds))
+    }
+
+    /// Other line endings are no change.
+    fn add(&mut self, path: PathBuf, text: Option<String>, holds: Holds) -> Result<()> {
+        let with_lf = |text: String| text.replace("\r\n", "\n");
+        let before = disk::optional(disk::read_exact_text(&path))?.map(with_lf);
+        let after = text.map(with_lf);
+        if before != after {
+            self.changes.push(FileChange {
+                path,
+                before,
+                after,
+                holds,
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_settings(&self, path: &Path, syntax: Syntax) -> Result<SettingsFile> {
+        SettingsFile::read(path, &self.root.display(path), syntax)
+    }
+
+    /// Plans an edit of a JSON settings file. One that is left with nothing in it is removed.
+    pub(super) fn edit_settings(
+        &mut self,
+        path: PathBuf,
+        syntax: Syntax,
+        holds: &'static str,
+        edit: impl FnOnce(&mut Value),
+    ) -> Result<()> {
+        let file = self.read_settings(&path, syntax)?;
+        let mut next = file.value.clone();
+        edit(&mut next);
+        if next == file.value {
+            return Ok(());
+        }
+        // A link is the user's own, so the file that it leads to is emptied and not removed.
+        let text = file
+            .with(&next)?
+            .or_else(|| path.is_symlink().then(|| "{}\n".to_owned()));
+        self.set(path, text, holds)
+    }
+
+    /// Plans for a folder to have these stubs of ours and no others. The user's own files stay.
+    pub(super) fn set_stubs(
+        &mut self,
+        folder: &Path,
+        stubs: Vec<StubFiles>,
+        sigil: char,
+    ) -> Result<()> {
+        let holds = |name: &str| Holds::Stub {
+            folder: folder.to_owned(),
+            name: name.to_owned(),
+        };
+        let mut unwanted = disk::list(folder);
+        unwanted.retain(|entry| stub::is_ours(entry));
+        for StubFiles { name, entry, files } in stubs {
+            let entry = folder.join(entry);
+            if !unwanted.contains(&entry) && is_taken(&entry) {
+                self.remark(format!(
+                    "{} is your own, so {sigil}{name} stays yours.",
+                    self.root.display(&entry)
+                ));
+                continue;
+            }
+            unwanted.retain(|other| *other != entry);
+            for (path, text) in files {
+                self.add(folder.join(path), Some(text), holds(&name))?;
+            }
+        }
+        for entry in unwanted {
+            for file in checkout::files_below(&entry, None) {
+                self.add(file, None, holds(&entry.to_string_lossy()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The changes as a unified diff.
+    pub fn diff(&self) -> String {
+        let mut diff = String::new();
+        for FileChange {
+            path,
+            before,
+            after,
+            ..
+        } in &self.changes
+        {
+            let name = |text: &Option<String>| {
+                if text.is_some() {
+                    self.root.display(path)
+                } else {
+                    "/dev/null".to_owned()
+                }
+            };
+            let input = InternedInput::new(
+                before.as_deref().unwrap_or_default(),
+                after.as_deref().unwrap_or_default(),
+            );
+            let printer = BasicLineDiffPrinter(&input.interner);
+            let changes = Diff::compute(Algorithm::Histogram, &input);
+            let hunks = changes.unified_diff(&printer, UnifiedDiffConfig::default(), &input);
+            diff += &format!("--- {}\n+++ {}\n{hunks}", name(before), name(after));
+        }
+        diff
+    }
+
+    /// Writes the files, and says what was done.
+    pub fn apply(self, if_nothing: &str) -> Result<String> {
+        for change in &self.changes {
+            change.write(self.root.path())?;
+        }
+        let groups = self.changes.chunk_by(FileChange::is_like);
+        let mut lines: Vec<_> = groups.map(|alike| self.describe(alike)).collect();
+        if lines.is_empty() {
+            lines.push(if_nothing.to_owned());
+        }
+        lines.extend(self.remarks);
+        Ok(lines.join("\n"))
+    }
+
+    fn describe(&self, alike: &[FileChange]) -> String {
+        let first = &alike[0];
+        let verb = first.verb();
+        let path = self.root.display(&first.path);
+        match &first.holds {
+            Holds::Described("") => format!("{verb} {path}"),
+            Holds::Described(what) => format!("{verb} {path} ({what})"),
+            Holds::Stub { .. } if alike.len() == 1 => format!("{verb} {path} (slash command)"),
+            Holds::Stub { folder, .. } => {
+                let count = alike.chunk_by(|a, b| a.holds == b.holds).count();
+                let noun = if folder.ends_with("skills") {
+                    "skill"
+                } else {
+                    "slash command"
+                };
+                format!(
+                    "{verb} {} in {}/",
+                    text::count(count, noun),
+                    self.root.display(folder)
+                )
+            }
+        }
+    }
+}
+
+impl FileChange {
+    fn verb(&self) -> &'static str {
+        match (&self.before, &self.after) {
+            (None, _) => "Wrote",
+            (_, None) => "Removed",
+            _ => "Updated",
+        }
+    }
+
+    /// Whether the two can be told in one line.
+    fn is_like(&self, other: &Self) -> bool {
+        match (&self.holds, &other.holds) {
+            (Holds::Stub { folder: a, .. }, Holds::Stub { folder: b, .. }) => {
+                a == b && self.verb() == other.verb()
+            }
+            _ => false,
+        }
+    }
+
+    fn write(&self, root: &Path) -> Result<()> {
+        if let Some(text) = &self.after {
+            let original = disk::read(&self.path).unwrap_or_default();
+            return Ok(disk::rewrite(
+                &self.path,
+                disk::saved_like(&original, text).as_bytes(),
+            )?);
+        }
+        fs_err::remove_file(&self.path)?;
+        // The folders that this leaves empty go too, up to the project's or the user's own.
+        let home = std::env::home_dir();
+        let is_ours_to_remove =
+            |folder: &&Path| *folder != root && Some(*folder) != home.as_deref();
+        for folder in self.path.ancestors().skip(1).take_while(is_ours_to_remove) {
+            if fs_err::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An empty folder is nobody's. An interrupted `sync` may have left it.
+fn is_taken(entry: &Path) -> bool {
+    entry.symlink_metadata().is_ok_and(|metadata| {
+        !metadata.is_dir() || checkout::files_below(entry, None).next().is_some()
+    })
+}

@@ -1,0 +1,83 @@
+//! What the policy can say of a call.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass,
+    /// It may run, and the files are compared before and after.
+    Watch,
+    /// The person decides. If it runs, it is watched.
+    Ask(Objection),
+    Refuse(Objection),
+}
+
+/// Why a call can't simply run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Objection {
+    Protected {
+        path: String,
+    },
+    Worktree,
+    NotWritable {
+        path: String,
+    },
+    /// It changes files that it doesn't name. `instead` says what would pass.
+    UnnamedWrite {
+        what: String,
+        instead: String,
+    },
+    UnknownEffect {
+        what: String,
+    },
+    /// It starts a shell into which the agent could type commands that no hook sees.
+    InteractiveShell {
+        what: String,
+    },
+    DeniedCommand {
+        pattern: String,
+    },
+    DeniedTool {
+        name: String,
+    },
+    /// The command is allowed only while the gate holds, and it doesn't.
+    Gated {
+        pattern: String,
+    },
+    /// The gate holds now, but something may change the files before the gated command runs.
+    GatedAfterWrite {
+        pattern: String,
+    },
+}
+
+impl Objection {
+    /// Whether another phase might judge otherwise.
+    pub fn depends_on_phase(&self) -> bool {
+        !matches!(
+            self,
+            Self::Protected { .. }
+                | Self::Worktree
+                | Self::InteractiveShell { .. }
+                | Self::GatedAfterWrite { .. }
+        )
+    }
+}
+
+impl Verdict {
+    /// The stricter of the two. Of equals, it is `self`.
+    pub fn or_stricter(self, other: Self) -> Self {
+        if other.strictness() > self.strictness() {
+            other
+        } else {
+            self
+        }
+    }
+
+    fn strictness(&self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Watch => 1,
+            Self::Ask(_) => 2,
+            Self::Refuse(objection) if objection.depends_on_phase() => 3,
+            Self::Refuse(_) => 4,
+        }
+    }
+}

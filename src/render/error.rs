@@ -1,0 +1,155 @@
+//! Why a verb did nothing, and what would work in its place.
+
+use super::phrases::{self, command, escalation_choices};
+use crate::base::text;
+use crate::engine::{Error, Position, Rejection, Vocabulary};
+use crate::run::Status;
+
+pub fn error(words: Vocabulary, error: &Error) -> String {
+    match error {
+        Error::Rejected(rejected) => rejection(words, rejected),
+        Error::Failed(failure) => format!("{failure:#}"),
+    }
+}
+
+pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
+    let sigil = words.sigil;
+    let command = |position: &Position, verb| command(words, position, verb);
+    match rejection {
+        Rejection::NoRun { root } => format!(
+            "there is no run in {root}. A person can start one: {sigil}game-start <game>, or \
+             `phasegate start <game>`."
+        ),
+        Rejection::WrongStatus(position) => wrong_status(words, position),
+        Rejection::AlreadyRunning(position) => format!(
+            "a run is already under way: {}. Finish it first, or end it with {} or `phasegate abort`.",
+            phrases::position(position),
+            command(position, "abort")
+        ),
+        Rejection::PersonOnly(verb) => format!(
+            "`phasegate {}` is a person's command, and can't be run from inside an agent's session.\n\
+             Next: the person can type {sigil}{} there, or run it in another terminal.",
+            verb.name, verb.command
+        ),
+        Rejection::SetupDuringRun(verb) => format!(
+            "`phasegate {verb}` changes protected files, so the agent can't run it during a run.\n\
+             Next: the person can run it in another terminal."
+        ),
+        Rejection::StateIsReadOnly { cause } => format!(
+            "{cause}\nThe agent's sandbox doesn't let this command store its result. That happens \
+             when the agent was started in a subfolder, or as read-only.\nNext: ask the person to \
+             type {sigil}game-gate-check, or to start the agent in the project's top folder."
+        ),
+        Rejection::NotCurrentGate { typed, position } => {
+            format!(
+                "`{typed}` is not the current gate: {}",
+                phrases::position(position)
+            )
+        }
+        Rejection::NoApprovalNeeded(position) => format!(
+            "the gate of {} needs no approval. To pass it as it is, use {} <reason>.",
+            position.phase_name,
+            command(position, "skip")
+        ),
+        Rejection::UnwantedRole { typed, roles } => {
+            format!(
+                "this gate wants no approval by `{typed}`; {}",
+                choices(typed, roles)
+            )
+        }
+        Rejection::SeveralRoles { roles, position } => format!(
+            "this gate names several roles ({}). Say whose approval this is: {} {} {}",
+            roles.join(", "),
+            command(position, "approve"),
+            position.phase_name,
+            roles.first().map_or("", String::as_str)
+        ),
+        Rejection::PhaseLiesAhead { phase, position } => format!(
+            "{phase} lies ahead: {}. To pass a gate that doesn't hold, use {} <reason>.",
+            phrases::position(position),
+            command(position, "skip")
+        ),
+        Rejection::AgentMustWait(position) => {
+            format!(
+                "{}: {}",
+                phrases::position(position),
+                escalation_choices(words, position)
+            )
+        }
+        Rejection::RetreatNotAllowed {
+            phase,
+            allowed,
+            position,
+        } => format!(
+            "from {} the agent may go back to {}. A person can type {} {phase}.",
+            position.phase_name,
+            if allowed.is_empty() {
+                "no phase".to_owned()
+            } else {
+                allowed.join(" or ")
+            },
+            command(position, "back")
+        ),
+        Rejection::NoSuchWay { ways, position, .. } if ways.is_empty() => {
+            format!(
+                "{} leads nowhere: it stands until a person's `finish`",
+                position.phase_name
+            )
+        }
+        Rejection::NoSuchWay {
+            typed,
+            ways,
+            position,
+        } => {
+            format!(
+                "{} doesn't lead to `{typed}`; {}",
+                position.phase_name,
+                choices(typed, ways)
+            )
+        }
+        Rejection::NothingToSkipTo(position) => format!(
+            "{} has no phase after it. To end the run, use {}.",
+            position.phase_name,
+            command(position, "finish")
+        ),
+        Rejection::SkipWithoutReason => "a skip needs a reason, for the journal".to_owned(),
+        Rejection::EndsByGate(position) => format!(
+            "{}, which ends by its gate. Use {} to go through it, {} <reason> to pass it, or {} to \
+             give up.",
+            phrases::position(position),
+            command(position, "gate-check"),
+            command(position, "skip"),
+            command(position, "abort")
+        ),
+        Rejection::NothingToAccept(position) => {
+            format!(
+                "there is no breach to accept: {}",
+                phrases::position(position)
+            )
+        }
+        Rejection::BadVars(faults) => format!("nothing was set: {}", faults.join("; ")),
+    }
+}
+
+fn wrong_status(words: Vocabulary, position: &Position) -> String {
+    let hint = match position.status {
+        Status::Paused | Status::Escalated => format!(
+            "A person can resume it ({}, or `phasegate resume`) or abort it.",
+            command(words, position, "resume")
+        ),
+        Status::Finished | Status::Aborted => format!(
+            "A person can start another ({}, or `phasegate start <game>`).",
+            command(words, position, "start")
+        ),
+        Status::Playing => "Nothing has to be done for that.".to_owned(),
+    };
+    format!(
+        "the {} run is {}. {hint}",
+        position.game,
+        position.status.word()
+    )
+}
+
+fn choices(typed: &str, names: &[String]) -> String {
+    text::choices(typed, names.iter().map(String::as_str))
+}

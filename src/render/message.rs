@@ -1,0 +1,119 @@
+//! Words an event's outcome, message by message.
+
+use super::phrases::{escalation, escalation_choices};
+use super::{breach, brief, budget, error, findings, refusal};
+use crate::engine::{Consequence, Message, Outcome, Reply, Vocabulary};
+
+pub fn reply(words: Vocabulary, outcome: &Outcome) -> Reply {
+    let word_all = |messages: &[Message]| {
+        let texts = messages.iter().map(|one| message(words, one));
+        // Findings that are only logged come to no text.
+        texts.filter(|text| !text.is_empty()).collect::<Vec<_>>()
+    };
+    Reply {
+        decision: outcome
+            .decision()
+            .map(|decision| (decision, word_all(outcome.reasons()).join("\n\n"))),
+        for_model: word_all(outcome.for_model()),
+        for_person: word_all(outcome.for_person()),
+    }
+}
+
+pub fn message(words: Vocabulary, message: &Message) -> String {
+    let sigil = words.sigil;
+    match message {
+        Message::StateRepaired(repair) => format!(
+            "{}. It has been restored from its second copy, and the run stands as it was. A person \
+             can end a run with `phasegate abort`.",
+            repair.cause
+        ),
+        Message::Breach { new, all, position } => breach::found(words, position, new, all),
+        Message::BackgroundChanges(changes) => breach::in_background(changes),
+        Message::BreachesUndone(breaches) => breach::undone(breaches),
+        Message::GateOpened(opened) => brief::gate_opened(opened),
+        Message::Escalated(progress) => {
+            format!(
+                "{}\nNow {}",
+                escalation(progress),
+                escalation_choices(words, &progress.position)
+            )
+        }
+
+        Message::Brief(progress) => brief::full(words, progress),
+        Message::Reminder(progress) => brief::reminder(progress),
+        Message::NotesFallShort(results) => brief::notes_fall_short(results),
+        Message::NotesInOrder(progress) => brief::notes_in_order(words, progress),
+        Message::BinaryIsAt(path) => {
+            let path = path.to_string_lossy();
+            let path = shlex::try_quote(&path).unwrap_or_default();
+            format!(
+                "phasegate is not on this shell's PATH. Run it as {path}, as in `{path} check`."
+            )
+        }
+
+        Message::Refusal(objection, progress) => refusal::of_call(words, objection, progress),
+        Message::Question(objection, progress) => refusal::question(objection, progress),
+        Message::CannotAsk(objection, progress) => refusal::cannot_ask(words, objection, progress),
+        Message::StopHeld(progress) => refusal::of_stop(words, progress),
+        Message::TooComplex(limit) => format!(
+            "This call is past a limit, and so can't be judged: {limit}.\n\
+             Next: split it into simpler calls, or write files with the edit tools."
+        ),
+        Message::Rejected(rejection) => error::rejection(words, rejection),
+        Message::PersonOnlyCommand(name) => format!(
+            "{sigil}{name} is a person's command, and counts only when a person types it.\n\
+             Next: ask the person."
+        ),
+        Message::HookIsForHosts => {
+            "`phasegate hook` is for the host alone: an event made up by the \
+             agent could pass for a person's word.\nNext: to see how a line is judged, use \
+             `phasegate explain '<line>'`; to try the rules, `phasegate lint`."
+                .to_owned()
+        }
+        Message::MarkerRemoved(marker) => format!(
+            "This line runs phasegate without {marker}, so the agent would pass for a person.\n\
+             Next: run it plainly."
+        ),
+        Message::SetupChange { change, is_asked } => refusal::of_setup_change(change, *is_asked),
+        Message::HooksSwitchedOff { file, position } => refusal::of_settings(words, file, position),
+
+        Message::Findings {
+            findings,
+            has_landed,
+        } => findings::for_model(findings, *has_landed),
+        Message::BudgetSpent(summary) => budget::spent(words, *summary),
+        Message::BudgetWarning(level, summary) => budget::warning(words, *level, *summary),
+
+        Message::Answer(text) => text.clone(),
+        Message::CommandDone { name, headline } => {
+            format!("The person's {sigil}{name} is done. {headline}")
+        }
+        Message::CommandFailed { name, error } => {
+            format!("{sigil}{name} failed: {}", error::error(words, error))
+        }
+        Message::Failure(error, consequence) => {
+            let cause = error::error(words, error);
+            format!(
+                "phasegate could not do its work: {cause}{}",
+                after_failure(words, *consequence)
+            )
+        }
+    }
+}
+
+fn after_failure(words: Vocabulary, consequence: Consequence) -> String {
+    match consequence {
+        Consequence::None => String::new(),
+        Consequence::WritesRefused => format!(
+            "\nUntil that is put right, calls that could write are refused.\nNext: tell the person. \
+             They can see to the cause, or end the run with {}game-abort or `phasegate abort`.",
+            words.sigil
+        ),
+        Consequence::FailedClosed => {
+            "\nHOOKS_FAIL_CLOSED is set, so the call is refused.\nNext: tell the person.".to_owned()
+        }
+        Consequence::ChangeUnchecked => {
+            "\nThe change was not checked.\nNext: tell the person.".to_owned()
+        }
+    }
+}

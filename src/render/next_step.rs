@@ -1,0 +1,101 @@
+//! What keeps a gate shut, and what to do about it.
+
+use super::breach;
+use super::phrases::{command, escalation_choices, retreats};
+use crate::base::text;
+use crate::engine::{Progress, Vocabulary};
+use crate::game::{Check, Criterion, Next, Shortcut};
+use crate::gate::{CriterionResult, CriterionState};
+use crate::run::Status;
+
+/// A list with the cause of each item, ended by a newline. It is empty if nothing is missing.
+pub fn missing(progress: &Progress) -> String {
+    let mut list = String::new();
+    for (_, result) in progress.unmet() {
+        list.push_str(&format!("  - {}: {}\n", result.description, result.detail));
+    }
+    if !progress.breaches.is_empty() {
+        let breaches = breach::list(&progress.breaches);
+        list.push_str(&format!("  - Breach undone or accepted: {breaches}\n"));
+    }
+    if list.is_empty() {
+        list
+    } else {
+        format!("Missing:\n{list}")
+    }
+}
+
+/// What to do now, in a sentence or two. It follows "Next:".
+pub fn next_step(words: Vocabulary, progress: &Progress) -> String {
+    let position = &progress.position;
+    let command = |verb| command(words, position, verb);
+    match position.status {
+        Status::Finished | Status::Aborted => format!(
+            "nothing is enforced. A person can start another run: {}.",
+            command("start")
+        ),
+        Status::Paused => format!(
+            "nothing is enforced until a person types {}.",
+            command("resume")
+        ),
+        Status::Escalated => escalation_choices(words, position),
+        Status::Playing if !progress.breaches.is_empty() => {
+            breach::remedy(words, position, &progress.breaches)
+        }
+        Status::Playing if progress.awaits_approval() => format!(
+            "stop, and ask the person to review the work and type {}. The agent can't approve.",
+            command("approve")
+        ),
+        Status::Playing if progress.gate.passed => while_gate_holds(words, progress),
+        Status::Playing => while_gate_is_shut(words, progress),
+    }
+}
+
+fn while_gate_holds(words: Vocabulary, progress: &Progress) -> String {
+    let option = |next: &Next| match next {
+        Next::Phase(index) => format!("`phasegate check --to {}`", progress.phase_names[*index]),
+        Next::End => "`phasegate check --to end`".to_owned(),
+    };
+    match progress.phase.next.as_slice() {
+        [] => {
+            let finish = command(words, &progress.position, "finish");
+            format!("carry on. This phase stands until a person types {finish}.")
+        }
+        [_] => format!("run {} to move on.", check(words, progress)),
+        several => format!(
+            "choose where to go: {}.",
+            text::join(several.iter().map(option), " or ")
+        ),
+    }
+}
+
+fn while_gate_is_shut(words: Vocabulary, progress: &Progress) -> String {
+    let check = check(words, progress);
+    let has_failed = |(criterion, result): (&Criterion, &CriterionResult)| {
+        criterion.runs_command() && result.state == CriterionState::Unmet
+    };
+    let only_needs_checking = |(criterion, result): (&Criterion, &CriterionResult)| {
+        criterion.takes_approval() || criterion.runs_command() && !has_failed((criterion, result))
+    };
+    let only_files_are_missing = progress
+        .unmet()
+        .all(|(criterion, _)| matches!(criterion.check, Check::File { .. }));
+
+    if progress.unmet().all(only_needs_checking) {
+        format!("run {check}, which runs the gate's commands.")
+    } else if progress.phase.auto && only_files_are_missing {
+        format!("write what is missing, and the gate opens by itself. To check: {check}.")
+    } else if !progress.phase.back.is_empty() && progress.unmet().any(has_failed) {
+        let retreats = retreats(progress).join(" or ");
+        format!(
+            "see to what is missing, then run {check}. If that can't be done in this phase: {retreats}."
+        )
+    } else {
+        format!("see to what is missing, then run {check}.")
+    }
+}
+
+fn check(words: Vocabulary, progress: &Progress) -> String {
+    let for_person = command(words, &progress.position, Shortcut::GateCheck.suffix());
+    format!("`phasegate check` (a person: {for_person})")
+}

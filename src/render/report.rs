@@ -1,0 +1,185 @@
+//! Words what a verb has done: its notices, a headline, and then the status.
+
+use super::phrases::{command, position};
+use super::{breach, brief, message, status};
+use crate::base::process::Finished;
+use crate::base::text;
+use crate::engine::{
+    Activity, Answer, FailedCommand, GateOpened, Headline, Report, Started, Vocabulary,
+};
+
+/// Hosts show an answer of this many characters whole.
+const MAX_SHOWN_OUTPUT: usize = 19_000;
+
+pub fn report(words: Vocabulary, report: &Report) -> Answer {
+    let mut paragraphs = vec![headline(words, &report.headline)];
+    paragraphs.extend(
+        report
+            .progress
+            .iter()
+            .map(|progress| status::full(words, progress)),
+    );
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+
+    let mut lines: Vec<_> = report
+        .notices
+        .iter()
+        .map(|notice| message::message(words, notice))
+        .collect();
+    lines.push(paragraphs.join("\n\n"));
+    Answer::text(lines.join("\n")).with_success(report.success)
+}
+
+pub fn no_run(words: Vocabulary) -> String {
+    format!(
+        "There is no run here. A person can start one: {}game-start <game>, or \
+         `phasegate start <game>`.",
+        words.sigil
+    )
+}
+
+/// What a spinner says of work that takes a while.
+pub fn activity(activity: &Activity) -> String {
+    match activity {
+        Activity::WaitingForCheck => "Waiting for another check".to_owned(),
+        Activity::ReadingCheckout => "Looking at the checkout".to_owned(),
+        Activity::Running { description, line } => {
+            format!("{description}: {}", text::one_line(line))
+        }
+    }
+}
+
+/// The answer of one of the manifest's own commands.
+pub fn custom_command(words: Vocabulary, name: &str, finished: &Finished) -> String {
+    let output = text::clip(finished.output.trim_end(), MAX_SHOWN_OUTPUT);
+    let command = format!("{}{name}", words.sigil);
+    match (finished.exit.is_success(), output.is_empty()) {
+        (true, true) => format!("{command} printed nothing."),
+        (true, false) => output.into_owned(),
+        (false, true) => format!("{command} {}.", finished.exit),
+        (false, false) => format!("{output}\n{command} {}.", finished.exit),
+    }
+}
+
+fn headline(words: Vocabulary, headline: &Headline) -> String {
+    match headline {
+        Headline::None => String::new(),
+        Headline::Started(start) => started(start),
+        Headline::NotApproved => {
+            "Not approved: the gate's other criteria have to hold first.".to_owned()
+        }
+        Headline::Approved { phase, opened } => {
+            format!("Approved {phase}.{}", and_opened(opened.as_ref()))
+        }
+        Headline::WentBack { phase } => format!("Went back to {phase}."),
+        Headline::Skipped { phase } => format!("Skipped the gate of {phase}."),
+        Headline::Accepted { breaches, opened } => {
+            format!(
+                "Accepted: {}.{}",
+                breach::list(breaches),
+                and_opened(opened.as_ref())
+            )
+        }
+        Headline::Resumed {
+            was_escalated: true,
+        } => "Resumed, with a fresh allowance.".to_owned(),
+        Headline::Resumed {
+            was_escalated: false,
+        } => "Resumed.".to_owned(),
+        Headline::VarsSet(pairs) => {
+            text::join(pairs.iter().map(|(name, value)| var_set(name, value)), "\n")
+        }
+        Headline::Paused(at) => format!(
+            "{}. Nothing is enforced until {}.",
+            position(at),
+            command(words, at, "resume")
+        ),
+        Headline::Finished {
+            position: at,
+            unmet,
+        } if unmet.is_empty() => format!("{}.", position(at)),
+        Headline::Finished {
+            position: at,
+            unmet,
+        } => format!(
+            "{}. Not met at the end: {}.",
+            position(at),
+            unmet.join(", ")
+        ),
+        Headline::Aborted(at) => format!(
+            "{}. Nothing is enforced any more, and no file was changed.",
+            position(at)
+        ),
+        Headline::SetAside { kept } => {
+            format!("The run is aborted. Its state could not be used, and is kept as {kept}.")
+        }
+        Headline::CheckOpened { opened, gate } => {
+            let lines = std::iter::once(brief::gate_opened(opened)).chain(status::criteria(gate));
+            text::join(lines, "\n")
+        }
+        Headline::CheckStayed {
+            failures,
+            changed_meanwhile,
+        } => check_remarks(failures, changed_meanwhile),
+        Headline::CheckDiscarded => {
+            "The run changed while this check ran, so it doesn't count.".to_owned()
+        }
+    }
+}
+
+fn and_opened(opened: Option<&GateOpened>) -> String {
+    opened.map_or_else(String::new, |opened| {
+        format!(" {}", brief::gate_opened(opened))
+    })
+}
+
+fn var_set(name: &str, value: &str) -> String {
+    match value.trim() {
+        "" => format!("Unset {name}."),
+        value => format!("Set {name} = {value}"),
+    }
+}
+
+fn started(started: &Started) -> String {
+    let mut lines = vec![format!("Started {}.", started.game)];
+    for (name, value) in &started.vars {
+        lines.push(format!("  {name} = {value}"));
+    }
+    for line in &started.commands {
+        lines.push(format!(
+            "  runs: {}",
+            text::clip(&text::one_line(line), 200)
+        ));
+    }
+    if let Some((notes, kept)) = &started.moved_notes {
+        lines.push(format!("Moved the earlier notes in {notes}/ to {kept}/."));
+    }
+    lines.join("\n")
+}
+
+fn check_remarks(failures: &[FailedCommand], changed_meanwhile: &[String]) -> String {
+    let mut paragraphs: Vec<_> = failures.iter().map(failed_command).collect();
+    if !changed_meanwhile.is_empty() {
+        paragraphs.push(format!(
+            "While the commands ran, {} changed. Check again. If that is a by-product, a person can \
+             list it under `ignore` in phasegate.toml.",
+            text::some_of(changed_meanwhile, 5)
+        ));
+    }
+    paragraphs.join("\n\n")
+}
+
+fn failed_command(failed: &FailedCommand) -> String {
+    let FailedCommand {
+        command,
+        result,
+        output_tail,
+        log,
+    } = failed;
+    let command = command.shown();
+    if output_tail.trim().is_empty() {
+        return format!("{command} {result}, and printed nothing.");
+    }
+    let tail = text::indent(output_tail, 2);
+    format!("{command} {result}. The end of its output (the rest is in {log}):\n{tail}")
+}

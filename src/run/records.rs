@@ -1,0 +1,107 @@
+//! What a run remembers of breaches, running calls and sessions.
+//!
+//! These are plain values, stored in `state.json`. The engine builds them and hands them to the run
+//! in a move. Some keys have older names in the file, which released versions wrote.
+
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A forbidden change that was seen after it was made.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Breach {
+    pub kind: BreachKind,
+    /// The file; `HEAD` for a commit.
+    pub path: String,
+    /// The hash or commit to get back to; null where there was none.
+    pub before: Option<String>,
+    /// The program or tool that was running.
+    pub during: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BreachKind {
+    File,
+    Protected,
+    Commit,
+}
+
+/// A call that is running, and how things stood before it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Watch {
+    pub call: String,
+    pub session: String,
+    /// The program or tool, for messages.
+    pub what: String,
+    #[serde(rename = "kind")]
+    pub mode: WatchMode,
+    /// The id of the snapshot of the protected files.
+    pub protected: String,
+    /// The id of the snapshot of the code. It is only taken where the phase restricts writes.
+    pub snapshot: Option<String>,
+    pub head: Option<String>,
+    /// The call has a commit in it, which was allowed.
+    pub may_commit: bool,
+    /// The call leaves something running.
+    pub detaches: bool,
+    /// The agent may never report the call's end, and can type into it while it runs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_open_ended: bool,
+    /// The event that opened it, where the agent gives its calls no ids.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opened_by: Option<String>,
+    /// Another call, which can't be told from this one, has started since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_shared: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WatchMode {
+    /// A forbidden change is a breach.
+    #[default]
+    Foreground,
+    /// A forbidden change is reported, and shuts no gate.
+    Background,
+    /// A stop, a prompt or a check came before the call's end. The files are compared once more
+    /// only if the call turns out to have gone on.
+    Dormant,
+}
+
+/// One of an agent's sessions, or one subagent in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    pub id: String,
+    /// The name of the agent that it belongs to.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub host: String,
+    /// The revision that it was last briefed on.
+    pub briefed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Turn>,
+}
+
+/// What a session has done since its last prompt.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    pub wrote_code: bool,
+    /// When its first watched call began.
+    #[serde(rename = "unknown_since")]
+    pub watched_since: Option<DateTime<Utc>>,
+    /// When its last watched call ended. `None` while one is running.
+    #[serde(rename = "unknown_until")]
+    pub watched_until: Option<DateTime<Utc>>,
+    /// How many of its stops have been held.
+    pub holds: u32,
+    /// The stop that was last held, until it has been delivered a second time.
+    #[serde(rename = "held")]
+    pub last_held: Option<String>,
+    #[serde(rename = "doubled")]
+    pub stops_arrive_twice: bool,
+    /// A call that may change the code has been let through, and hasn't run yet.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_pending_write: bool,
+}

@@ -1,0 +1,40 @@
+//! Shows whether `state.json` has been edited.
+//!
+//! The state ends with two hashes of all that comes before them. `seal` leaves white space out, so
+//! that other line endings or indentation are no edit. `checksum` takes the bytes as they are,
+//! which is much quicker, and settles nearly every read.
+
+use anyhow::Result;
+
+use super::state::State;
+use crate::base::text;
+
+/// The state as it is to be stored.
+pub fn seal(state: &mut State) -> Result<Vec<u8>> {
+    let unsealed = serde_json::to_vec_pretty(state)?;
+    let content = sealed_part(&unsealed);
+    state.internal.seal = digest_without_layout(content);
+    state.internal.checksum = text::digest(content);
+
+    let mut bytes = serde_json::to_vec_pretty(state)?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+/// Whether `stored`, from which `state` was read, is as it was written.
+pub fn is_intact(state: &State, stored: &[u8]) -> bool {
+    let content = sealed_part(stored);
+    state.internal.checksum == text::digest(content)
+        || state.internal.seal == digest_without_layout(content)
+}
+
+fn sealed_part(stored: &[u8]) -> &[u8] {
+    let end = memchr::memmem::rfind(stored, b"\"seal\"").unwrap_or(stored.len());
+    &stored[..end]
+}
+
+fn digest_without_layout(content: &[u8]) -> String {
+    let mut content = content.to_vec();
+    content.retain(|byte| *byte > b' ');
+    text::digest(&content)
+}
