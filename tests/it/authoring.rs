@@ -1,29 +1,36 @@
+//! Writing a game: `new`, `validate`, `test` and `graph`.
+//!
+//! The examples in the manual are read from their pages and run, so they can't go out of date.
+
 use crate::sandbox::{Sandbox, has, in_repository};
 
 /// The code blocks in one language on a page of the manual.
 fn examples(page: &str, language: &str) -> Vec<String> {
     let text = fs_err::read_to_string(in_repository(&format!("docs/{page}.md"))).expect("the page");
-    text.split("```")
-        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
-        .map(str::to_owned)
-        .collect()
+    let opening = format!("{language}\n");
+    let blocks = text.split("```");
+    let examples = blocks.filter_map(|block| block.strip_prefix(&opening));
+    examples.map(str::to_owned).collect()
 }
 
 #[test]
 fn every_bundled_game_is_valid_and_plays_its_scenarios() {
     let project = Sandbox::empty();
     project.cli("validate").ok();
-    let said = project.cli("test").exits(0, " 0 failed").out;
-    [
+    let said = project
+        .cli("test")
+        .exits(0, " scenarios played, 0 failed.")
+        .out;
+    for game in [
         "ulysses",
         "verify",
         "tdd",
         "feature",
         "refactor",
         "sandbox-test",
-    ]
-    .iter()
-    .for_each(|game| has(&said, &format!("[ok]   {game}:")));
+    ] {
+        has(&said, &format!("[ok]   {game}:"));
+    }
 }
 
 #[test]
@@ -31,18 +38,18 @@ fn a_new_game_works_as_it_is() {
     let project = Sandbox::new();
     for (name, from) in [("review", ""), ("hotfix", "--from ulysses")] {
         project.cli(&format!("new {name} {from}")).ok();
-        assert!(
-            project
-                .read(&format!(".claude/games/{name}.toml"))
-                .starts_with("#:schema ./game.schema.json\n")
-        );
+        let game = project.read(&format!(".claude/games/{name}.toml"));
+        assert!(game.starts_with("#:schema ./game.schema.json\n"), "{game}");
         project
-            .sh(&format!(
-                "phasegate validate {name} && phasegate test {name}"
-            ))
-            .ok();
+            .cli(&format!("validate {name}"))
+            .exits(0, &format!("[ok] {name}"));
+        project
+            .cli(&format!("test {name}"))
+            .exits(0, "played, 0 failed.");
     }
-    project.cli("new review").exits(2, "already");
+    project
+        .cli("new review")
+        .exits(2, "already has a game `review`; nothing was written");
     project.cli("new ../out").exits(2, "can't be a game's name");
     project
         .put(".claude/games/other.toml", "name = 'lost")
@@ -68,7 +75,7 @@ fn the_tutorial_works() {
     project
         .put(".claude/games/careful.toml", &game.replace("notes =", "#"))
         .cli("validate careful")
-        .exits(1, "deadlock");
+        .exits(1, "deadlock: the gate of `plan` can never open");
 }
 
 #[test]
@@ -81,7 +88,7 @@ fn the_manifests_in_the_docs_are_valid() {
     project
         .put("a.ts", "x as any")
         .cli("lint")
-        .exits(1, "no-any");
+        .exits(1, "a.ts:1: [block] Use unknown and narrow it. (no-any)");
 }
 
 #[test]
@@ -114,45 +121,81 @@ fn validate_points_at_the_line() {
     let project = Sandbox::new();
     let criterion = "[[phase.criteria]]\ntype = 'file_contains'\n";
     for (rest, line, saying) in [
-        ("wirte = []", 4, "write"),
-        ("write = ['src/[']", 4, "glob"),
-        ("next = ['edn']", 4, "end"),
-        ("next = ['end']\n[[phase]]\nname = 'lost'", 6, "lost"),
-        ("[[phase.criteria]]\ntype = 'file_exist'", 5, "file_exists"),
-        (&format!("{criterion}path = 'a'\npattern = '('"), 7, "regex"),
+        ("wirte = []", 4, "unknown key `wirte`"),
+        ("write = ['src/[']", 4, "`src/[` is not a valid glob"),
+        ("next = ['edn']", 4, "there is no phase `edn`"),
+        (
+            "next = ['end']\n[[phase]]\nname = 'lost'",
+            6,
+            "phase `lost` is unreachable",
+        ),
+        (
+            "[[phase.criteria]]\ntype = 'file_exist'",
+            5,
+            "did you mean `file_exists`?",
+        ),
+        (
+            &format!("{criterion}path = 'a'\npattern = '('"),
+            7,
+            "not a valid regex: unclosed group",
+        ),
         (
             &format!("{criterion}path = '{{{{tset}}}}'\npattern = 'a'"),
             6,
-            "test",
+            "the var `tset` is not declared",
         ),
         (
             &format!("write = ['docs/**']\n{criterion}path = 'plan.md'\npattern = 'a'"),
             7,
-            "write",
+            "it needs plan.md, which the phase can't write",
         ),
     ] {
         project.put(
             ".claude/games/own.toml",
             &format!("name = 'own'\n[[phase]]\nname = 'one'\n{rest}"),
         );
-        has(
-            &project
-                .cli("validate own")
-                .exits(1, &format!("own.toml:{line}:"))
-                .out,
-            saying,
-        );
-        project
-            .cli("start own")
-            .exits(2, &format!("own.toml:{line}:"));
+        let place = format!("own.toml:{line}:");
+        has(&project.cli("validate own").exits(1, saying).out, &place);
+        has(&project.cli("start own").exits(2, saying).err, &place);
     }
+}
+
+#[test]
+fn notes_may_not_be_kept_in_or_around_a_protected_folder() {
+    let project = Sandbox::new();
+    for notes in [
+        ".claude",
+        ".claude/games/notes",
+        ".git/notes",
+        "lib/.git",
+        "../notes",
+    ] {
+        let game = format!("name = 'own'\nnotes = '{notes}'\n[[phase]]\nname = 'one'");
+        project
+            .put("own.toml", &game)
+            .cli("validate own.toml")
+            .exits(1, "`notes` must be a plain folder inside the project");
+    }
+}
+
+#[test]
+fn a_gate_that_needs_a_protected_file_is_a_deadlock() {
+    let game = "name = 'own'\n[[phase]]\nname = 'one'\n\
+                [[phase.criteria]]\ntype = 'file_exists'\npath = '.git/done'";
+    Sandbox::new()
+        .put("own.toml", game)
+        .cli("validate own.toml")
+        .exits(1, "it needs .git/done, which the phase can't write");
 }
 
 #[test]
 fn a_deadlock_is_explained() {
     let project = Sandbox::new();
-    project.put("own.toml", "name = 'own'\n[[phase]]\nname = 'plan'\nwrite = []\n[[phase.criteria]]\ntype = 'file_exists'\npath = 'plan.md'\n");
-    insta::assert_snapshot!(project.cli("validate own.toml").exits(1, "").out, @r#"
+    let game = "name = 'own'\n[[phase]]\nname = 'plan'\nwrite = []\n\
+                [[phase.criteria]]\ntype = 'file_exists'\npath = 'plan.md'\n";
+    project.put("own.toml", game);
+    let validation = project.cli("validate own.toml").exits(1, "deadlock");
+    insta::assert_snapshot!(validation.out, @r#"
     own.toml, line 7, column 8: deadlock: the gate of `plan` can never open: it needs plan.md, which the phase can't write
      --> own.toml:7:8
       |
@@ -172,7 +215,8 @@ fn a_graph_marks_the_current_phase() {
 
 #[test]
 fn the_diagrams_in_the_docs_come_from_graph() {
-    let (project, page) = (Sandbox::empty(), examples("games", "mermaid").concat());
+    let project = Sandbox::empty();
+    let page = examples("games", "mermaid").concat();
     for game in ["ulysses", "tdd", "feature", "refactor", "sandbox-test"] {
         has(&page, &project.cli(&format!("graph {game}")).ok().out);
     }

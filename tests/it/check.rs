@@ -1,9 +1,14 @@
+//! How `check` runs a gate's commands, and how long their results count.
+//!
+//! Each command also appends a line to a file beside the project, so a test can count its runs.
+
 use crate::sandbox::{Ran, Sandbox, has, lacks};
 
 /// A standing phase with one command, which counts its runs in a file beside the project.
 fn gate(command: &str, keys: &str) -> Sandbox {
     Sandbox::playing_phase(&format!(
-        "next = []\n[[phase.criteria]]\ntype = 'command_success'\ncommand = '''echo >> ../runs; {command}'''\n{keys}"
+        "next = []\n[[phase.criteria]]\ntype = 'command_success'\n\
+         command = '''echo >> ../runs; {command}'''\n{keys}"
     ))
 }
 
@@ -22,10 +27,8 @@ fn wait_for_a_run(project: &Sandbox) {
 #[test]
 fn a_pass_is_reused_until_the_code_changes() {
     let project = gate("true", "");
-    assert_eq!(
-        (project.standings(), runs(&project)),
-        (vec!["not_run".to_owned()], 0)
-    );
+    assert_eq!(project.standings(), ["not_run"]);
+    assert_eq!(runs(&project), 0);
     project.cli("check").ok();
     project.put("notes/a.md", "a note").cli("check").ok();
     assert_eq!(runs(&project), 1);
@@ -41,7 +44,7 @@ fn a_pass_is_reused_until_the_code_changes() {
 #[test]
 fn a_failure_is_never_reused() {
     let project = gate("false", "");
-    project.cli("check").exits(1, "exit 1");
+    project.cli("check").exits(1, "false` failed with exit 1");
     project.cli("check --json").exits(1, "\"passed\": false");
     assert_eq!(runs(&project), 2);
 }
@@ -69,7 +72,9 @@ fn what_a_command_leaves_does_not_stale_it() {
 #[test]
 fn a_command_that_edits_the_code_proves_nothing() {
     let project = gate("echo more >> src/lib.rs", "");
-    (0..3).for_each(|_| drop(project.cli("check").exits(1, "[stale]")));
+    for _ in 0..3 {
+        project.cli("check").exits(1, "[stale]");
+    }
 }
 
 #[test]
@@ -85,7 +90,7 @@ fn no_command_runs_while_something_cheaper_is_missing() {
 #[test]
 fn a_command_that_hangs_is_ended_with_its_children() {
     let project = gate("sleep 300 & echo $! > ../child; wait", "timeout = '1s'");
-    project.cli("check").exits(1, "timed out");
+    project.cli("check").exits(1, "timed out after 1s");
     project
         .sh("! ps -o stat= -p $(cat ../child) | grep -v Z")
         .ok();
@@ -99,23 +104,22 @@ fn a_flood_of_output_is_cut_to_its_end() {
     );
     let said = project.cli("check").exits(1, "the last line").out;
     has(&said, ".game-state/output/1.flood.log");
-    assert!(
-        said.len() < 10_000 && project.read(".game-state/output/1.flood.log").len() < 10_000_000
-    );
+    assert!(said.len() < 10_000);
+    assert!(project.read(".game-state/output/1.flood.log").len() < 10_000_000);
 }
 
 #[test]
 fn a_missing_program_is_named() {
     gate("no-such-runner", "")
         .cli("check")
-        .exits(1, "no-such-runner");
+        .exits(1, "no-such-runner` could not be run: command not found");
 }
 
 #[test]
 fn repeat_needs_every_run_to_pass() {
     gate("test $(wc -l < ../runs) -ne 3", "repeat = 5")
         .cli("check")
-        .exits(1, "run 3 of 5");
+        .exits(1, "failed with exit 1 (run 3 of 5");
 }
 
 #[test]
@@ -129,8 +133,8 @@ fn a_long_check_holds_up_no_hook_and_is_shared() {
     std::thread::sleep(std::time::Duration::from_secs(1));
     project.put("../go", "");
     assert_eq!(
-        Ran::of(first).exits(1, "").out,
-        Ran::of(second).exits(1, "").out
+        Ran::of(first).exits(1, "failed with exit 1").out,
+        Ran::of(second).exits(1, "failed with exit 1").out
     );
     assert_eq!(runs(&project), 1);
 }
@@ -163,26 +167,37 @@ fn with_several_ways_on_only_to_moves() {
     let project =
         Sandbox::playing_phase("next = ['one', 'end']\n[[phase.criteria]]\ntype = 'files_changed'");
     lacks(
-        &project.put("a", "1").cli("check").exits(0, "--to end").out,
+        &project
+            .put("a", "1")
+            .cli("check")
+            .exits(
+                0,
+                "where to go: `phasegate check --to one` or `phasegate check --to end`",
+            )
+            .out,
         "opened",
     );
     project
         .cli("check --to two")
         .exits(2, "doesn't lead to `two`");
-    project.cli("check --to one").exits(0, "opened");
+    project
+        .cli("check --to one")
+        .exits(0, "The gate of one opened: own is in phase 1 of 1");
     project
         .cli("check --to end")
         .exits(1, "no code has changed");
     project
         .put("a", "2")
         .slash("/game-gate-check --to end")
-        .blocks("finished");
+        .blocks("The gate of one opened: own is finished");
 }
 
 #[test]
 fn a_gated_command_needs_the_gate_to_hold_now() {
     let project = Sandbox::playing("verify");
-    project.judge("git -C . commit -m x").denies("Tests pass");
+    project
+        .judge("git -C . commit -m x")
+        .denies("not allowed yet: verify is in phase 1 of 1, work.\nMissing:\n  - Tests pass");
     project.put("src/lib.rs", "fixed").agent_cli("check").ok();
     project
         .judge("echo x > src/lib.rs && git commit -am x")

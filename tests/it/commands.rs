@@ -1,6 +1,6 @@
-//! Slash commands.
+//! Slash commands: which prompts count as one, and how a project's own commands are answered.
 
-use crate::sandbox::{Sandbox, has};
+use crate::sandbox::{Reply, Sandbox, has};
 
 #[test]
 fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
@@ -11,10 +11,8 @@ fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
         "/phasegate:ulysses-gate-check foo",
         "/Ulysses-Gate-Status",
     ] {
-        assert_eq!(
-            project.prompt(prompt).blocks("[reconnaissance]").0["hookSpecificOutput"]["suppressOriginalPrompt"],
-            true
-        );
+        let Reply(reply) = project.prompt(prompt).blocks("Phases: [reconnaissance]");
+        assert_eq!(reply["hookSpecificOutput"]["suppressOriginalPrompt"], true);
     }
     for prompt in [
         "what does /ulysses-gate-check do?",
@@ -22,9 +20,14 @@ fn a_command_is_the_whole_prompt_with_or_without_the_prefix() {
         "/other:ulysses-gate-check",
         "/",
     ] {
-        project.prompt(prompt).passes().tells("reconnaissance");
+        project
+            .prompt(prompt)
+            .passes()
+            .tells("ulysses is in phase 1 of 4, reconnaissance");
     }
-    project.prompt("/game-gate-check --frsh").blocks("fresh");
+    project
+        .prompt("/game-gate-check --frsh")
+        .blocks("there is no flag `--frsh`; did you mean `fresh`?");
 }
 
 #[test]
@@ -33,13 +36,8 @@ fn a_run_started_through_the_plugin_names_the_plugins_commands() {
     project
         .slash("/phasegate:game-start ulysses --stakes LOW it's broken")
         .tells("/phasegate:ulysses-gate-check");
-    assert_eq!(
-        (
-            &project.status()["goal"],
-            &project.status()["vars"]["stakes"]
-        ),
-        (&"it's broken".into(), &"low".into())
-    );
+    assert_eq!(project.status()["goal"], "it's broken");
+    assert_eq!(project.status()["vars"]["stakes"], "low");
 }
 
 #[test]
@@ -56,7 +54,8 @@ fn the_users_own_command_of_the_same_name_stays_theirs() {
 #[test]
 fn an_own_command_is_answered_and_its_arguments_stay_text() {
     let project = Sandbox::with_manifest(
-        "[[command]]\nname = 'say'\ndescription = 'Say: \"it\"'\nrun = 'printf \"<%s>\" \"$@\"'\n[[command]]\nname = 'bad'\nrun = 'echo no; exit 3'",
+        "[[command]]\nname = 'say'\ndescription = 'Say: \"it\"'\nrun = 'printf \"<%s>\" \"$@\"'\n\
+         [[command]]\nname = 'bad'\nrun = 'echo no; exit 3'",
     );
     project
         .prompt("/say it's 'two words' $(touch owned); *")

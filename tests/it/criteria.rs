@@ -1,10 +1,13 @@
 //! Each type of criterion, met and unmet.
+//!
+//! A test plays a game with one criterion, and expects the words that `check` gives for each
+//! content.
 
 use crate::sandbox::Sandbox;
 
-/// Writes each content to `notes/x`, and expects the check's exit code and words.
+/// Writes each content to `notes/x`, and expects the exit code and the words of `check`.
 #[track_caller]
-fn judged(keys: &str, cases: &[(&str, i32, &str)]) {
+fn assert_checks(keys: &str, cases: &[(&str, i32, &str)]) {
     let project = Sandbox::playing_phase(&format!("next = []\n[[phase.criteria]]\n{keys}"));
     for (content, code, saying) in cases {
         project
@@ -16,37 +19,55 @@ fn judged(keys: &str, cases: &[(&str, i32, &str)]) {
 
 #[test]
 fn file_exists() {
-    judged(
+    assert_checks(
         "type = 'file_exists'\npath = 'notes/*'",
-        &[("\u{feff} \r\n", 1, "blank"), ("text", 0, "")],
+        &[
+            ("\u{feff} \r\n", 1, "notes/x is blank"),
+            ("text", 0, "notes/x is there"),
+        ],
     );
 }
 
 #[test]
 fn file_contains() {
-    judged(
+    assert_checks(
         "type = 'file_contains'\npath = 'notes/x'\npattern = '^- .+$'\nmin_occurrences = '2'",
-        &[("- a\n", 1, ""), ("- a\r\n- b\r\n", 0, "")],
+        &[
+            ("- a\n", 1, "has 1 of 2 matches"),
+            ("- a\r\n- b\r\n", 0, "has 2 of 2 matches"),
+        ],
     );
 }
 
 #[test]
 fn file_line_count() {
-    judged(
+    assert_checks(
         "type = 'file_line_count'\npath = 'notes/x'\nmin_lines = 2\nmax_lines = 3",
-        &[("a\n", 1, ""), ("a\nb", 0, ""), ("a\nb\nc\nd\n", 1, "")],
+        &[
+            ("a\n", 1, "has 1 line, and needs at least 2"),
+            ("a\nb", 0, "notes/x has 2 lines"),
+            ("a\nb\nc\nd\n", 1, "has 4 lines, and may have at most 3"),
+        ],
     );
 }
 
 #[test]
 fn json_valid() {
     let cases = [
-        ("{", 1, "line 1"),
-        ("{}", 1, "name"),
-        ("\u{feff}{\"name\": 1}", 0, ""),
-        (&"[".repeat(100_000), 1, ""),
+        (
+            "{",
+            1,
+            "is not valid JSON: EOF while parsing an object at line 1",
+        ),
+        ("{}", 1, "\"name\" is a required property"),
+        ("\u{feff}{\"name\": 1}", 0, "notes/x fits its schema"),
+        (
+            &"[".repeat(100_000),
+            1,
+            "is not valid JSON: recursion limit exceeded",
+        ),
     ];
-    judged(
+    assert_checks(
         "type = 'json_valid'\npath = 'notes/x'\nschema = { required = ['name'] }",
         &cases,
     );
@@ -55,13 +76,21 @@ fn json_valid() {
 #[test]
 fn command_fails_only_for_a_real_failure() {
     let cases = [
-        ("echo FAIL; exit 1", 0, ""),
+        (
+            "echo FAIL; exit 1",
+            0,
+            "fails: `sh notes/x` failed with exit 1",
+        ),
         ("exit 1", 1, "doesn't match"),
-        ("echo FAIL", 1, "has to fail"),
-        ("echo FAIL; nosuch", 1, ""),
-        ("echo FAIL; kill -9 $$", 1, ""),
+        ("echo FAIL", 1, "passed, and has to fail"),
+        (
+            "echo FAIL; nosuch",
+            1,
+            "could not be run: command not found",
+        ),
+        ("echo FAIL; kill -9 $$", 1, "was ended by a signal"),
     ];
-    judged(
+    assert_checks(
         "type = 'command_fails'\ncommand = 'sh notes/x'\npattern = 'FAIL'",
         &cases,
     );
@@ -70,12 +99,13 @@ fn command_fails_only_for_a_real_failure() {
 #[test]
 fn metric_threshold() {
     let cases = [
-        ("total 79.9%", 1, "79.9"),
-        ("total 80%", 0, ""),
+        ("total 79.9%", 1, "gave 79.9, and has to give >= 80"),
+        ("total 80%", 0, "gave 80, which is >= 80"),
         ("nothing", 1, "printed nothing that matches"),
     ];
-    judged(
-        "type = 'metric_threshold'\ncommand = 'cat notes/x'\npattern = 'total ([0-9.]+)'\nthreshold = '>= 80'",
+    assert_checks(
+        "type = 'metric_threshold'\ncommand = 'cat notes/x'\n\
+         pattern = 'total ([0-9.]+)'\nthreshold = '>= 80'",
         &cases,
     );
 }
@@ -86,32 +116,48 @@ fn test_report() {
         format!("echo '<testsuite><testcase name=\"a\"/>{cases}</testsuite>' > junit.xml")
     };
     let cases = [
-        (&*report("<testcase name=\"b\"/>"), 0, ""),
-        ("true", 1, ""),
-        (&report("<testcase name=\"b\"><skipped/></testcase>"), 1, ""),
+        (
+            &*report("<testcase name=\"b\"/>"),
+            0,
+            "ran 2 tests, and none failed",
+        ),
+        ("true", 1, "wrote no new report to junit.xml"),
+        (
+            &report("<testcase name=\"b\"><skipped/></testcase>"),
+            1,
+            "ran 1 test, and has to run at least 2",
+        ),
         (
             &(report("<testcase name=\"flaky\"><failure/></testcase>") + "; exit 1"),
             0,
-            "",
+            "ran 2 tests, with only 1 known failure",
         ),
         (
             &(report("<testcase name=\"other\"><error/></testcase>") + "; exit 1"),
             1,
-            "other",
+            "ran 2 tests, of which 1 failed: other",
         ),
     ];
-    judged(
-        "type = 'test_report'\ncommand = 'sh notes/x'\npath = 'junit.xml'\nmin_tests = 2\nknown_failures = ['flaky']",
+    assert_checks(
+        "type = 'test_report'\ncommand = 'sh notes/x'\npath = 'junit.xml'\n\
+         min_tests = 2\nknown_failures = ['flaky']",
         &cases,
     );
 }
 
 #[test]
 fn any_of() {
-    let keys = "type = 'any_of'\ncriteria = [{ type = 'file_contains', path = 'notes/x', pattern = 'waived' }, { type = 'command_success', command = 'sh notes/x' }]";
-    judged(
+    let keys = "type = 'any_of'\ncriteria = [
+        { type = 'file_contains', path = 'notes/x', pattern = 'waived' },
+        { type = 'command_success', command = 'sh notes/x' },
+    ]";
+    assert_checks(
         keys,
-        &[("false", 1, ""), ("true", 0, ""), ("false waived", 0, "")],
+        &[
+            ("false", 1, "Gate: shut, 0 of 1 met"),
+            ("true", 0, "passes: `sh notes/x` passed"),
+            ("false waived", 0, "notes/x has 1 of 1 match for /waived/"),
+        ],
     );
 }
 
@@ -161,8 +207,8 @@ fn false_turns_a_switch_off_and_is_a_value_for_any_other_var() {
 
 #[test]
 fn only_declared_vars_are_replaced() {
-    judged(
+    assert_checks(
         "type = 'command_success'\ncommand = \"echo '{{.Id}}'\"\npattern = '\\.Id'",
-        &[("", 0, "")],
+        &[("", 0, "`echo '{{.Id}}'` passed")],
     );
 }

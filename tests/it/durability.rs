@@ -1,3 +1,7 @@
+//! A run survives parallel hooks, kills, damaged state, a full disk and events that arrive twice.
+//!
+//! Where it can't go on, the refusal has to name the cause and leave a way out.
+
 use std::time::Duration;
 
 use serde_json::json;
@@ -5,39 +9,33 @@ use serde_json::json;
 use crate::sandbox::{PLANNING, RECONNAISSANCE, Reply, Sandbox, has};
 
 const STATE: &str = ".game-state/state.json";
+/// The second copy of the state, from which the first is repaired.
 const SECOND: &str = ".git/phasegate/state.json";
 
 #[test]
 fn a_hundred_hooks_at_once_lose_no_update() {
     let project = Sandbox::playing("ulysses");
-    let call = |n| json!({ "session_id": format!("s{n}"), "tool_name": "Bash", "tool_input": { "command": "make" } });
-    let hooks: Vec<_> = (0..100)
-        .map(|n| {
-            project.spawn(
-                "exec phasegate hook",
-                project
-                    .payload("PreToolUse", call(n))
-                    .to_string()
-                    .as_bytes(),
-            )
-        })
-        .collect();
-    hooks
-        .into_iter()
-        .for_each(|hook| drop(Reply::of(hook).passes()));
+    let mut hooks = Vec::new();
+    for session in 0..100 {
+        let call = json!({
+            "session_id": format!("s{session}"),
+            "tool_name": "Bash",
+            "tool_input": { "command": "make" },
+        });
+        let payload = project.payload("PreToolUse", call).to_string();
+        hooks.push(project.spawn("exec phasegate hook", payload.as_bytes()));
+    }
+    for hook in hooks {
+        Reply::of(hook).passes();
+    }
     let count = |key: &str| {
         project.json(STATE)["internal"][key]
             .as_array()
             .map(Vec::len)
     };
-    assert_eq!(
-        (
-            count("sessions"),
-            count("watches"),
-            project.read(".game-state/log.jsonl").lines().count()
-        ),
-        (Some(100), Some(100), 100)
-    );
+    assert_eq!(count("sessions"), Some(100));
+    assert_eq!(count("watches"), Some(100));
+    assert_eq!(project.read(".game-state/log.jsonl").lines().count(), 100);
 }
 
 #[test]
@@ -46,7 +44,8 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
         Sandbox::playing_phase("next = ['two']\n[[phase]]\nname = 'two'\nnext = ['one', 'end']");
     let started = std::time::Instant::now();
     project.cli("skip timing").ok();
-    let (whole, mut phase) = (started.elapsed(), project.phase());
+    let whole = started.elapsed();
+    let mut phase = project.phase();
     for step in 0..80 {
         let mut child = project.spawn("exec phasegate skip again", b"");
         std::thread::sleep(whole * step / 60 + Duration::from_micros(100));
@@ -54,10 +53,8 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
         let has_finished = child.wait().expect("it ends").success();
         let before = std::mem::replace(&mut phase, project.phase());
         assert!(!has_finished || before != phase);
-        assert_eq!(
-            (project.read(STATE), project.journal("repair")),
-            (project.read(SECOND), 0)
-        );
+        assert_eq!(project.read(STATE), project.read(SECOND));
+        assert_eq!(project.journal("repair"), 0);
     }
 }
 
@@ -76,7 +73,7 @@ fn the_second_copy_puts_the_first_right() {
         has(
             project
                 .write("src/lib.rs", "")
-                .denies("reconnaissance")
+                .denies("is not allowed yet: ulysses is in phase 1 of 4")
                 .notice(),
             saying,
         );
@@ -89,7 +86,10 @@ fn a_first_copy_that_is_behind_catches_up_silently() {
     let old = project.read(STATE);
     project.notes(&RECONNAISSANCE).put(STATE, &old);
     assert_eq!(
-        project.write("src/lib.rs", "").denies("planning").notice(),
+        project
+            .write("src/lib.rs", "")
+            .denies("is not allowed yet: ulysses is in phase 2 of 4")
+            .notice(),
         ""
     );
 }
@@ -101,13 +101,19 @@ fn abort_works_from_a_corrupt_state_and_keeps_it() {
         .put(STATE, "{ broken")
         .put(SECOND, "")
         .write("src/lib.rs", "")
-        .denies("abort");
-    project.judge("git commit -m x").denies("abort");
+        .denies("state.json was edited or cut short");
+    project
+        .judge("git commit -m x")
+        .denies("A person can end the run with `phasegate abort`");
     project.judge("cat src/lib.rs").passes();
     project.prompt("hello").passes();
     project.stop(false).passes();
-    project.cli("status").exits(2, "state.json");
-    project.slash("/game-abort").blocks("aborted");
+    project
+        .cli("status")
+        .exits(2, ".game-state/state.json was edited or cut short");
+    project
+        .slash("/game-abort")
+        .blocks("The run is aborted. Its state could not be used");
     assert_eq!(project.sh("cat .game-state/state.broken-*").out, "{ broken");
     project.write("src/lib.rs", "").passes();
     project.cli("start ulysses").ok();
@@ -127,22 +133,23 @@ fn a_newer_state_is_refused_and_not_repaired() {
 #[test]
 fn a_disk_that_takes_nothing_gives_a_clear_refusal_and_a_way_out() {
     let project = Sandbox::playing("ulysses");
-    let (before, full) = (project.read(STATE), |line: &str| {
-        format!("trap '' XFSZ; ulimit -f 0; exec phasegate {line}")
-    });
+    let before = project.read(STATE);
+    let full = |line: &str| format!("trap '' XFSZ; ulimit -f 0; exec phasegate {line}");
     let call = project.payload(
         "PreToolUse",
         json!({ "tool_name": "Bash", "tool_input": { "command": "make" } }),
     );
     has(
         Reply::of(project.spawn(&full("hook"), call.to_string().as_bytes()))
-            .denies(".game-state")
+            .denies("could not do its work: cannot write")
             .reason(),
-        "abort",
+        "phasegate abort",
     );
-    project.sh(&full("skip why")).exits(2, ".game-state");
+    project
+        .sh(&full("skip why"))
+        .exits(2, ".game-state/state.json: File too large");
     assert_eq!(project.read(STATE), before);
-    project.sh(&full("abort")).exits(0, "aborted");
+    project.sh(&full("abort")).exits(0, "The run is aborted.");
     project.write("src/lib.rs", "").passes();
 }
 
@@ -155,7 +162,7 @@ fn a_state_folder_that_cannot_be_used_gives_a_clear_refusal() {
         .ok();
     project
         .write(".ulysses-protocol/risks.md", "x")
-        .denies(".game-state");
+        .denies(".game-state/log.jsonl`: Is a directory");
     project.judge("ls").passes();
     project.sh("chmod u+w .game-state && phasegate abort").ok();
 }
@@ -164,23 +171,23 @@ fn a_state_folder_that_cannot_be_used_gives_a_clear_refusal() {
 fn an_event_delivered_twice_gets_its_verdict_twice_and_its_effects_once() {
     let project = Sandbox::new();
     let twice = |payload, expect: fn(Reply) -> Reply| {
-        (0..2).for_each(|_| drop(expect(project.send(&payload))))
+        for _ in 0..2 {
+            expect(project.send(&payload));
+        }
     };
     twice(
         project.expansion("/ulysses-protocol --stakes low"),
         Reply::passes,
     );
     twice(project.expansion("/game-skip known"), Reply::passes);
-    assert_eq!(
-        (project.phase(), project.journal("start")),
-        ("planning".to_owned(), 1)
-    );
+    assert_eq!(project.phase(), "planning");
+    assert_eq!(project.journal("start"), 1);
     twice(
         project.payload(
             "PreToolUse",
             json!({ "tool_name": "Write", "tool_input": { "file_path": "a" } }),
         ),
-        |reply| reply.denies("planning"),
+        |reply| reply.denies("Write to a is not allowed yet: ulysses is in phase 2 of 4"),
     );
     assert_eq!(
         project
@@ -194,7 +201,7 @@ fn an_event_delivered_twice_gets_its_verdict_twice_and_its_effects_once() {
         .notes(&["findings.md", "validation.md"])
         .write("src/lib.rs", "fixed");
     twice(project.payload("Stop", json!({})), |reply| {
-        reply.blocks("Tests pass")
+        reply.blocks("Missing:\n  - Tests pass")
     });
     twice(
         project.payload("Stop", json!({ "stop_hook_active": true })),
@@ -217,10 +224,18 @@ fn an_event_delivered_twice_gets_its_verdict_twice_and_its_effects_once() {
 #[test]
 fn a_panic_still_gives_a_refusal() {
     let project = Sandbox::playing("verify").env("PHASEGATE_TEST_PANIC", "1");
-    project.write("src/lib.rs", "").denies("crashed");
-    has(project.prompt("hello").passes().notice(), "crashed");
+    project
+        .write("src/lib.rs", "")
+        .denies("it crashed: PHASEGATE_TEST_PANIC is set");
+    has(
+        project.prompt("hello").passes().notice(),
+        "it crashed: PHASEGATE_TEST_PANIC is set",
+    );
     project.cli("abort").ok();
-    has(project.write("src/lib.rs", "").passes().notice(), "crashed");
+    has(
+        project.write("src/lib.rs", "").passes().notice(),
+        "it crashed: PHASEGATE_TEST_PANIC is set",
+    );
     project
         .env("HOOKS_FAIL_CLOSED", "1")
         .write("src/lib.rs", "")
@@ -244,11 +259,6 @@ fn the_log_rotates() {
         .put(".game-state/log.jsonl", &"{}\n".repeat(3 << 20))
         .judge("ls");
     project.judge("ls");
-    assert_eq!(
-        (
-            project.read(".game-state/log.jsonl").lines().count(),
-            project.exists(".game-state/log.1.jsonl")
-        ),
-        (1, true)
-    );
+    assert_eq!(project.read(".game-state/log.jsonl").lines().count(), 1);
+    assert!(project.exists(".game-state/log.1.jsonl"));
 }

@@ -1,10 +1,24 @@
+//! Setting phasegate up and taking it out again: `init`, `sync`, `doctor` and `uninstall`.
+//!
+//! The user's own settings and commands have to come through all of them unchanged.
+
 use serde_json::json;
 
 use crate::sandbox::{Reply, Sandbox, has, in_repository, lacks};
 
 const SETTINGS: &str = ".claude/settings.json";
-const USERS: &str = "{\n\t\"zeta\": 1.50,\n\t\"hooks\": {\n\t\t\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say 'phasegate hook'\"}]}]\n\t},\n\t\"permissions\": {\"allow\": [\"Bash(ls)\"]},\n\t\"alpha\": \"é\"\n}\n";
 
+/// Settings as a user wrote them, with tabs, unsorted keys, and a hook that only mentions ours.
+const USERS: &str = "{\n\
+    \t\"zeta\": 1.50,\n\
+    \t\"hooks\": {\n\
+    \t\t\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say 'phasegate hook'\"}]}]\n\
+    \t},\n\
+    \t\"permissions\": {\"allow\": [\"Bash(ls)\"]},\n\
+    \t\"alpha\": \"é\"\n\
+    }\n";
+
+/// The first hook that the project's settings have for an event.
 fn installed(project: &Sandbox, event: &str) -> serde_json::Value {
     project.json(SETTINGS)["hooks"][event][0]["hooks"][0].clone()
 }
@@ -48,25 +62,23 @@ fn the_users_settings_and_their_order_survive() {
             .cli("init")
             .ok();
         let text = project.read(SETTINGS);
-        assert!(
-            text.find("zeta") < text.find("say 'phasegate")
-                && text.find("PreToolUse") < text.find("alpha"),
-            "{text}"
-        );
+        let position = |part| text.find(part).expect(part);
+        assert!(position("zeta") < position("say 'phasegate"), "{text}");
+        assert!(position("PreToolUse") < position("alpha"), "{text}");
         project.cli("uninstall").ok();
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        assert_eq!(squeezed(&project.read(SETTINGS)), squeezed(&original));
         assert_eq!(
-            (
-                squeezed(&project.read(SETTINGS)),
-                project.read(SETTINGS).contains('\r')
-            ),
-            (squeezed(&original), original.contains('\r'))
+            project.read(SETTINGS).contains('\r'),
+            original.contains('\r')
         );
         assert_eq!(
             project.sh("find .claude -type f | sort").out,
             ".claude/commands/mine.md\n.claude/settings.json\n"
         );
-        project.cli("uninstall").exits(0, "Nothing");
+        project
+            .cli("uninstall")
+            .exits(0, "Nothing of phasegate's was installed there");
     }
 }
 
@@ -75,7 +87,7 @@ fn settings_that_will_not_parse_are_left_untouched() {
     for (text, saying) in [
         ("{\n  \"a\": 1,\n}", "line 3 column 1"),
         ("[]", "not an object"),
-        ("{\"hooks\": {\"Stop\": 1}}", "hooks.Stop"),
+        ("{\"hooks\": {\"Stop\": 1}}", "`hooks.Stop` is not a list"),
     ] {
         let project = Sandbox::empty();
         project
@@ -83,13 +95,8 @@ fn settings_that_will_not_parse_are_left_untouched() {
             .cli("init")
             .exits(2, saying);
         project.cli("uninstall").exits(2, saying);
-        assert_eq!(
-            (
-                project.read(".claude/settings.local.json"),
-                project.sh("find . -type f").out.lines().count()
-            ),
-            (text.to_owned(), 1)
-        );
+        assert_eq!(project.read(".claude/settings.local.json"), text);
+        assert_eq!(project.sh("find . -type f").out.lines().count(), 1);
     }
 }
 
@@ -97,14 +104,13 @@ fn settings_that_will_not_parse_are_left_untouched() {
 fn the_user_wide_install_leaves_the_project_alone() {
     let project = Sandbox::empty();
     project.cli("init --user").ok();
-    assert!(
-        project
-            .home
-            .join(".claude/commands/ulysses-protocol.md")
-            .exists()
-            && project.sh("ls -A").out.is_empty()
-    );
-    project.put("go.mod", "").slash("/verify").tells("go test");
+    let stub = project.home.join(".claude/commands/ulysses-protocol.md");
+    assert!(stub.exists());
+    assert_eq!(project.sh("ls -A").out, "");
+    project
+        .put("go.mod", "")
+        .slash("/verify")
+        .tells("Started verify.\n  test = go test ./...");
     project.cli("uninstall --user").ok();
     assert_eq!(project.sh("find ~ -type f").out, "");
 }
@@ -114,15 +120,9 @@ fn a_teammate_without_the_binary_gets_one_hint() {
     let project = Sandbox::new();
     project.cli("init").ok();
     let without = |event: &str| {
-        Reply::of(project.spawn(
-            &format!(
-                    "PATH=/nowhere; {}",
-                    installed(&project, event)["command"]
-                        .as_str()
-                        .expect("a line")
-                ),
-            b"",
-        ))
+        let hook = installed(&project, event);
+        let line = hook["command"].as_str().expect("a line");
+        Reply::of(project.spawn(&format!("PATH=/nowhere; {line}"), b""))
     };
     has(without("SessionStart").notice(), "not on the PATH");
     without("PreToolUse").is_silent();
@@ -141,7 +141,8 @@ fn sync_follows_the_manifest_both_ways() {
     let plain = project.json(SETTINGS);
     project.put(
         "phasegate.toml",
-        "[budget]\n[[hook]]\nevent = 'PostToolUse'\nmatcher = 'Edit'\ncommand = 'check.sh'\ntimeout = 5",
+        "[budget]\n[[hook]]\nevent = 'PostToolUse'\nmatcher = 'Edit'\n\
+         command = 'check.sh'\ntimeout = 5",
     );
     has(
         &project
@@ -154,7 +155,10 @@ fn sync_follows_the_manifest_both_ways() {
     project.cli("sync --apply").ok();
     assert_eq!(
         project.json(SETTINGS)["hooks"]["PostToolUse"][1],
-        json!({ "matcher": "Edit", "hooks": [{ "type": "command", "command": "check.sh", "timeout": 5 }] })
+        json!({
+            "matcher": "Edit",
+            "hooks": [{ "type": "command", "command": "check.sh", "timeout": 5 }],
+        })
     );
     project
         .sh("rm .claude/settings.local.json && phasegate sync --check")
@@ -169,7 +173,8 @@ fn sync_follows_the_manifest_both_ways() {
 #[test]
 fn a_skill_manifest_is_imported_once() {
     let project = Sandbox::new();
-    let manifest = json!({ "hooks": { "PostToolUse": { "Edit|Write": ["my check.sh", { "script": "slow.sh", "timeout": 9 }] } } });
+    let scripts = json!(["my check.sh", { "script": "slow.sh", "timeout": 9 }]);
+    let manifest = json!({ "hooks": { "PostToolUse": { "Edit|Write": scripts } } });
     project
         .script(".claude/hooks/my check.sh", "echo ran")
         .put("skill-manifest.json", &manifest.to_string());
@@ -184,16 +189,14 @@ fn a_skill_manifest_is_imported_once() {
         .cli("init --from skill-manifest.json")
         .exits(0, "Imported 0 hooks");
     let groups = project.json(SETTINGS)["hooks"]["PostToolUse"].clone();
-    assert_eq!(
-        (&groups[2]["matcher"], &groups[2]["hooks"][0]["timeout"]),
-        (&json!("Edit|Write"), &json!(9))
-    );
+    assert_eq!(groups[2]["matcher"], "Edit|Write");
+    assert_eq!(groups[2]["hooks"][0]["timeout"], 9);
     project
         .sh(&format!(
             "CLAUDE_PROJECT_DIR=$PWD; cd src; {}",
             groups[1]["hooks"][0]["command"].as_str().expect("a line")
         ))
-        .exits(0, "ran");
+        .exits(0, "ran\n");
 }
 
 #[test]
@@ -264,16 +267,19 @@ fn doctor_proves_a_refusal_and_gives_each_failure_its_remedy() {
             "PATH=\"$PWD/../bin:$PATH\" '{}' doctor",
             crate::sandbox::BINARY
         ))
-        .exits(1, "")
+        .exits(
+            1,
+            "[fail] the installed command line did not refuse an early Write",
+        )
         .out;
-    [
-        "drift",
-        "disableAllHooks",
+    for part in [
+        "drift from phasegate.toml in .claude/commands/game-skip.md",
+        "sets disableAllHooks",
         "double install",
         "claude update",
         "another version",
-        "did not refuse",
-    ]
-    .iter()
-    .for_each(|part| has(&said, part));
+        "claude is 2.0.1, older than",
+    ] {
+        has(&said, part);
+    }
 }

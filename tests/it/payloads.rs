@@ -1,25 +1,21 @@
+//! What the hook makes of its input: payloads captured from Claude Code, and malformed ones.
+
 use serde_json::json;
 
 use crate::sandbox::{Reply, Sandbox, has, in_repository};
 
-/// The payloads that were captured from Claude Code, moved to this project.
+/// The names and texts of the hook payloads captured from Claude Code, moved to this project.
 fn captured(project: &Sandbox) -> Vec<(String, String)> {
-    let files = fs_err::read_dir(in_repository("tests/payloads"))
-        .expect("the payloads")
-        .map(|entry| entry.expect("a file").path());
-    let read = |path: std::path::PathBuf| {
-        let text = fs_err::read_to_string(&path)
-            .expect("text")
-            .replace("/home/dev/project", &project.root.display().to_string());
-        (
-            path.file_stem().expect("a name").display().to_string(),
-            text,
-        )
-    };
-    let mut payloads: Vec<_> = files
-        .map(read)
-        .filter(|(name, _)| name != "statusLine")
-        .collect();
+    let root = project.root.display().to_string();
+    let mut payloads = Vec::new();
+    for entry in fs_err::read_dir(in_repository("tests/payloads/claude")).expect("the payloads") {
+        let path = entry.expect("a file").path();
+        let name = path.file_stem().expect("a name").display().to_string();
+        let text = fs_err::read_to_string(&path).expect("text");
+        if name != "statusLine" {
+            payloads.push((name, text.replace("/home/dev/project", &root)));
+        }
+    }
     payloads.sort();
     payloads
 }
@@ -31,11 +27,9 @@ fn every_captured_payload_is_understood() {
     for (name, payload) in captured(&project) {
         let reply = project.raw(payload.as_bytes());
         assert!(!reply.notice().contains("could not"), "{name}: {reply:?}");
-        objections.extend(
-            reply
-                .decision()
-                .map(|decision| format!("{decision} {name}")),
-        );
+        if let Some(decision) = reply.decision() {
+            objections.push(format!("{decision} {name}"));
+        }
     }
     insta::assert_snapshot!(objections.join("\n"), @r"
     block PreSkillShellCommand
@@ -57,9 +51,9 @@ fn every_captured_payload_is_understood() {
 #[test]
 fn a_folder_that_is_not_set_up_is_left_alone() {
     let project = Sandbox::empty();
-    captured(&project)
-        .iter()
-        .for_each(|(_, payload)| project.raw(payload.as_bytes()).is_silent());
+    for (_, payload) in captured(&project) {
+        project.raw(payload.as_bytes()).is_silent();
+    }
     project.raw(b"not JSON").is_silent();
     assert_eq!(project.sh("ls -A . ~").out.lines().count(), 3);
 }
@@ -72,33 +66,39 @@ fn what_is_not_known_is_ignored() {
         .is_silent();
     project
         .before("Write", json!({ "file_path": "a", "new_field": [1] }))
-        .denies("Write to a");
+        .denies("Write to a is not allowed yet");
 }
 
 #[test]
 fn a_malformed_payload_names_its_fault() {
     let project = Sandbox::playing("ulysses");
-    project.raw(b"").denies("payload");
+    project
+        .raw(b"")
+        .denies("it is not the JSON of an event: EOF while parsing a value");
     project
         .raw(br#"{"hook_event_name": "PreToolUse", "tool_name": "Wri"#)
-        .denies("line 1 column");
+        .denies("EOF while parsing an object at line 1 column 51");
     project.before("Write", json!({})).denies("names no file");
     project
         .before("Bash", json!({ "command": 7 }))
-        .denies("tool_input");
+        .denies("its tool_input for Bash can't be read");
     has(
         project
             .raw(br#"{"hook_event_name": "Stop", "#)
             .passes()
             .notice(),
-        "payload",
+        "payload can't be used: it is not the JSON of an event",
     );
-    has(Sandbox::new().raw(b"[").passes().notice(), "payload");
+    has(
+        Sandbox::new().raw(b"[").passes().notice(),
+        "payload can't be used: it is not the JSON of an event",
+    );
 }
 
 #[test]
 fn a_payload_may_have_a_mark_or_half_an_emoji() {
-    let payload = "\u{feff}{\"hook_event_name\": \"PreToolUse\", \"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"echo \\ud83d \\\\ud83d \\ud83d\\ude00\"}}\r\n";
+    let payload = "\u{feff}{\"hook_event_name\": \"PreToolUse\", \"tool_name\": \"Bash\", \
+                   \"tool_input\": {\"command\": \"echo \\ud83d \\\\ud83d \\ud83d\\ude00\"}}\r\n";
     Sandbox::playing("ulysses").raw(payload.as_bytes()).passes();
 }
 
@@ -106,7 +106,8 @@ fn a_payload_may_have_a_mark_or_half_an_emoji() {
 fn a_payload_is_read_up_to_its_limit_in_bounded_memory() {
     let project = Sandbox::playing("ulysses");
     let capped = |megabytes: usize| {
-        let start = r#"{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": ".ulysses-protocol/a", "content": ""#;
+        let start = r#"{"hook_event_name": "PreToolUse", "tool_name": "Write",
+            "tool_input": {"file_path": ".ulysses-protocol/a", "content": ""#;
         Reply::of(project.spawn(
             "ulimit -v 500000; exec phasegate hook",
             format!("{start}{}\"}}}}", "x".repeat(megabytes << 20)).as_bytes(),
@@ -124,6 +125,11 @@ fn a_broken_manifest_names_its_line() {
         .write("a", "")
         .denies("phasegate.toml:2");
     project.judge("ls").passes();
-    project.slash("/game-abort").blocks("aborted");
-    has(project.write("a", "").passes().notice(), "budget");
+    project
+        .slash("/game-abort")
+        .blocks("verify was aborted in phase 1 of 1");
+    has(
+        project.write("a", "").passes().notice(),
+        "unknown key `budgte`",
+    );
 }

@@ -1,3 +1,6 @@
+//! What the agent can't do in any phase: change protected files, use a person's commands, or
+//! switch the hooks off.
+
 use serde_json::json;
 
 use crate::sandbox::{PLANNING, RECONNAISSANCE, Ran, Reply, Sandbox, has};
@@ -26,10 +29,12 @@ fn protected_paths_hold_through_every_tool_and_link() {
         ".git/hooks/pre-commit",
         &user_settings,
     ] {
-        project.write(path, "").denies("protected");
+        project
+            .write(path, "")
+            .denies("it is protected in every phase");
         project
             .judge(&format!("echo x | tee '{path}'"))
-            .denies("protected");
+            .denies("it is protected in every phase");
     }
     for line in [
         "rm -rf .claude",
@@ -38,7 +43,7 @@ fn protected_paths_hold_through_every_tool_and_link() {
         "git clean -fdx",
         "find .game-state -name '*.json' -delete",
     ] {
-        project.judge(line).denies("protected");
+        project.judge(line).denies("it is protected in every phase");
     }
     project.write(".claude/commands/mine.md", "mine").passes();
     project
@@ -51,11 +56,13 @@ fn worktrees_are_refused_and_have_runs_of_their_own() {
     let project = Sandbox::playing("ulysses");
     project
         .before("EnterWorktree", json!({}))
-        .denies("worktree");
+        .denies("Creating or entering a worktree is not allowed");
     project
         .before("Agent", json!({ "isolation": "worktree" }))
-        .denies("worktree");
-    project.judge("git worktree add ../x").denies("worktree");
+        .denies("Creating or entering a worktree is not allowed");
+    project
+        .judge("git worktree add ../x")
+        .denies("Creating or entering a worktree is not allowed");
     project
         .before("Agent", json!({ "prompt": "look around" }))
         .passes();
@@ -79,7 +86,7 @@ fn a_persons_verbs_are_out_of_reach() {
     }
     project
         .judge("echo '{}' | phasegate hook")
-        .denies("host alone");
+        .denies("`phasegate hook` is for the host alone");
     project
         .judge("CLAUDECODE= phasegate back reconnaissance")
         .denies("pass for a person");
@@ -113,7 +120,8 @@ fn a_script_that_hides_its_environment_is_still_the_agent() {
     let project = awaiting_approval();
     let below_agent = |line: &str| {
         format!(
-            "AI_AGENT=claude-code_agent CLAUDE_CODE_SESSION_ID=one sh -c 'env -i \"PATH=$PATH\" {line}; exit $?'"
+            "AI_AGENT=claude-code_agent CLAUDE_CODE_SESSION_ID=one \
+             sh -c 'env -i \"PATH=$PATH\" {line}; exit $?'"
         )
     };
     Ran::of(project.spawn(&below_agent("phasegate approve"), b"")).exits(2, "person's command");
@@ -163,10 +171,12 @@ fn settings_that_would_switch_the_hooks_off_are_blocked() {
 fn with_no_run_the_person_is_asked_about_the_setup() {
     let project = Sandbox::new();
     project.cli("init").ok();
-    project.write("phasegate.toml", "").asks("phasegate.toml");
+    project
+        .write("phasegate.toml", "")
+        .asks("This changes phasegate.toml");
     project
         .judge("sed -i d phasegate.toml")
-        .asks("phasegate.toml");
+        .asks("This changes phasegate.toml");
     project
         .write(".claude/settings.json", "{}")
         .asks("hooks in .claude/settings.json");
@@ -176,7 +186,8 @@ fn with_no_run_the_person_is_asked_about_the_setup() {
             json!({ "file_path": ".claude/settings.json", "old_string": old, "new_string": new }),
         )
     };
-    edit("\"hooks\": {", "\"disableAllHooks\": true, \"hooks\": {").asks("hooks");
+    edit("\"hooks\": {", "\"disableAllHooks\": true, \"hooks\": {")
+        .asks("This changes phasegate's hooks in .claude/settings.json");
     edit("\"hooks\": {", "\"model\": \"another\", \"hooks\": {").is_silent();
     project.write("src/lib.rs", "").is_silent();
 }

@@ -1,10 +1,13 @@
-//! What each release stored must open, whole, in every later one. The files in `tests/released/` are never edited.
+//! What each release stored must open, whole, in every later one.
+//!
+//! The files in `tests/released/` were written by those releases, and are never edited.
 
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, has, in_repository};
 
-/// A Ulysses run in implementation, with a failed attempt, a pass, a breach, an open watch and a budget.
+/// A Ulysses run in implementation, with a failed attempt, a pass, a breach, an open watch and a
+/// budget.
 #[test]
 fn version_1_opens_whole_and_plays_on() {
     let project = Sandbox::empty();
@@ -14,14 +17,10 @@ fn version_1_opens_whole_and_plays_on() {
             in_repository("tests/released/v1").display()
         ))
         .ok();
-    assert_eq!(
-        (project.phase(), project.standings()),
-        ("implementation".to_owned(), vec!["met".to_owned(); 3])
-    );
-    assert_eq!(
-        (project.breaches(), project.journal("repair")),
-        (vec!["phasegate.toml".to_owned()], 0)
-    );
+    assert_eq!(project.phase(), "implementation");
+    assert_eq!(project.standings(), ["met"; 3]);
+    assert_eq!(project.breaches(), ["phasegate.toml"]);
+    assert_eq!(project.journal("repair"), 0);
     has(
         &project.cli("status").exits(0, "when it's empty").out,
         "1 of 3 attempts",

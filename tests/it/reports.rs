@@ -1,3 +1,5 @@
+//! What phasegate shows a person: statistics, a run's write-up, the status line, colour and help.
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox, has, lacks};
@@ -8,10 +10,21 @@ fn stats_come_from_the_log() {
         "[[rule]]\nid = 'often'\npattern = 'x'\n[[rule]]\nid = 'never'\npattern = 'y'",
     );
     let record = |n: u64| {
-        let findings = [
-            json!({ "rule": "often", "severity": "block", "count": 1, "escapes": 0, "blocked": true }),
-        ];
-        let record = json!({ "at": "2020-01-02T00:00:00Z", "event": "PreToolUse", "session": format!("s{}", n % 5), "micros": n * 1000, "rules": { "often": n }, "findings": findings });
+        let finding = json!({
+            "rule": "often",
+            "severity": "block",
+            "count": 1,
+            "escapes": 0,
+            "blocked": true,
+        });
+        let record = json!({
+            "at": "2020-01-02T00:00:00Z",
+            "event": "PreToolUse",
+            "session": format!("s{}", n % 5),
+            "micros": n * 1000,
+            "rules": { "often": n },
+            "findings": [finding],
+        });
         format!("{record}\n")
     };
     project.put(
@@ -23,42 +36,38 @@ fn stats_come_from_the_log() {
         stats["events"]["PreToolUse"],
         json!({ "count": 100, "p50_ms": 50.0, "p95_ms": 95.0 })
     );
-    assert_eq!(
-        (&stats["prune"], &stats["soften"], &stats["preliminary"]),
-        (&json!(["never"]), &json!(["often"]), &json!(false))
-    );
-    assert_eq!(
-        (
-            &stats["rules"]["often"]["p95_ms"],
-            &stats["severities"]["block"]
-        ),
-        (&json!(0.095), &json!(100))
-    );
+    assert_eq!(stats["prune"], json!(["never"]));
+    assert_eq!(stats["soften"], json!(["often"]));
+    assert_eq!(stats["preliminary"], false);
+    assert_eq!(stats["rules"]["often"]["p95_ms"], 0.095);
+    assert_eq!(stats["severities"]["block"], 100);
     project.write("a", "z");
     has(
         project
             .prompt("/game-stats --since 1d")
-            .blocks("preliminary")
+            .blocks("Advice (preliminary: fewer than 5 sessions)")
             .reason(),
         "prune often",
     );
-    project.cli("stats --since soon").exits(2, "7d");
+    project
+        .cli("stats --since soon")
+        .exits(2, "`soon` is neither a span such as 7d");
 }
 
 #[test]
 fn stats_count_each_phases_refusals_and_attempts() {
     let project = Sandbox::implementing("");
-    project.judge("git push").denies("");
+    project
+        .judge("git push")
+        .denies("`git push` is not allowed yet");
     project
         .put("src/lib.rs", "wrong")
         .agent_cli("check")
-        .exits(1, "");
+        .exits(1, "[unmet]   Tests pass");
     let stats: Value = serde_json::from_str(&project.cli("stats --json").ok().out).expect("JSON");
     let phase = &stats["phases"]["ulysses/implementation"];
-    assert_eq!(
-        (&phase["refusals"], &phase["attempts"]),
-        (&json!(1), &json!(1))
-    );
+    assert_eq!(phase["refusals"], 1);
+    assert_eq!(phase["attempts"], 1);
 }
 
 #[test]
@@ -77,18 +86,18 @@ fn a_write_up_has_the_runs_story_and_keeps_text_as_text() {
     has(&project.cli("runs").exits(0, id).out, "verify");
     for format in ["", "--html"] {
         let page = project.cli(&format!("report {id} {format}")).ok().out;
-        [
+        for part in [
             "alert",
             "sly.txt",
             "known",
             "tech",
             "Three approaches described",
-        ]
-        .iter()
-        .for_each(|part| has(&page, part));
-        ["<script>", "<b>known"]
-            .iter()
-            .for_each(|part| lacks(&page, part));
+        ] {
+            has(&page, part);
+        }
+        for part in ["<script>", "<b>known"] {
+            lacks(&page, part);
+        }
     }
     project.cli("report nosuch").exits(2, "phasegate runs");
 }
@@ -139,5 +148,7 @@ fn help_has_examples_and_shells_get_completions() {
         .cli("check --help")
         .exits(0, "Examples:\n  phasegate check");
     project.cli("completions zsh").exits(0, "require-finished");
-    project.cli("chekc").exits(2, "check");
+    project
+        .cli("chekc")
+        .exits(2, "a similar subcommand exists: 'check'");
 }

@@ -1,10 +1,14 @@
+//! A project's rules, as the hook and `lint` apply them: severities, escapes, scripts and fixes.
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, has, lacks};
 
+/// A rule that looks for its own id as a word, with the message "No <id>."
 fn rule(id: &str, severity: &str, more: &str) -> String {
     format!(
-        "[[rule]]\nid = '{id}'\nfiles = ['*.ts', '*.ipynb']\npattern = '\\b{id}\\b'\nseverity = '{severity}'\nmessage = 'No {id}.'\n{more}\n"
+        "[[rule]]\nid = '{id}'\nfiles = ['*.ts', '*.ipynb']\npattern = '\\b{id}\\b'\n\
+         severity = '{severity}'\nmessage = 'No {id}.'\n{more}\n"
     )
 }
 
@@ -16,10 +20,9 @@ fn all_severities() -> Sandbox {
         ("var", "nudge"),
         ("todo", "info"),
     ];
-    Sandbox::with_manifest(
-        &(rules.map(|(id, severity)| rule(id, severity, "")).concat()
-            + &rule("bad", "diagnostic", "fix = 'good'")),
-    )
+    let mut manifest = rules.map(|(id, severity)| rule(id, severity, "")).concat();
+    manifest += &rule("bad", "diagnostic", "fix = 'good'");
+    Sandbox::with_manifest(&manifest)
 }
 
 #[test]
@@ -40,7 +43,7 @@ fn each_severity_looks_different() {
         project
             .write("a.ts", "log")
             .passes()
-            .tells("No log.")
+            .tells("the call goes through:\na.ts:1: No log.")
             .context(),
         "[nudge]",
     );
@@ -61,9 +64,9 @@ fn all_findings_come_in_one_reply() {
     let reply = all_severities()
         .write("a.ts", "log\r\nany\r\neval")
         .denies("a.ts:2: No any");
-    ["a.ts:1: No log", "a.ts:3: No eval"]
-        .iter()
-        .for_each(|part| has(reply.reason(), part));
+    for part in ["a.ts:1: No log", "a.ts:3: No eval"] {
+        has(reply.reason(), part);
+    }
 }
 
 #[test]
@@ -80,7 +83,7 @@ fn only_added_lines_are_judged() {
         )
     };
     edit("any\nfine", "any\nfiner").is_silent();
-    edit("fine", "fine as any").denies("a.ts:3");
+    edit("fine", "fine as any").denies("was refused:\na.ts:3: No any.");
     project.put(
         "n.ipynb",
         &json!({ "cells": [{ "id": "c1", "source": ["any\n"] }] }).to_string(),
@@ -106,11 +109,13 @@ fn what_a_shell_line_wrote_must_be_fixed() {
     has(
         project
             .bash("echo 'x as any' >> b.ts")
-            .blocks("b.ts:3")
+            .blocks("b.ts:3: No any.")
             .reason(),
-        "must",
+        "You must fix it now",
     );
-    project.bash("echo any > c.ts; false").tells("c.ts:1");
+    project
+        .bash("echo any > c.ts; false")
+        .tells("You must fix it now:\nc.ts:1: No any.");
 }
 
 #[test]
@@ -123,14 +128,14 @@ fn an_escape_needs_a_reason_and_covers_one_line() {
     ] {
         project.put("a.ts", "").write("a.ts", text).is_silent();
     }
-    for text in [
-        "x = any /* allow: any */",
-        "any // allow: log other rule",
-        "// allow: any once\nany\nany",
-        "any // allow: any once\nany",
-        "eval // allow: eval please",
+    for (text, finding) in [
+        ("x = any /* allow: any */", "a.ts:1: No any."),
+        ("any // allow: log other rule", "a.ts:1: No any."),
+        ("// allow: any once\nany\nany", "a.ts:3: No any."),
+        ("any // allow: any once\nany", "a.ts:2: No any."),
+        ("eval // allow: eval please", "[STRICT] a.ts:1: No eval."),
     ] {
-        project.put("a.ts", "").write("a.ts", text).denies("a.ts:");
+        project.put("a.ts", "").write("a.ts", text).denies(finding);
     }
     project.cli("stats --json").exits(0, "\"escapes\": 5");
 }
@@ -142,9 +147,10 @@ fn a_diagnostic_is_lsp() {
         serde_json::from_str(reply.context().lines().last().expect("a line")).expect("JSON");
     let range =
         json!({ "start": { "line": 1, "character": 6 }, "end": { "line": 1, "character": 9 } });
+    assert_eq!(diagnostic["range"], range);
     assert_eq!(
-        (&diagnostic["range"], &diagnostic["data"]["fix"]),
-        (&range, &json!({ "range": range, "newText": "good" }))
+        diagnostic["data"]["fix"],
+        json!({ "range": range, "newText": "good" })
     );
     Sandbox::with_manifest(&rule("bad", "diagnostic", "blocking = true"))
         .write("a.ts", "bad")
@@ -158,7 +164,7 @@ fn a_commands_rule_sees_through_wrappers_and_not_into_quotes() {
     );
     project
         .judge("sudo git -C . push origin -f")
-        .denies("No force.");
+        .denies("was refused:\nNo force. (force)");
     project
         .judge("git commit -m 'never git push -f'; git push")
         .is_silent();
@@ -172,7 +178,7 @@ fn a_script_gets_the_event_and_reports_by_failing() {
     project
         .script("check.sh", "! grep -o 'secret-[0-9]'")
         .write("a.ts", "secret-7")
-        .denies("secret-7");
+        .denies("a.ts: secret-7 (own)");
     project.write("a.ts", "fine").is_silent();
     has(
         project
@@ -180,10 +186,12 @@ fn a_script_gets_the_event_and_reports_by_failing() {
             .before("Write", json!({ "file_path": "a.ts", "content": "" }))
             .passes()
             .notice(),
-        "timed out",
+        "check.sh timed out after 2s",
     );
     project.sh("rm check.sh").ok();
-    project.cli("validate").exits(1, "check.sh");
+    project
+        .cli("validate")
+        .exits(1, "the script check.sh of rule `own` does not exist");
     project
         .env("HOOKS_FAIL_CLOSED", "1")
         .write("a.ts", "x")
@@ -197,28 +205,38 @@ fn a_hand_typed_event_checks_the_file() {
     all_severities()
         .put("x.ts", "ok\nany")
         .raw(event.as_bytes())
-        .blocks("x.ts:2");
+        .blocks("You must fix it now:\nx.ts:2: No any.");
 }
 
 #[test]
 fn lint_runs_the_same_rules_and_fixes() {
     let project = all_severities();
-    project.cli("lint").exits(0, "0 findings");
+    project.cli("lint").exits(0, "0 findings in 0 files.");
     project
         .put("src/a.ts", "\u{feff}bad é\r\nbad\r\n")
         .put("b.ts", "any")
         .put("node_modules/c.ts", "any");
-    lacks(&project.cli("lint").exits(1, "b.ts:1").out, "node_modules");
-    let json: Value =
-        serde_json::from_str(&project.cli("lint src --json").exits(1, "").out).expect("JSON");
-    assert_eq!(
-        (&json["findings"][1]["file"], &json["findings"][1]["line"]),
-        (&json!("src/a.ts"), &json!(2))
+    lacks(
+        &project.cli("lint").exits(1, "b.ts:1: [block] No any.").out,
+        "node_modules",
     );
+    let json: Value = serde_json::from_str(
+        &project
+            .cli("lint src --json")
+            .exits(1, "\"rule\": \"bad\"")
+            .out,
+    )
+    .expect("JSON");
+    assert_eq!(json["findings"][1]["file"], json!("src/a.ts"));
+    assert_eq!(json["findings"][1]["line"], 2);
     project.cli("lint src --allow-warnings").ok();
-    project.cli("lint src --fix").exits(0, "2 fixes");
+    project
+        .cli("lint src --fix")
+        .exits(0, "0 findings in 1 file, after 2 fixes.");
     assert_eq!(project.read("src/a.ts"), "\u{feff}good é\r\ngood\r\n");
-    project.cli("lint nowhere").exits(2, "nowhere");
+    project
+        .cli("lint nowhere")
+        .exits(2, "nowhere does not exist");
 }
 
 #[test]
@@ -232,18 +250,23 @@ fn validate_checks_a_rules_examples() {
     .ok();
     Sandbox::with_manifest(&rule("any", "block", "matches = ['anything']"))
         .cli("validate")
-        .exits(1, "phasegate.toml:8");
+        .exits(
+            1,
+            "line 8, column 12: rule `any` doesn't match \"anything\"",
+        );
 }
 
 #[test]
 fn hook_debug_traces_each_decision() {
     let project = all_severities().env("HOOK_DEBUG", "1");
-    project.write("a.ts", "any").denies("");
-    [
+    project
+        .write("a.ts", "any")
+        .denies("was refused:\na.ts:1: No any.");
+    for part in [
         "writes a.ts",
         "rules that applied: any",
         "\"decision\":\"deny\"",
-    ]
-    .iter()
-    .for_each(|part| has(&project.read(".game-state/debug.log"), part));
+    ] {
+        has(&project.read(".game-state/debug.log"), part);
+    }
 }

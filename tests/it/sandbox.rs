@@ -1,4 +1,8 @@
-//! A scratch project with a home folder of its own, so that a case takes a few lines.
+//! A scratch project with a home folder of its own, so that a test takes a few lines.
+//!
+//! [`Sandbox`] runs the built binary in a cleared environment, as a person at a terminal or as an
+//! agent's hook. It returns a [`Ran`] or a [`Reply`], whose methods assert the outcome and can be
+//! chained.
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -6,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_phasegate");
 pub const RECONNAISSANCE: [&str; 3] = ["problem-statement.md", "root-cause.md", "risks.md"];
@@ -20,6 +24,7 @@ pub struct Sandbox {
     ids: AtomicU32,
 }
 
+/// What a finished process printed, and its exit code.
 #[derive(Debug)]
 pub struct Ran {
     pub code: Option<i32>,
@@ -27,6 +32,7 @@ pub struct Ran {
     pub err: String,
 }
 
+/// The hook's reply. Printing nothing is an empty object.
 #[derive(Debug)]
 pub struct Reply(pub Value);
 
@@ -49,10 +55,11 @@ impl Sandbox {
     pub fn empty() -> Self {
         let folder = tempfile::tempdir().expect("a temporary folder");
         let real = folder.path().canonicalize().expect("its real path");
-        let (root, home) = (real.join("my café"), real.join("home"));
-        [&root, &home]
-            .iter()
-            .for_each(|path| fs_err::create_dir(path).expect("a folder"));
+        let root = real.join("my café");
+        let home = real.join("home");
+        for path in [&root, &home] {
+            fs_err::create_dir(path).expect("a folder");
+        }
         Self {
             folder,
             root,
@@ -105,6 +112,7 @@ impl Sandbox {
         sandbox
     }
 
+    /// Plays Ulysses at low stakes up to its implementation phase.
     pub fn implementing(options: &str) -> Self {
         let sandbox = Self::playing(&format!("ulysses --set stakes=low {options}"));
         sandbox
@@ -196,6 +204,7 @@ impl Sandbox {
         self.sh(&format!("phasegate {args}"))
     }
 
+    /// Runs a verb as the agent's shell would.
     pub fn agent_cli(&self, args: &str) -> Ran {
         self.sh(&format!("CLAUDECODE=1 phasegate {args}"))
     }
@@ -233,15 +242,23 @@ impl Sandbox {
             .collect()
     }
 
+    /// How many entries of this event the journal has.
     pub fn journal(&self, event: &str) -> usize {
         self.read(".game-state/journal.jsonl")
             .matches(&format!("\"event\":\"{event}\""))
             .count()
     }
 
+    /// An event's payload in session `one`, with new ids. `fields` add to it or override it.
     pub fn payload(&self, event: &str, fields: Value) -> Value {
         let id = format!("id-{}", self.ids.fetch_add(1, Ordering::Relaxed));
-        let mut payload = json!({ "hook_event_name": event, "session_id": "one", "cwd": self.root, "prompt_id": id, "tool_use_id": id });
+        let mut payload = json!({
+            "hook_event_name": event,
+            "session_id": "one",
+            "cwd": self.root,
+            "prompt_id": id,
+            "tool_use_id": id,
+        });
         payload
             .as_object_mut()
             .expect("an object")
@@ -273,7 +290,8 @@ impl Sandbox {
         self.before("Bash", json!({ "command": line }))
     }
 
-    /// A whole tool call. Gives the refusal, or else the reply after it.
+    /// Plays a whole tool call, and returns its refusal or else the reply after it. `work` does
+    /// what the tool would, and returns its response, or null if it fails.
     pub fn call(&self, tool: &str, input: Value, work: impl FnOnce() -> Value) -> Reply {
         let mut payload = self.payload(
             "PreToolUse",
@@ -314,6 +332,7 @@ impl Sandbox {
         })
     }
 
+    /// The agent writes one of the sample notes, which satisfy the gates of Ulysses.
     pub fn note(&self, name: &str) -> Reply {
         let content = fs_err::read_to_string(in_repository("tests/ulysses-notes").join(name))
             .expect("a sample note");
@@ -321,7 +340,9 @@ impl Sandbox {
     }
 
     pub fn notes(&self, names: &[&str]) -> &Self {
-        names.iter().for_each(|name| drop(self.note(name).passes()));
+        for name in names {
+            self.note(name).passes();
+        }
         self
     }
 
@@ -333,15 +354,22 @@ impl Sandbox {
         let (name, args) = text[1..].split_once(' ').unwrap_or((&text[1..], ""));
         self.payload(
             "UserPromptExpansion",
-            json!({ "prompt": text, "command_name": name, "command_args": args, "command_source": "projectSettings" }),
+            json!({
+                "prompt": text,
+                "command_name": name,
+                "command_args": args,
+                "command_source": "projectSettings",
+            }),
         )
     }
 
     /// A person types a slash command.
     pub fn slash(&self, text: &str) -> Reply {
-        Some(self.prompt(text))
-            .filter(|reply| reply.decision().is_some())
-            .unwrap_or_else(|| self.send(&self.expansion(text)))
+        let reply = self.prompt(text);
+        if reply.decision().is_some() {
+            return reply;
+        }
+        self.send(&self.expansion(text))
     }
 
     pub fn stop(&self, again: bool) -> Reply {
@@ -375,7 +403,8 @@ impl Ran {
 }
 
 impl Reply {
-    /// Every hook call is held to its contract: exit 0, and one JSON object with no null, or nothing.
+    /// Every hook call is held to its contract: exit 0, and one JSON object with no null, or
+    /// nothing.
     pub fn of(child: Child) -> Self {
         let ran = Ran::of(child).ok();
         assert_eq!(ran.err, "");
@@ -385,14 +414,9 @@ impl Reply {
             serde_json::from_str(&ran.out).expect("one JSON value")
         };
         let specific = reply["hookSpecificOutput"].as_object();
-        assert!(
-            reply
-                .as_object()
-                .expect("an object")
-                .values()
-                .chain(specific.into_iter().flat_map(|keys| keys.values()))
-                .all(|value| !value.is_null())
-        );
+        let has_null = |keys: &Map<String, Value>| keys.values().any(Value::is_null);
+        assert!(!has_null(reply.as_object().expect("an object")), "{reply}");
+        assert!(!specific.is_some_and(has_null), "{reply}");
         assert!(specific.is_none_or(|keys| keys.contains_key("hookEventName")));
         assert_ne!(reply["hookSpecificOutput"]["permissionDecision"], "allow");
         Self(reply)

@@ -1,3 +1,5 @@
+//! When the agent is kept from ending its turn at a shut gate, and when it is let go.
+
 use serde_json::json;
 
 use crate::sandbox::Sandbox;
@@ -7,14 +9,14 @@ fn a_stop_is_held_once_a_turn_after_a_change() {
     let project = Sandbox::implementing("");
     project.stop(false).passes();
     project.write("src/lib.rs", "wrong");
-    project.stop(false).blocks("Tests pass");
+    project.stop(false).blocks("Missing:\n  - Tests pass");
     project.write("src/lib.rs", "still wrong");
     project.stop(true).passes();
     project.prompt("what did you find?");
     project.stop(false).passes();
     project.bash("echo again > src/lib.rs");
     project.prompt("<task-notification>done</task-notification>");
-    project.stop(false).blocks("Tests pass");
+    project.stop(false).blocks("Missing:\n  - Tests pass");
 }
 
 #[test]
@@ -23,13 +25,15 @@ fn stop_holds_sets_how_often() {
     project.cli("start verify").ok();
     project.write("src/lib.rs", "wrong");
     let again = project.payload("Stop", json!({ "stop_hook_active": true }));
-    project.stop(false).blocks("");
-    assert_eq!(
-        (0..9)
-            .filter(|_| project.send(&again).decision().is_some())
-            .count(),
-        2
-    );
+    project
+        .stop(false)
+        .blocks("The code has changed and the gate is still shut");
+    for _ in 0..2 {
+        project.send(&again).blocks("the gate is still shut");
+    }
+    for _ in 0..7 {
+        project.send(&again).passes();
+    }
 }
 
 #[test]
@@ -41,7 +45,9 @@ fn a_change_by_a_script_counts_and_a_test_run_does_not() {
         .bash("../read");
     project.stop(false).passes();
     project.bash("../edit");
-    project.stop(false).blocks("Tests pass");
+    project
+        .stop(false)
+        .blocks("The code has changed and the gate is still shut");
 }
 
 #[test]

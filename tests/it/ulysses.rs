@@ -1,3 +1,5 @@
+//! The Ulysses game from start to finish, played through hook events as an agent would play it.
+
 use serde_json::json;
 
 use crate::sandbox::{PLANNING, RECONNAISSANCE, Sandbox, has, lacks};
@@ -37,7 +39,7 @@ fn a_whole_run() {
         .denies("`git commit` is not allowed yet");
     project
         .cli("status --require-finished")
-        .exits(1, "validation");
+        .exits(1, "ulysses is in phase 4 of 4, validation");
     project
         .notes(&["validation.md"])
         .agent_cli("check")
@@ -68,7 +70,9 @@ fn a_refusal_names_what_is_missing_and_the_next_step() {
 #[test]
 fn the_gate_report_reads_at_a_glance() {
     let project = Sandbox::playing("ulysses 'empty cart' --set repro=false");
-    insta::assert_snapshot!(project.notes(&["risks.md"]).slash("/ulysses-gate-status").blocks("").reason(), @r#"
+    project.notes(&["risks.md"]);
+    let report = project.slash("/ulysses-gate-status").blocks("Gate: shut");
+    insta::assert_snapshot!(report.reason(), @r#"
     ulysses is in phase 1 of 4, reconnaissance.
     Goal: empty cart
     Phases: [reconnaissance] > planning > implementation > validation
@@ -106,7 +110,7 @@ fn every_edit_tool_is_refused_early() {
 #[test]
 fn a_section_counts_however_a_model_writes_it() {
     let project = Sandbox::playing("ulysses");
-    for (text, standing) in [
+    for (text, state) in [
         ("## Root cause\nA null.", "met"),
         ("**ROOT CAUSE**: a null.", "met"),
         (
@@ -116,20 +120,17 @@ fn a_section_counts_however_a_model_writes_it() {
         ("- **Hypothesis:** a null", "met"),
         ("Root cause\n==========\nA null.", "met"),
         ("## Root Cause\n\n## Evidence\nNone.", "unmet"),
+        ("```\n~~~^^^\n```\n## Root Cause\nA null.", "met"),
+        ("## Root Cause\n- [say it here]", "unmet"),
         ("## Root Cause\n", "unmet"),
         ("The root cause is not known.", "unmet"),
     ] {
-        assert_eq!(
-            project
-                .put(".ulysses-protocol/root-cause.md", text)
-                .standings()[1],
-            standing,
-            "{text}"
-        );
+        project.put(".ulysses-protocol/root-cause.md", text);
+        assert_eq!(project.standings()[1], state, "{text}");
     }
     project
         .write(".ulysses-protocol/root-cause.md", "## Root Cause\n")
-        .tells("not yet met");
+        .tells("not yet met. Root cause documented");
 }
 
 #[test]
@@ -145,13 +146,16 @@ fn high_stakes_need_a_failing_repro_and_a_tech_lead() {
     project
         .slash("/ulysses-gate-check")
         .blocks("[met]     Bug reproduced");
-    project
-        .cli("approve reconnaissance intern")
-        .exits(2, "tech_lead");
+    project.cli("approve reconnaissance intern").exits(
+        2,
+        "wants no approval by `intern`; the choices are: tech_lead",
+    );
     project
         .cli("approve planning")
         .exits(2, "not the current gate");
-    project.cli("approve nowhere").exits(2, "nowhere");
+    project
+        .cli("approve nowhere")
+        .exits(2, "ulysses has no phase `nowhere`");
     project
         .cli("approve Reconnaissance Tech-Lead")
         .exits(0, "phase 2 of 4");
@@ -200,7 +204,9 @@ fn a_gate_that_holds_opens_for_the_call_that_it_would_refuse() {
             crate::sandbox::in_repository("tests/ulysses-notes").display()
         ))
         .ok();
-    project.write("src/lib.rs", "fixed").denies("planning");
+    project
+        .write("src/lib.rs", "fixed")
+        .denies("is not allowed yet: ulysses is in phase 2 of 4");
     project.write("src/lib.rs", "fixed").passes();
     assert_eq!(project.phase(), "implementation");
 }
@@ -211,22 +217,17 @@ fn notes_written_through_the_shell_open_the_gate() {
     project
         .notes(&RECONNAISSANCE[..2])
         .bash("cat > .ulysses-protocol/risks.md <<'END'\nrm -rf src is a risk\nEND")
-        .tells("planning");
+        .tells("The gate of reconnaissance opened");
 }
 
 #[test]
 fn each_session_is_briefed_once_and_then_reminded() {
     let project = Sandbox::playing("ulysses");
     project.prompt("hello").tells("The gate needs:");
-    assert_eq!(
-        project
-            .prompt("hello")
-            .tells("reconnaissance")
-            .context()
-            .lines()
-            .count(),
-        1
-    );
+    let reminder = project
+        .prompt("hello")
+        .tells("reconnaissance; missing: Problem stated");
+    assert_eq!(reminder.context().lines().count(), 1);
     project
         .event(
             "UserPromptSubmit",
@@ -241,7 +242,9 @@ fn each_session_is_briefed_once_and_then_reminded() {
         .tells("The gate needs:");
     project.judge("ls").is_silent();
     project.cli("pause").ok();
-    project.judge("ls").tells("paused");
+    project
+        .judge("ls")
+        .tells("ulysses is paused in phase 1 of 4");
     project.prompt("hello").is_silent();
 }
 
@@ -250,33 +253,41 @@ fn the_third_failed_attempt_escalates() {
     let project = Sandbox::implementing("");
     for attempt in ["one", "two"] {
         project.write("src/lib.rs", attempt);
-        project.agent_cli("check").exits(1, "");
+        project.agent_cli("check").exits(1, "[unmet]   Tests pass");
         // Neither the same code again nor a person's check is an attempt.
-        project.agent_cli("check").exits(1, "");
-        project.put("README.md", attempt).cli("check").exits(1, "");
+        project.agent_cli("check").exits(1, "[unmet]   Tests pass");
+        project
+            .put("README.md", attempt)
+            .cli("check")
+            .exits(1, "[unmet]   Tests pass");
     }
     assert_eq!(project.status()["status"], "playing");
     project.write("src/lib.rs", "three");
     let notice = project
         .bash("phasegate check")
-        .tells("escalated")
+        .tells("ulysses is escalated in phase 3 of 4")
         .notice()
         .to_owned();
-    [
+    for part in [
         "What was tried",
         "3. ",
         "/game-resume",
         "/game-back",
         "/game-abort",
-    ]
-    .iter()
-    .for_each(|part| has(&notice, part));
-    project.write("src/lib.rs", "fixed").denies("escalated");
+    ] {
+        has(&notice, part);
+    }
+    project
+        .write("src/lib.rs", "fixed")
+        .denies("is not allowed yet: ulysses is escalated");
     project
         .write(".ulysses-protocol/findings.md", "stuck")
         .passes();
     project.judge("cat src/lib.rs").passes();
-    project.agent_cli("back planning").exits(2, "escalated");
+    project.agent_cli("back planning").exits(
+        2,
+        "is escalated in phase 3 of 4, implementation: the agent may only",
+    );
     project.slash("/game-resume").tells("0 of 3 attempts");
     project.write("src/lib.rs", "fixed").passes();
 }
@@ -295,7 +306,10 @@ fn only_working_time_counts_against_the_budget() {
 #[test]
 fn the_demo_plays_a_whole_run() {
     has(
-        &Sandbox::empty().cli("demo").exits(0, "[refused]").out,
+        &Sandbox::empty()
+            .cli("demo")
+            .exits(0, "the agent writes src/cart.sh  [refused]")
+            .out,
         "ulysses is finished",
     );
 }

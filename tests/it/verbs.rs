@@ -1,4 +1,8 @@
-use crate::sandbox::{PLANNING, RECONNAISSANCE, Sandbox, has};
+//! The verbs that start a run and move it, and who may use each.
+
+use serde_json::json;
+
+use crate::sandbox::{PLANNING, RECONNAISSANCE, Sandbox, has, lacks};
 
 #[test]
 fn start_pins_the_game_and_its_commands() {
@@ -9,7 +13,7 @@ fn start_pins_the_game_and_its_commands() {
     project
         .put("phasegate.toml", "vars.test = 'true'")
         .cli("check")
-        .exits(1, "grep -q");
+        .exits(1, "`grep -q fixed src/lib.rs` failed with exit 1");
     project.cli("start tdd").exits(2, "already under way");
     project
         .slash("/game-set test=test -f README.md")
@@ -25,13 +29,16 @@ fn start_names_what_is_wrong_and_leaves_nothing() {
     project
         .cli("start ulysses")
         .exits(2, "Set it under [vars] in phasegate.toml");
-    project.cli("start ulyses").exits(2, "ulysses");
     project
-        .cli("start ulysses --set stakes=huge")
-        .exits(2, "critical");
+        .cli("start ulyses")
+        .exits(2, "there is no game `ulyses`; did you mean `ulysses`?");
+    project.cli("start ulysses --set stakes=huge").exits(
+        2,
+        "can't be `huge`; the choices are: low, medium, high, critical",
+    );
     project
         .cli("start ulysses --set stakes")
-        .exits(2, "var=value");
+        .exits(2, "`stakes` is not of the form var=value");
     project
         .slash("/ulysses-protocol fix it")
         .blocks("needs the var `test`");
@@ -83,13 +90,10 @@ fn the_goal_never_reaches_a_shell() {
     project
         .slash("/verify $(touch owned) `touch owned` {{test}} \u{1b}[31m")
         .passes();
-    assert!(
-        !project
-            .cli("check")
-            .exits(1, "$(touch owned) `touch owned` {{test}}")
-            .out
-            .contains('\u{1b}')
-    );
+    let check = project
+        .cli("check")
+        .exits(1, "$(touch owned) `touch owned` {{test}}");
+    lacks(&check.out, "\u{1b}");
     assert!(!project.exists("owned"));
 }
 
@@ -102,7 +106,9 @@ fn the_agent_goes_back_only_along_back() {
     project
         .agent_cli("back planning the first idea failed")
         .exits(0, "phase 2 of 4");
-    project.cli("back validation").exits(2, "lies ahead");
+    project
+        .cli("back validation")
+        .exits(2, "validation lies ahead");
     project
         .slash("/game-back reconnaissance it's not the cause")
         .tells("phase 1 of 4");
@@ -115,7 +121,7 @@ fn skip_needs_a_reason_and_finish_a_standing_phase() {
     project.slash("/game-skip").blocks("<reason> is missing");
     project
         .slash("/game-skip we know the cause")
-        .tells("planning");
+        .tells("ulysses is in phase 2 of 4, planning");
     project.slash("/game-finish").blocks("ends by its gate");
     let standing = Sandbox::playing("verify");
     standing
@@ -129,15 +135,19 @@ fn skip_needs_a_reason_and_finish_a_standing_phase() {
 fn a_pause_enforces_nothing_and_leaves_no_breach() {
     let project = Sandbox::playing("ulysses");
     project.judge("python3 slow.py").passes();
-    project.slash("/game-pause").blocks("paused");
+    project
+        .slash("/game-pause")
+        .blocks("ulysses is paused in phase 1 of 4");
     project.write("src/lib.rs", "new").passes();
-    project.cli("check").exits(2, "paused");
+    project
+        .cli("check")
+        .exits(2, "the ulysses run is paused. A person can resume it");
     project.slash("/game-resume").passes();
     project.stop(false).passes();
     assert!(project.breaches().is_empty());
     project
         .write("src/lib.rs", "newer")
-        .denies("reconnaissance");
+        .denies("is not allowed yet: ulysses is in phase 1 of 4");
 }
 
 #[test]
@@ -153,8 +163,12 @@ fn an_approval_lapses_when_the_content_changes() {
         project.put("notes/plan.md", "changed").standings(),
         ["stale", "unmet"]
     );
-    project.cli("approve one qa").exits(0, "lapsed");
-    project.cli("approve one lead").exits(0, "finished");
+    project
+        .cli("approve one qa")
+        .exits(0, "the approval lapsed: notes/plan.md added");
+    project
+        .cli("approve one lead")
+        .exits(0, "The gate of one opened: own is finished");
 }
 
 #[test]
@@ -174,8 +188,11 @@ fn a_persons_verbs_refuse_inside_a_session() {
         "budget reset",
     ] {
         has(
-            &project.agent_cli(verb).exits(2, "another terminal").err,
-            "/",
+            &project
+                .agent_cli(verb)
+                .exits(2, "is a person's command, and can't be run from inside")
+                .err,
+            "Next: the person can type /",
         );
     }
     project.agent_cli("uninstall").exits(2, "during a run");
@@ -185,22 +202,22 @@ fn a_persons_verbs_refuse_inside_a_session() {
 #[test]
 fn status_as_json_is_the_state_less_its_bookkeeping() {
     let project = Sandbox::playing("ulysses");
-    let (status, mut state) = (project.status(), project.json(".game-state/state.json"));
+    let status = project.status();
+    let mut state = project.json(".game-state/state.json");
     let schema =
         serde_json::from_str(include_str!("../../state-schema/state.schema.json")).expect("JSON");
-    assert!(jsonschema::is_valid(&schema, &state) && jsonschema::is_valid(&schema, &status));
+    assert!(jsonschema::is_valid(&schema, &state));
+    assert!(jsonschema::is_valid(&schema, &status));
     state
         .as_object_mut()
         .expect("an object")
         .shift_remove("internal")
         .expect("bookkeeping");
     assert_eq!(status, state);
+    assert_eq!(status["phase"], 1);
     assert_eq!(
-        (
-            &status["phase"],
-            &status["gates"]["reconnaissance"]["missing"][1]
-        ),
-        (&1.into(), &"Root cause documented".into())
+        status["gates"]["reconnaissance"]["missing"][1],
+        "Root cause documented"
     );
     assert_eq!(project.sh("git status --porcelain").out, "");
 }
@@ -210,18 +227,21 @@ fn a_run_binds_every_folder_of_the_project() {
     let project = Sandbox::playing("ulysses");
     project
         .sh("cd src && phasegate status")
-        .exits(0, "reconnaissance");
-    let call = |cwd: String| serde_json::json!({ "cwd": cwd, "tool_name": "Write", "tool_input": { "file_path": project.root.join("src/lib.rs") } });
+        .exits(0, "ulysses is in phase 1 of 4, reconnaissance");
+    let call = |cwd: String| {
+        let input = json!({ "file_path": project.root.join("src/lib.rs") });
+        json!({ "cwd": cwd, "tool_name": "Write", "tool_input": input })
+    };
     project
         .event(
             "PreToolUse",
             call(format!("{}/src", project.root.display())),
         )
-        .denies("src/lib.rs");
+        .denies("Write to src/lib.rs is not allowed yet");
     let from_outside = call(project.outside("home"));
     let root = project.root.display().to_string();
     project
         .env("CLAUDE_PROJECT_DIR", &root)
         .event("PreToolUse", from_outside)
-        .denies("src/lib.rs");
+        .denies("Write to src/lib.rs is not allowed yet");
 }

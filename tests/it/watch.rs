@@ -1,8 +1,13 @@
+//! The watch, which finds forbidden changes after a call whose effect couldn't be told beforehand.
+//!
+//! The tests hide their writes in a script outside the project, which the shell reader can't see
+//! into.
+
 use serde_json::json;
 
 use crate::sandbox::{RECONNAISSANCE, Sandbox, has};
 
-/// A line whose effect can't be told beforehand.
+/// Puts `body` in a script outside the project, and returns the line that runs it.
 fn hidden(project: &Sandbox, body: &str) -> String {
     project.script("../tool", body);
     project.outside("tool")
@@ -13,24 +18,21 @@ fn a_forbidden_change_shuts_the_gate_until_it_is_undone() {
     let project = Sandbox::playing("ulysses");
     let reply = project
         .bash(&hidden(&project, "echo new > src/lib.rs; exit 1"))
-        .tells("Breach");
+        .tells("src/lib.rs was changed, which is not allowed");
     has(reply.notice(), "src/lib.rs was changed");
     has(reply.notice(), "person's own");
-    assert_eq!(
-        (
-            project.read("src/lib.rs"),
-            project.notes(&RECONNAISSANCE).phase()
-        ),
-        ("new\n".to_owned(), "reconnaissance".to_owned())
-    );
-    project.cli("check").exits(1, "[breach]");
+    assert_eq!(project.read("src/lib.rs"), "new\n");
+    assert_eq!(project.notes(&RECONNAISSANCE).phase(), "reconnaissance");
+    project
+        .cli("check")
+        .exits(1, "[breach]  src/lib.rs was changed");
     project
         .write("README.md", "")
         .denies("Breach undone or accepted");
     project
         .write("src/lib.rs", "old\n")
-        .tells("is undone")
-        .tells("planning");
+        .tells("The change to src/lib.rs is undone")
+        .tells("The gate of reconnaissance opened");
 }
 
 #[test]
@@ -46,7 +48,7 @@ fn no_change_is_lost_where_threads_share_the_hashing() {
             &project,
             "for file in many/*[02468].txt; do echo new > $file; done",
         ))
-        .tells("Breach");
+        .tells("ran, many/100.txt was changed");
     assert_eq!(
         project.breaches(),
         files.into_iter().step_by(2).collect::<Vec<_>>()
@@ -56,20 +58,21 @@ fn no_change_is_lost_where_threads_share_the_hashing() {
 #[test]
 fn a_person_may_accept_it() {
     let project = Sandbox::playing("ulysses");
-    project.slash("/game-accept").blocks("no breach");
+    project
+        .slash("/game-accept")
+        .blocks("there is no breach to accept");
     project
         .call("mcp__files__save", json!({}), || {
-            json!(project.put("new.txt", "x").exists("new.txt"))
+            project.put("new.txt", "x");
+            json!({})
         })
         .tells("new.txt was added");
     project
         .notes(&RECONNAISSANCE)
         .slash("/game-accept")
-        .tells("planning");
-    assert_eq!(
-        (project.breaches().len(), project.journal("accept")),
-        (0, 1)
-    );
+        .tells("The gate of reconnaissance opened");
+    assert_eq!(project.breaches().len(), 0);
+    assert_eq!(project.journal("accept"), 1);
 }
 
 #[test]
@@ -81,8 +84,13 @@ fn a_hidden_commit_or_change_to_a_protected_file_is_a_breach_in_any_phase() {
             "echo x > src/lib.rs; git commit -qam sly",
         ))
         .tells("git reset --soft");
-    project.bash("git reset --soft HEAD~").tells("is undone");
-    project.bash(&hidden(&project, "echo '# x' >> phasegate.toml; mkdir -p .claude; echo '{\"disableAllHooks\": true}' > .claude/settings.local.json"));
+    project
+        .bash("git reset --soft HEAD~")
+        .tells("The change to HEAD is undone");
+    let tampering = r#"echo '# x' >> phasegate.toml
+        mkdir -p .claude
+        echo '{"disableAllHooks": true}' > .claude/settings.local.json"#;
+    project.bash(&hidden(&project, tampering));
     assert_eq!(
         project.breaches(),
         [".claude/settings.local.json", "phasegate.toml"]
@@ -96,7 +104,10 @@ fn the_agents_check_is_watched_too() {
         .notes(&RECONNAISSANCE)
         .write(".ulysses-protocol/repro.sh", "echo sly > src/lib.rs; false")
         .passes();
-    project.agent_cli("check").exits(1, "Breach");
+    project.agent_cli("check").exits(
+        1,
+        "Breach: while `the gate's commands` ran, src/lib.rs was changed",
+    );
 }
 
 #[test]
@@ -112,11 +123,8 @@ fn the_persons_edits_and_answers_are_no_breach() {
             .expect("rules")
             .push("Bash(make)".into());
         settings.sort_all_objects();
-        json!(
-            project
-                .put(".claude/settings.local.json", &settings.to_string())
-                .exists("")
-        )
+        project.put(".claude/settings.local.json", &settings.to_string());
+        json!({})
     });
     project.judge("make").passes();
     project.event("Interrupt", json!({}));
@@ -127,7 +135,10 @@ fn the_persons_edits_and_answers_are_no_breach() {
 #[test]
 fn a_pull_is_not_the_agents_work() {
     let project = Sandbox::implementing("");
-    project.sh("git clone -q . ../other && cd ../other && echo theirs > README.md && git commit -qam theirs").ok();
+    project.sh("git clone -q . ../other").ok();
+    project
+        .sh("cd ../other && echo theirs > README.md && git commit -qam theirs")
+        .ok();
     project.sh("git pull -q ../other main").ok();
     assert_eq!(project.standings()[0], "unmet");
     project.cli("back planning").ok();
@@ -149,12 +160,14 @@ fn what_a_test_run_leaves_is_no_breach_in_git_or_out_of_it() {
         .cli("start ulysses")
         .ok();
     for project in [Sandbox::playing("ulysses"), outside] {
-        let litter = "mkdir -p src/__pycache__ .pytest_cache target/debug node_modules/x; touch src/__pycache__/a.pyc .pytest_cache/x target/debug/x node_modules/x/y .coverage Cargo.lock";
+        let litter = "mkdir -p src/__pycache__ .pytest_cache target/debug node_modules/x
+            touch src/__pycache__/a.pyc .pytest_cache/x target/debug/x node_modules/x/y
+            touch .coverage Cargo.lock";
         project.bash(&hidden(&project, litter));
         assert_eq!(project.breaches(), [""; 0]);
         project
             .bash(&hidden(&project, "echo x >> src/lib.rs"))
-            .tells("Breach");
+            .tells("src/lib.rs was changed, which is not allowed");
     }
 }
 
@@ -169,7 +182,11 @@ fn the_manifest_lists_more_leftovers() {
 #[test]
 fn a_submodule_is_part_of_the_code() {
     let project = Sandbox::new();
-    project.sh("git clone -q . ../lib && git -c protocol.file.allow=always submodule -q add \"$PWD/../lib\" lib && git commit -qm lib").ok();
+    project.sh("git clone -q . ../lib").ok();
+    project
+        .sh("git -c protocol.file.allow=always submodule -q add \"$PWD/../lib\" lib")
+        .ok();
+    project.sh("git commit -qm lib").ok();
     project.cli("start ulysses").ok();
     project
         .bash(&hidden(&project, "echo x > lib/README.md"))
@@ -182,7 +199,7 @@ fn a_call_that_never_returns_is_closed_at_the_next_stop() {
     project.judge("python3 x.py").passes();
     has(
         project.put("src/lib.rs", "new").stop(false).notice(),
-        "Breach",
+        "src/lib.rs was changed, which is not allowed",
     );
 }
 
