@@ -12,9 +12,9 @@ mod write_scope;
 
 use std::path::{Path, PathBuf};
 
-pub use hunk::{Hunk, apply_hunks};
+pub use hunk::apply_hunks;
 pub use invocation::Invocation;
-pub use patch::{FilePatch, Patch, PatchChange, PatchError};
+pub use patch::{Patch, PatchChange};
 pub use write_scope::WriteScope;
 
 use crate::base::paths;
@@ -57,15 +57,6 @@ impl Action {
             Some(path)
         } else {
             None
-        }
-    }
-
-    /// The path that it writes, or the folder that it is known to write in.
-    pub fn write_location(&self) -> Option<&Path> {
-        if let Self::UnnamedWrite { within, .. } = self {
-            within.as_deref()
-        } else {
-            self.written()
         }
     }
 

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{Action, Hunk, Patch, PatchChange, WriteScope, apply_hunks};
+use super::hunk::Hunk;
+use super::{Action, Patch, PatchChange, WriteScope, apply_hunks};
 use crate::base::paths;
 
 const SECTIONS: &str = "*** Add File: new file.txt\n+x\n+\n*** Delete File: ~/old\n\

@@ -27,14 +27,3 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let text = below.to_string_lossy();
     Some(text.replace(std::path::MAIN_SEPARATOR, "/"))
 }
-
-/// Where `path` really is, if a symlink leads it elsewhere. `resolved` is known to have no link in
-/// it, so the folders that the two share are not looked at.
-pub fn link_target(resolved: &Path, path: &Path) -> Option<PathBuf> {
-    let mut unchecked = path
-        .ancestors()
-        .take_while(|part| !resolved.starts_with(part));
-    unchecked
-        .any(Path::is_symlink)
-        .then(|| resolve(resolved, path))
-}

@@ -20,13 +20,11 @@ mod walk;
 mod work_tree;
 
 pub use classifier::{Classifier, PathClass};
-pub use git::Git;
 pub use host_files::HostFiles;
 pub use protected::ProtectedPaths;
 pub use reflog::{MergedFiles, has_commit_since};
 pub use root::Root;
 pub use snapshot::{Baseline, Change, Hash, Snapshot};
-pub use snapshot_store::SnapshotStore;
 pub use stat_cache::hash_file;
 pub use walk::files_below;
 pub use work_tree::WorkTree;

@@ -58,6 +58,7 @@ pub fn once(
         Queue::Checks => ("check", Duration::from_secs(24 * 3600)),
     };
     let store = caller.project.store();
+    let had_folder = store.folder().exists();
     let asked_at = Utc::now();
     let lock = caller.during(Activity::WaitingForCheck, || {
         store.lock_named(&format!("{name}.lock"), patience)
@@ -77,7 +78,12 @@ pub fn once(
         }
     }
 
-    let answer = work()?;
+    let answer = work().inspect_err(|_| {
+        // A start that fails must leave no folder behind, which would mark this one as a project.
+        if !had_folder && !store.exists() {
+            fs_err::remove_dir_all(store.folder()).ok();
+        }
+    })?;
     let key = caller.delivery.map(str::to_owned);
     let receipt = Receipt {
         key,

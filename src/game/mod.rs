@@ -33,7 +33,7 @@ pub use library::Library;
 pub use lint::lint;
 pub use phase::{Next, Phase, UnknownCallPolicy};
 pub use pinned_game::PinnedGame;
-pub use resolve::{Unresolved, outline, playable, resolve};
+pub use resolve::{outline, playable};
 pub use resolved_game::Game;
 pub use test_command::detect_test_command;
 pub use threshold::Threshold;

@@ -30,7 +30,6 @@ impl Resolver<'_> {
             phases.push(self.phase(index, phase, &phase.criteria, stop_holds));
         }
         Game {
-            name: def.name.clone(),
             notes: def.notes_folder().map(str::to_owned),
             phases,
         }

@@ -2,34 +2,14 @@
 
 use anyhow::{Result, bail};
 
-use super::phase::{Next, Phase};
+use super::phase::Phase;
 use crate::base::text;
 
 /// A game with its vars filled in. It has at least one phase, and every index in it is valid.
 #[derive(Clone, Debug)]
 pub struct Game {
-    pub name: String,
     pub notes: Option<String>,
     pub phases: Vec<Phase>,
-}
-
-impl Game {
-    pub fn name_of(&self, next: Next) -> &str {
-        match next {
-            Next::Phase(index) => &self.phases[index].name,
-            Next::End => "end",
-        }
-    }
-
-    /// The index of the phase that a person means by a name or a number.
-    pub fn phase_named(&self, typed: &str) -> Result<usize> {
-        let names: Vec<_> = self
-            .phases
-            .iter()
-            .map(|phase| phase.name.as_str())
-            .collect();
-        find_phase(&self.name, &names, typed)
-    }
 }
 
 /// The index in `names` of the phase that was typed, by its name or by its number from 1.

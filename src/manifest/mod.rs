@@ -12,8 +12,5 @@ mod file;
 
 pub use budget_config::BudgetConfig;
 pub use carried_hook::CarriedHook;
-pub use count::Count;
 pub use custom_command::CustomCommand;
 pub use file::Manifest;
-
-pub use crate::base::names::MANIFEST;

@@ -269,7 +269,7 @@ fn doctor_proves_a_refusal_and_gives_each_failure_its_remedy() {
         ))
         .exits(
             1,
-            "[fail] the installed command line did not refuse an early Write",
+            "[fail] under Claude Code, the installed command line did not refuse an early Write",
         )
         .out;
     for part in [
