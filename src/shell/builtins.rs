@@ -156,7 +156,7 @@ impl Reader<'_> {
     /// `export a=$b` and its like, whose assignments are not split into words. `None` for any other command.
     pub fn declaration(&mut self, words: &[Word]) -> Option<Outcome> {
         let (first, words) = words.split_first()?;
-        let verb = syntax::bare(first).filter(|verb| lists(DECLARATIONS, verb))?;
+        let verb = syntax::bare_text(first).filter(|verb| lists(DECLARATIONS, verb))?;
         let (mut flags, mut shown) = (String::new(), Vec::new());
         for word in words {
             if let Some(assignment) = Assignment::of(word) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::reader::{Outcome, Reader};
 use super::scope::Folders;
-use super::syntax::brief;
+use super::syntax::abbreviate;
 use super::value::Value;
 use crate::action::{Action, Invocation, WriteScope};
 
@@ -32,13 +32,15 @@ impl Reader<'_> {
     }
 
     pub fn unknown(&mut self, what: &str) -> Outcome {
-        self.actions.push(Action::Unknown { what: brief(what) });
+        self.actions.push(Action::Unknown {
+            what: abbreviate(what),
+        });
         Outcome::EITHER
     }
 
     pub fn blind(&mut self, what: &str, instead: &str, within: Option<PathBuf>) -> Outcome {
         self.actions.push(Action::UnnamedWrite {
-            what: brief(what),
+            what: abbreviate(what),
             instead: instead.to_owned(),
             within,
         });

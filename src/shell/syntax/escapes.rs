@@ -1,35 +1,39 @@
-/// Decodes the backslash escapes of `$'…'`, `printf` and `echo -e`.
+//! Decodes the backslash escapes of `$'…'`, `printf` and `echo -e`.
+//!
+//! They can spell a path or a command, as in `$'\x72m'`. An escape that we don't know stays as it
+//! was written.
+
 pub fn unescape(text: &str) -> String {
-    let (mut plain, mut rest) = (String::new(), text);
+    let mut decoded = String::new();
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let (letter, length) = match after.as_bytes().first() {
-            Some(b'n') => ('\n', 1),
-            Some(b't') => ('\t', 1),
-            Some(b'r') => ('\r', 1),
-            Some(mark @ (b'\\' | b'\'' | b'"')) => (char::from(*mark), 1),
-            Some(b'0'..=b'7') => code(after, 0, 8, 3),
-            Some(b'x') => code(after, 1, 16, 2),
-            Some(b'u') => code(after, 1, 16, 4),
-            Some(b'U') => code(after, 1, 16, 8),
-            _ => ('\\', 0),
-        };
-        plain.push(letter);
+        let (character, length) = decode(after).unwrap_or(('\\', 0));
+        decoded.push_str(before);
+        decoded.push(character);
         rest = &after[length..];
     }
-    plain + rest
+    decoded + rest
+}
+
+/// The character that the text after a backslash stands for, and how many bytes spell it.
+fn decode(text: &str) -> Option<(char, usize)> {
+    match text.bytes().next()? {
+        b'n' => Some(('\n', 1)),
+        b't' => Some(('\t', 1)),
+        b'r' => Some(('\r', 1)),
+        literal @ (b'\\' | b'\'' | b'"') => Some((char::from(literal), 1)),
+        b'0'..=b'7' => decode_number(text, 0, 8, 3),
+        b'x' => decode_number(text, 1, 16, 2),
+        b'u' => decode_number(text, 1, 16, 4),
+        b'U' => decode_number(text, 1, 16, 8),
+        _ => None,
+    }
 }
 
 /// The character whose number starts at `start`, and where that number ends.
-fn code(text: &str, start: usize, radix: u32, most: usize) -> (char, usize) {
-    let end = start
-        + text[start..]
-            .chars()
-            .take(most)
-            .take_while(|digit| digit.is_digit(radix))
-            .count();
-    let letter = u32::from_str_radix(&text[start..end], radix)
-        .ok()
-        .and_then(char::from_u32);
-    letter.map_or(('\\', 0), |letter| (letter, end))
+fn decode_number(text: &str, start: usize, radix: u32, max_digits: usize) -> Option<(char, usize)> {
+    let candidates = text[start..].chars().take(max_digits);
+    let end = start + candidates.take_while(|c| c.is_digit(radix)).count();
+    let number = u32::from_str_radix(&text[start..end], radix).ok()?;
+    Some((char::from_u32(number)?, end))
 }

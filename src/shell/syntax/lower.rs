@@ -1,39 +1,44 @@
-//! brush-parser's tree → ours, with the words put back.
+//! Turns brush-parser's tree into ours.
+//!
+//! The grammar saw a placeholder for each word, and here the words are put back. A method returns
+//! `None` for a form that our lexer never produces, and the line then counts as not parsed.
 
 use std::rc::Rc;
 
 use brush_parser::ast::{
-    self, CompoundCommand, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
+    self, CommandPrefixOrSuffixItem, CompoundCommand, IoFileRedirectKind, IoFileRedirectTarget,
+    IoRedirect,
 };
 
-use super::{Link, Node, Redirect, Word, bare};
+use super::tree::{Link, Node, Redirect, Word, bare_text};
 
 pub struct Lowering {
+    /// The words that the placeholders stand for. Each is taken out when it is used.
     pub words: Vec<Word>,
 }
 
 impl Lowering {
     pub fn program(&mut self, program: &ast::Program) -> Option<Node> {
-        self.items(program.complete_commands.iter().flat_map(|list| &list.0))
+        self.sequence(program.complete_commands.iter().flat_map(|list| &list.0))
     }
 
     fn list(&mut self, list: &ast::CompoundList) -> Option<Node> {
-        self.items(list.0.iter())
+        self.sequence(list.0.iter())
     }
 
-    fn items<'a>(
+    fn sequence<'a>(
         &mut self,
         items: impl Iterator<Item = &'a ast::CompoundListItem>,
     ) -> Option<Node> {
-        let nodes = items.map(|ast::CompoundListItem(chain, separator)| {
+        let mut nodes = Vec::new();
+        for ast::CompoundListItem(chain, separator) in items {
             let node = self.chain(chain)?;
-            Some(if matches!(separator, ast::SeparatorOperator::Async) {
-                Node::Background(node.into())
-            } else {
-                node
-            })
-        });
-        Some(one_or(nodes.collect::<Option<_>>()?, Node::Sequence))
+            nodes.push(match separator {
+                ast::SeparatorOperator::Async => Node::Background(Box::new(node)),
+                ast::SeparatorOperator::Sequence => node,
+            });
+        }
+        Some(combine(nodes, Node::Sequence))
     }
 
     fn chain(&mut self, chain: &ast::AndOrList) -> Option<Node> {
@@ -41,55 +46,57 @@ impl Lowering {
         if chain.additional.is_empty() {
             return Some(first);
         }
-        let rest = chain.additional.iter().map(|next| match next {
-            ast::AndOr::And(pipeline) => Some((Link::And, self.pipeline(pipeline)?)),
-            ast::AndOr::Or(pipeline) => Some((Link::Or, self.pipeline(pipeline)?)),
-        });
-        Some(Node::Chain(first.into(), rest.collect::<Option<_>>()?))
+        let mut rest = Vec::new();
+        for next in &chain.additional {
+            rest.push(match next {
+                ast::AndOr::And(pipeline) => (Link::And, self.pipeline(pipeline)?),
+                ast::AndOr::Or(pipeline) => (Link::Or, self.pipeline(pipeline)?),
+            });
+        }
+        Some(Node::Chain(Box::new(first), rest))
     }
 
     fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Option<Node> {
-        let node = one_or(
-            pipeline
-                .seq
-                .iter()
-                .map(|stage| self.command(stage))
-                .collect::<Option<_>>()?,
-            Node::Pipeline,
-        );
-        Some(if pipeline.bang {
-            Node::Not(node.into())
-        } else {
-            node
-        })
+        let mut stages = Vec::new();
+        for stage in &pipeline.seq {
+            stages.push(self.command(stage)?);
+        }
+        let node = combine(stages, Node::Pipeline);
+        if pipeline.bang {
+            return Some(Node::Not(Box::new(node)));
+        }
+        Some(node)
     }
 
     fn command(&mut self, command: &ast::Command) -> Option<Node> {
         match command {
             ast::Command::Simple(simple) => self.simple(simple),
             ast::Command::Compound(body, redirects) => self.redirected(body, redirects.as_ref()),
-            ast::Command::Function(ast::FunctionDefinition { fname, body }) => {
-                let name = bare(&self.word(&fname.value)?)?.to_owned();
-                Some(Node::Function(
-                    name,
-                    Rc::new(self.redirected(&body.0, body.1.as_ref())?),
-                ))
+            ast::Command::Function(function) => {
+                let name = self.name(&function.fname.value)?;
+                let ast::FunctionBody(body, redirects) = &function.body;
+                let body = self.redirected(body, redirects.as_ref())?;
+                Some(Node::Function(name, Rc::new(body)))
             }
             ast::Command::ExtendedTest(..) => None,
         }
     }
 
     fn simple(&mut self, simple: &ast::SimpleCommand) -> Option<Node> {
-        let (mut words, mut redirects) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut redirects = Vec::new();
         if let Some(name) = &simple.word_or_name {
             words.push(self.word(&name.value)?);
         }
         let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
-        for item in prefix.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
+        let suffix = simple.suffix.iter().flat_map(|suffix| &suffix.0);
+        for item in prefix.chain(suffix) {
             match item {
-                ast::CommandPrefixOrSuffixItem::Word(word) => words.push(self.word(&word.value)?),
-                ast::CommandPrefixOrSuffixItem::IoRedirect(redirect) => {
-                    redirects.extend(self.redirect(redirect))
+                CommandPrefixOrSuffixItem::Word(word) => words.push(self.word(&word.value)?),
+                CommandPrefixOrSuffixItem::IoRedirect(redirect) => {
+                    if let Some(redirect) = self.redirect(redirect) {
+                        redirects.push(redirect);
+                    }
                 }
                 _ => return None,
             }
@@ -103,93 +110,105 @@ impl Lowering {
         redirects: Option<&ast::RedirectList>,
     ) -> Option<Node> {
         let body = self.compound(body)?;
-        let Some(redirects) = redirects else {
+        let Some(ast::RedirectList(redirects)) = redirects else {
             return Some(body);
         };
-        Some(Node::Redirected(
-            body.into(),
-            redirects
-                .0
-                .iter()
-                .filter_map(|each| self.redirect(each))
-                .collect(),
-        ))
+        let redirects = redirects.iter().filter_map(|each| self.redirect(each));
+        Some(Node::Redirected(Box::new(body), redirects.collect()))
     }
 
     fn compound(&mut self, compound: &CompoundCommand) -> Option<Node> {
-        Some(match compound {
-            CompoundCommand::BraceGroup(group) => Node::Group(self.list(&group.list)?.into()),
-            CompoundCommand::Subshell(group) => Node::Subshell(self.list(&group.list)?.into()),
-            CompoundCommand::ForClause(each) => {
-                let name = bare(&self.word(&each.variable_name)?)?.to_owned();
-                let values = each.values.as_ref().and_then(|values| self.all(values));
-                Node::For(name, values, self.list(&each.body.list)?.into())
+        match compound {
+            CompoundCommand::BraceGroup(group) => {
+                Some(Node::Group(Box::new(self.list(&group.list)?)))
             }
-            CompoundCommand::WhileClause(repeat) | CompoundCommand::UntilClause(repeat) => {
-                Node::Loop(
-                    Node::Sequence(vec![self.list(&repeat.0)?, self.list(&repeat.1.list)?]).into(),
-                )
+            CompoundCommand::Subshell(group) => {
+                Some(Node::Subshell(Box::new(self.list(&group.list)?)))
             }
-            CompoundCommand::IfClause(choice) => {
-                let mut arms = vec![(
-                    Some(self.list(&choice.condition)?),
-                    self.list(&choice.then)?,
-                )];
-                for arm in choice.elses.iter().flatten() {
-                    let test = if let Some(test) = &arm.condition {
-                        Some(self.list(test)?)
-                    } else {
-                        None
-                    };
-                    arms.push((test, self.list(&arm.body)?));
-                }
-                Node::Choice(arms)
+            CompoundCommand::ForClause(clause) => self.for_loop(clause),
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                let condition = self.list(&clause.0)?;
+                let body = self.list(&clause.1.list)?;
+                Some(Node::Loop(Box::new(Node::Sequence(vec![condition, body]))))
             }
-            CompoundCommand::CaseClause(choice) => {
-                let mut arms = Vec::new();
-                for arm in &choice.cases {
-                    let body = self.items(arm.cmd.iter().flat_map(|list| &list.0))?;
-                    arms.push((Some(Node::Words(self.all(&arm.patterns)?)), body));
-                }
-                Node::Sequence(vec![
-                    Node::Words(vec![self.word(&choice.value.value)?]),
-                    Node::Choice(arms),
-                ])
-            }
-            // The lexer has rewritten the other forms.
-            _ => return None,
-        })
+            CompoundCommand::IfClause(clause) => self.if_clause(clause),
+            CompoundCommand::CaseClause(clause) => self.case_clause(clause),
+            _ => None,
+        }
     }
 
-    /// `None` for the `2>&1` that `|&` implies.
+    fn for_loop(&mut self, clause: &ast::ForClauseCommand) -> Option<Node> {
+        let name = self.name(&clause.variable_name)?;
+        let values = clause.values.as_ref().and_then(|values| self.words(values));
+        let body = self.list(&clause.body.list)?;
+        Some(Node::For(name, values, Box::new(body)))
+    }
+
+    fn if_clause(&mut self, clause: &ast::IfClauseCommand) -> Option<Node> {
+        let test = self.list(&clause.condition)?;
+        let mut arms = vec![(Some(test), self.list(&clause.then)?)];
+        for arm in clause.elses.iter().flatten() {
+            let test = match &arm.condition {
+                Some(test) => Some(self.list(test)?),
+                None => None,
+            };
+            arms.push((test, self.list(&arm.body)?));
+        }
+        Some(Node::Choice(arms))
+    }
+
+    fn case_clause(&mut self, clause: &ast::CaseClauseCommand) -> Option<Node> {
+        let subject = Node::Words(vec![self.word(&clause.value.value)?]);
+        let mut arms = Vec::new();
+        for arm in &clause.cases {
+            let patterns = Node::Words(self.words(&arm.patterns)?);
+            let body = self.sequence(arm.cmd.iter().flat_map(|list| &list.0))?;
+            arms.push((Some(patterns), body));
+        }
+        Some(Node::Sequence(vec![subject, Node::Choice(arms)]))
+    }
+
+    /// Returns `None` for the `2>&1` that `|&` implies, which has no word and changes no file.
     fn redirect(&mut self, redirect: &IoRedirect) -> Option<Redirect> {
+        use IoFileRedirectTarget::{Duplicate, Filename};
         match redirect {
-            IoRedirect::File(
-                _,
-                kind,
-                IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
-            ) => self.word(&word.value).map(match kind {
-                IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput => Redirect::Read,
-                IoFileRedirectKind::DuplicateOutput => Redirect::Duplicate,
-                _ => Redirect::Write,
-            }),
+            IoRedirect::File(_, kind, Filename(target) | Duplicate(target)) => {
+                let target = self.word(&target.value)?;
+                Some(match kind {
+                    IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput => {
+                        Redirect::Read(target)
+                    }
+                    IoFileRedirectKind::DuplicateOutput => Redirect::Duplicate(target),
+                    _ => Redirect::Write(target),
+                })
+            }
             IoRedirect::OutputAndError(word, _) => self.word(&word.value).map(Redirect::Write),
             IoRedirect::HereString(_, word) => self.word(&word.value).map(Redirect::Text),
             _ => None,
         }
     }
 
-    fn all(&mut self, words: &[ast::Word]) -> Option<Vec<Word>> {
+    /// The name of a function or of a loop's variable, which must be plain text.
+    fn name(&mut self, placeholder: &str) -> Option<String> {
+        let word = self.word(placeholder)?;
+        bare_text(&word).map(str::to_owned)
+    }
+
+    fn words(&mut self, words: &[ast::Word]) -> Option<Vec<Word>> {
         words.iter().map(|word| self.word(&word.value)).collect()
     }
 
-    fn word(&mut self, token: &str) -> Option<Word> {
-        self.words
-            .get_mut(token.strip_prefix('#')?.parse::<usize>().ok()?)
-            .map(std::mem::take)
+    fn word(&mut self, placeholder: &str) -> Option<Word> {
+        let index: usize = placeholder.strip_prefix('#')?.parse().ok()?;
+        self.words.get_mut(index).map(std::mem::take)
     }
 }
 
-fn one_or(nodes: Vec<Node>, many: fn(Vec<Node>) -> Node) -> Node {
-    <[Node; 1]>::try_from(nodes).map_or_else(many, |[node]| node)
+/// A single node stays as it is. Any other number of them is wrapped by `several`.
+fn combine(mut nodes: Vec<Node>, several: fn(Vec<Node>) -> Node) -> Node {
+    if nodes.len() == 1 {
+        nodes.remove(0)
+    } else {
+        several(nodes)
+    }
 }

@@ -1,11 +1,13 @@
-//! The tokens of one script, as brush-parser's grammar takes them.
+//! The tokens of one script, in the form that brush-parser's grammar takes.
+//!
+//! Our words are already parsed, so the grammar gets only a placeholder for each: `#` and its index
+//! in a list. That way nothing but keywords and operators can mean anything to it.
 
 use brush_parser::{ParserOptions, SourceSpan, Token};
 
 use super::lower::Lowering;
-use super::{Node, Word};
+use super::tree::{Node, Word};
 
-/// A word reaches the grammar as `#` and its place in `words`, so only keywords and operators mean anything to it.
 #[derive(Default)]
 pub struct Tokens {
     tokens: Vec<Token>,
@@ -14,35 +16,29 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn keyword(&mut self, text: &str) {
-        self.tokens
-            .push(Token::Word(text.to_owned(), SourceSpan::default()));
+        let token = Token::Word(text.to_owned(), SourceSpan::default());
+        self.tokens.push(token);
     }
 
     pub fn operator(&mut self, text: &str) {
         // The grammar takes `( (` for arithmetic, which would hide the commands inside.
-        if text == "(" && self.ends_with("(") {
+        if text == "(" && self.tokens.last().is_some_and(|last| last.to_str() == "(") {
             self.operator("\n");
         }
-        self.tokens
-            .push(Token::Operator(text.to_owned(), SourceSpan::default()));
+        let token = Token::Operator(text.to_owned(), SourceSpan::default());
+        self.tokens.push(token);
     }
 
     pub fn word(&mut self, word: Word) {
-        self.tokens.push(Token::Word(
-            format!("#{}", self.words.len()),
-            SourceSpan::default(),
-        ));
+        let placeholder = format!("#{}", self.words.len());
+        let token = Token::Word(placeholder, SourceSpan::default());
+        self.tokens.push(token);
         self.words.push(word);
-    }
-
-    pub fn ends_with(&self, text: &str) -> bool {
-        self.tokens
-            .last()
-            .is_some_and(|token| token.to_str() == text)
     }
 
     pub fn parse(self) -> Option<Node> {
         let program = brush_parser::parse_tokens(&self.tokens, &ParserOptions::default()).ok()?;
+        // A long line has many tokens, and they need not be in memory together with both trees.
         drop(self.tokens);
         Lowering { words: self.words }.program(&program)
     }

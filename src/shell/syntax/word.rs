@@ -1,10 +1,15 @@
 //! Reads one word into its pieces.
+//!
+//! One loop, [`Lexer::pieces`], reads plain text, quotes and escapes wherever they stand. Which
+//! characters are special, and which one ends the run, depends on [`Within`].
 
+use super::escapes::unescape;
 use super::lexer::Lexer;
-use super::{Piece, Word, is_name, unescape};
+use super::text::is_name;
+use super::tree::{Piece, Word, push_text};
 use crate::shell::limits::STEPS_PER_TOKEN;
 
-/// Where a run of text stands, which decides what ends it and what a quote or a backslash means.
+/// Where a run of text stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Within {
     Word,
@@ -16,46 +21,62 @@ pub enum Within {
     Parentheses,
 }
 
+impl Within {
+    fn special_bytes(self) -> &'static [u8] {
+        match self {
+            Self::Word => b"$`\\\"' \t\n;&|()<>",
+            Self::DoubleQuotes => b"$`\\\"",
+            Self::Heredoc => b"$`\\",
+            Self::Braces => b"$`\\\"'}",
+            Self::Parentheses => b"$`\\\"'()",
+        }
+    }
+
+    /// Whether a backslash escapes this character here, and doesn't just stand for itself.
+    fn can_escape(self, character: char) -> bool {
+        match self {
+            Self::DoubleQuotes => "$`\\\n\"".contains(character),
+            Self::Heredoc => "$`\\\n".contains(character),
+            Self::Word | Self::Braces | Self::Parentheses => true,
+        }
+    }
+}
+
 impl Lexer<'_> {
-    /// `None` if there is no word here.
+    /// Returns `None` if there is no word here.
     pub fn word(&mut self) -> Option<Word> {
-        let (start, mut word) = (self.at, Word::new());
+        let start = self.position;
+        let mut word = Word::new();
         loop {
             self.pieces(Within::Word, &mut word)?;
-            let before = &self.text[start..self.at];
-            if self.at_process() {
-                self.at += 2;
-                word.push(Piece::Process(Box::new(
-                    self.nested(|lexer| lexer.script(true))?,
-                )));
-            } else if before.ends_with(['?', '*', '+', '@', '!']) && before != "!" && self.eat("(")
-            {
-                // An extended glob matches no more than `*` does.
-                let mut inner = Word::new();
-                self.nested(|lexer| lexer.pieces(Within::Parentheses, &mut inner))?;
-                if let Some(Piece::Bare(text)) = word.last_mut() {
-                    text.pop();
-                }
-                push_text(&mut word, "*", false);
-                word.extend(
-                    inner
-                        .into_iter()
-                        .filter(|piece| !matches!(piece, Piece::Bare(_) | Piece::Quoted(_))),
-                );
-            } else if before
-                .strip_suffix('=')
-                .is_some_and(|name| is_name(name.trim_end_matches('+')))
-                && self.eat("(")
-            {
+            // A parenthesis ends the word, except in the three forms below.
+            let so_far = self.since(start);
+            if self.at_process_substitution() {
+                word.push(self.process_substitution()?);
+            } else if opens_extended_glob(so_far) && self.eat("(") {
+                self.extended_glob(&mut word)?;
+            } else if opens_array(so_far) && self.eat("(") {
                 word.push(Piece::Array(self.nested(Self::array)?));
+            } else if so_far.is_empty() {
+                return None;
             } else {
-                return (self.at > start).then_some(word);
+                return Some(word);
             }
         }
     }
 
-    pub fn at_process(&self) -> bool {
-        self.rest().starts_with("<(") || self.rest().starts_with(">(")
+    /// An extended glob such as `@(a|b)` is read as `*`, which matches at least as much. Only the
+    /// expansions in it are kept, since they may run commands.
+    fn extended_glob(&mut self, word: &mut Word) -> Option<()> {
+        let mut inner = Word::new();
+        self.nested(|lexer| lexer.pieces(Within::Parentheses, &mut inner))?;
+        inner.retain(|piece| !matches!(piece, Piece::Bare(_) | Piece::Quoted(_)));
+        if let Some(Piece::Bare(text)) = word.last_mut() {
+            text.pop();
+        }
+        push_text(word, "*", false);
+        word.append(&mut inner);
+        Some(())
     }
 
     fn array(&mut self) -> Option<Vec<Word>> {
@@ -66,7 +87,7 @@ impl Lexer<'_> {
                 return Some(items);
             }
             if !self.eat("\n") {
-                self.budget.spend(STEPS_PER_TOKEN).then_some(())?;
+                self.spend(STEPS_PER_TOKEN)?;
                 items.push(self.word()?);
             }
         }
@@ -75,85 +96,82 @@ impl Lexer<'_> {
     /// Reads up to the end of `within`, and past its closing mark if it has one.
     pub fn pieces(&mut self, within: Within, word: &mut Word) -> Option<()> {
         let quoted = matches!(within, Within::DoubleQuotes | Within::Heredoc);
-        let marks: &[u8] = match within {
-            Within::Word => b"$`\\\"' \t\n;&|()<>",
-            Within::DoubleQuotes => b"$`\\\"",
-            Within::Heredoc => b"$`\\",
-            Within::Braces => b"$`\\\"'}",
-            Within::Parentheses => b"$`\\\"'()",
-        };
-        let mut parentheses = 0_usize;
+        let special_bytes = within.special_bytes();
+        let mut open_parentheses = 0_usize;
         loop {
-            let text = self.eat_while(|byte| !marks.contains(&byte));
+            let text = self.eat_while(|byte| !special_bytes.contains(&byte));
             if !text.is_empty() {
                 push_text(word, text, quoted);
             }
-            self.budget.spend_on_text(text.len()).then_some(())?;
-            let Some(mark) = self.peek() else {
-                return matches!(within, Within::Word | Within::Heredoc).then_some(());
+            if !self.budget.spend_on_text(text.len()) {
+                return None;
+            }
+            let Some(special) = self.peek() else {
+                let needs_no_closer = matches!(within, Within::Word | Within::Heredoc);
+                return needs_no_closer.then_some(());
             };
-            if within == Within::Word && !b"$`\\\"'".contains(&mark) {
+            // A blank or an operator ends a word, and belongs to what follows it.
+            if within == Within::Word && !b"$`\\\"'".contains(&special) {
                 return Some(());
             }
-            self.at += 1;
-            match mark {
+            self.position += 1;
+            match special {
                 b'$' => self.dollar(quoted, word)?,
                 b'`' => word.push(self.backquotes(quoted)?),
                 b'\\' => self.escape(within, word),
-                b'\'' => {
-                    push_text(word, self.eat_while(|byte| byte != b'\''), true);
-                    self.eat("'").then_some(())?;
-                }
+                b'\'' => self.single_quotes(word)?,
                 b'"' if !quoted => self.double_quotes(word)?,
-                b'(' => parentheses += 1,
-                b')' if parentheses > 0 => parentheses -= 1,
+                b'(' => open_parentheses += 1,
+                b')' if open_parentheses > 0 => open_parentheses -= 1,
                 _ => return Some(()),
             }
         }
     }
 
+    /// Reads the rest of `'…'`.
+    fn single_quotes(&mut self, word: &mut Word) -> Option<()> {
+        let text = self.eat_while(|byte| byte != b'\'');
+        push_text(word, text, true);
+        self.require("'")
+    }
+
+    /// Reads the rest of `"…"`.
     pub fn double_quotes(&mut self, word: &mut Word) -> Option<()> {
+        // Empty quotes still make an argument.
         if self.peek() == Some(b'"') {
             push_text(word, "", true);
         }
         self.pieces(Within::DoubleQuotes, word)
     }
 
-    fn escape(&mut self, within: Within, word: &mut Word) {
-        let escaped = self.rest().chars().next().filter(|letter| match within {
-            Within::DoubleQuotes => "$`\\\n\"".contains(*letter),
-            Within::Heredoc => "$`\\\n".contains(*letter),
-            _ => true,
-        });
-        self.at += escaped.map_or(0, char::len_utf8);
-        if escaped != Some('\n') {
-            push_text(word, escaped.unwrap_or('\\').encode_utf8(&mut [0; 4]), true);
-        }
-    }
-
-    /// The rest of `$'…'`.
+    /// Reads the rest of `$'…'`.
     pub fn ansi_quotes(&mut self, word: &mut Word) -> Option<()> {
-        push_text(word, &unescape(self.up_to_unescaped('\'')?), true);
+        let text = self.eat_until_unescaped('\'')?;
+        push_text(word, &unescape(text), true);
         Some(())
     }
 
-    /// The text before the next `end` that no backslash escapes. Moves past that `end`.
-    pub fn up_to_unescaped(&mut self, end: char) -> Option<&str> {
-        let (rest, mut escaped) = (self.rest(), false);
-        let length = rest.find(|letter| {
-            let found = letter == end && !escaped;
-            escaped = letter == '\\' && !escaped;
-            found
-        })?;
-        self.at += length + 1;
-        Some(&rest[..length])
+    /// Reads what follows a backslash.
+    fn escape(&mut self, within: Within, word: &mut Word) {
+        let start = self.position;
+        match self.rest().chars().next() {
+            Some('\n') => self.position += 1,
+            Some(character) if within.can_escape(character) => {
+                self.position += character.len_utf8();
+                push_text(word, self.since(start), true);
+            }
+            _ => push_text(word, "\\", true),
+        }
     }
 }
 
-pub fn push_text(word: &mut Word, text: &str, quoted: bool) {
-    match (word.last_mut(), quoted) {
-        (Some(Piece::Quoted(last)), true) | (Some(Piece::Bare(last)), false) => last.push_str(text),
-        (_, true) => word.push(Piece::Quoted(text.to_owned())),
-        (_, false) => word.push(Piece::Bare(text.to_owned())),
-    }
+/// Whether a `(` after this start of a word opens an extended glob. A lone `!` is the keyword.
+fn opens_extended_glob(start: &str) -> bool {
+    start.ends_with(['?', '*', '+', '@', '!']) && start != "!"
+}
+
+/// Whether this start of a word is `name=` or `name+=`.
+fn opens_array(start: &str) -> bool {
+    let target = start.strip_suffix('=');
+    target.is_some_and(|target| is_name(target.trim_end_matches('+')))
 }
