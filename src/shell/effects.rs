@@ -38,7 +38,7 @@ impl Reader<'_> {
         Outcome::EITHER
     }
 
-    pub fn blind(&mut self, what: &str, instead: &str, within: Option<PathBuf>) -> Outcome {
+    pub fn unnamed_write(&mut self, what: &str, instead: &str, within: Option<PathBuf>) -> Outcome {
         self.actions.push(Action::UnnamedWrite {
             what: abbreviate(what),
             instead: instead.to_owned(),
@@ -48,14 +48,19 @@ impl Reader<'_> {
     }
 
     /// A change somewhere in the project that the command runs in.
-    pub fn blind_in_project(&mut self, what: &str, instead: &str, args: &[Value]) -> Outcome {
+    pub fn unnamed_write_in_project(
+        &mut self,
+        what: &str,
+        instead: &str,
+        args: &[Value],
+    ) -> Outcome {
         let is_moved = ["GIT_DIR", "GIT_WORK_TREE"]
             .iter()
             .any(|name| self.scope.get(name).is_some());
-        let cwd = self.place(&Value::known(".")).filter(|_| !is_moved);
-        let project = cwd.map(|cwd| self.disk.project(&cwd).to_owned());
+        let cwd = self.resolve_one(&Value::known(".")).filter(|_| !is_moved);
+        let project = cwd.map(|cwd| self.file_system.project(&cwd).to_owned());
         let within = project.filter(|project| args.iter().all(|arg| self.stays_in(project, arg)));
-        self.blind(what, instead, within)
+        self.unnamed_write(what, instead, within)
     }
 
     /// Whether an argument can't lead a tool from `project` to another one.
@@ -67,37 +72,39 @@ impl Reader<'_> {
         if !Path::new(path).has_root() && !path.split('/').any(|part| part == "..") {
             return true;
         }
-        self.place(&Value::known(path)).is_some_and(|place| {
+        self.resolve_one(&Value::known(path)).is_some_and(|place| {
             place.starts_with(project)
-                || self.is_scratch(&place) && self.disk.checkout(&place).is_none()
+                || self.is_scratch(&place) && self.file_system.checkout(&place).is_none()
         })
     }
 
     /// A change to files at or below `target`, without saying which.
-    pub fn blind_below(&mut self, what: &str, instead: &str, target: &Value) {
-        let target = target.settled();
+    pub fn unnamed_write_below(&mut self, what: &str, instead: &str, target: &Value) {
+        let target = target.without_glob();
         let start = target.known_start();
-        let folder = if target.gap.is_none() {
+        let folder = if target.unknown_part.is_none() {
             start
         } else {
             &start[..start.rfind('/').map_or(0, |at| at + 1)]
         };
-        let place = self.place(&Value::known(if folder.is_empty() { "." } else { folder }));
-        let is_bounded = target.gap.is_none_or(|gap| gap.bounded);
+        let place = self.resolve_one(&Value::known(if folder.is_empty() { "." } else { folder }));
+        let is_bounded = target
+            .unknown_part
+            .is_none_or(|unknown_part| unknown_part.bounded);
         // `/tmp/$name` could climb into the project, but nearly never does: it is watched, not refused.
         if !folder.is_empty()
-            && target.gap.is_some()
+            && target.unknown_part.is_some()
             && place.as_deref().is_some_and(|place| self.is_scratch(place))
         {
             self.unknown(what);
         } else {
-            self.blind(what, instead, place.filter(|_| is_bounded));
+            self.unnamed_write(what, instead, place.filter(|_| is_bounded));
         }
     }
 
     fn is_scratch(&self, place: &Path) -> bool {
-        let start = self.disk.resolve(self.context.cwd, Path::new(""));
-        let project = self.disk.project(&start);
+        let start = self.file_system.resolve(self.context.cwd, Path::new(""));
+        let project = self.file_system.project(&start);
         let holds_project = project.starts_with(place)
             && !TEMPORARY_FOLDERS.iter().any(|top| place == Path::new(top));
         TEMPORARY_FOLDERS.iter().any(|top| place.starts_with(top))
@@ -106,7 +113,7 @@ impl Reader<'_> {
     }
 
     /// The resolved paths that a known value may name, one for each folder that the shell may be in.
-    pub fn places(&mut self, value: &Value, follows_link: bool) -> Vec<PathBuf> {
+    pub fn resolve_all(&mut self, value: &Value, follows_link: bool) -> Vec<PathBuf> {
         let Some(text) = value.literal().filter(|text| text.len() <= MAX_PATH) else {
             return Vec::new();
         };
@@ -121,34 +128,40 @@ impl Reader<'_> {
         let resolve = |cwd: &PathBuf| {
             let parts = cwd.components().count() + path.components().count();
             // With new links about, each start of the path is resolved in turn.
-            let rounds = if self.disk.has_links() { parts } else { 1 };
+            let rounds = if self.file_system.has_links() {
+                parts
+            } else {
+                1
+            };
             self.budget
                 .spend(rounds * parts * (STEPS_PER_PART + parts / 2))
                 .then_some(())?;
             Some(if follows_link {
-                self.disk.resolve(cwd, path)
+                self.file_system.resolve(cwd, path)
             } else {
-                self.disk.resolve_parent(cwd, path)
+                self.file_system.resolve_parent(cwd, path)
             })
         };
         folders.iter().filter_map(resolve).collect()
     }
 
     /// The one resolved path that a value names.
-    pub fn place(&mut self, value: &Value) -> Option<PathBuf> {
-        <[PathBuf; 1]>::try_from(self.places(&value.settled(), true))
+    pub fn resolve_one(&mut self, value: &Value) -> Option<PathBuf> {
+        <[PathBuf; 1]>::try_from(self.resolve_all(&value.without_glob(), true))
             .ok()
             .map(|[place]| place)
     }
 
     pub fn is_folder(&mut self, value: &Value) -> bool {
-        self.places(value, true)
+        self.resolve_all(value, true)
             .iter()
-            .any(|place| self.disk.is_folder(place))
+            .any(|place| self.file_system.is_folder(place))
     }
 
     pub fn is_file(&mut self, value: &Value) -> bool {
-        self.places(value, true).iter().any(|place| place.is_file())
+        self.resolve_all(value, true)
+            .iter()
+            .any(|place| place.is_file())
     }
 
     /// `by` names the writer, for the message about a target that isn't known.
@@ -158,7 +171,7 @@ impl Reader<'_> {
 
     /// A write that goes below `target` if that is a folder.
     pub fn write_all(&mut self, by: &str, target: &Value) {
-        for target in self.matches(target, MAX_MATCHES) {
+        for target in self.glob_matches(target, MAX_MATCHES) {
             let reach = if self.is_folder(&target) {
                 WriteScope::Tree
             } else {
@@ -169,20 +182,20 @@ impl Reader<'_> {
     }
 
     pub fn change(&mut self, by: &str, target: &Value, reach: WriteScope, follows_link: bool) {
-        for target in self.matches(target, MAX_MATCHES) {
+        for target in self.glob_matches(target, MAX_MATCHES) {
             if !self.budget.spend_on_text(target.text.len())
                 || target.is("")
                 || target.literal().is_some_and(is_device)
             {
                 continue;
             }
-            let places = self.places(&target, follows_link);
+            let places = self.resolve_all(&target, follows_link);
             if places.is_empty() {
-                self.blind_below(&format!("{by} {}", target.text), NAME_THE_PATH, &target);
+                self.unnamed_write_below(&format!("{by} {}", target.text), NAME_THE_PATH, &target);
             }
             for path in places {
                 if matches!(reach, WriteScope::Folder | WriteScope::Tree) {
-                    self.disk.make_folder(&path);
+                    self.file_system.make_folder(&path);
                 }
                 self.actions.push(Action::Write { path, reach });
             }
@@ -191,7 +204,7 @@ impl Reader<'_> {
 
     /// Moves to `folder` for a program that has a `-C` option. The caller restores the scope.
     pub fn enter_folder(&mut self, folder: &Value) {
-        self.scope.cwd = self.places(&folder.settled(), true).into();
+        self.scope.cwd = self.resolve_all(&folder.without_glob(), true).into();
     }
 }
 

@@ -1,10 +1,10 @@
 //! One row of the program table.
 
-use super::call::Call;
+use super::dispatch::Call;
 use super::reader::{Outcome, Reader};
 use crate::action::WriteScope;
 
-pub type Code = fn(&mut Reader, &Call) -> Outcome;
+pub type Handler = fn(&mut Reader, &Call) -> Outcome;
 
 /// What a program does. Every list is words with spaces between them.
 #[derive(Clone, Copy)]
@@ -12,25 +12,25 @@ pub struct Entry<'a> {
     /// In a group of subcommands, `.` stands for none and `*` for any other.
     pub names: &'a str,
     /// What it does when no option says otherwise.
-    pub does: Does<'a>,
+    pub behavior: Behavior<'a>,
     /// What it changes, when it writes.
     pub target: Target,
     /// Options that take a value, besides the ones below that name a path.
-    pub valued: &'a str,
+    pub value_options: &'a str,
     /// Options that make it only read. They win over `writes_with`.
     pub reads_with: &'a str,
     pub writes_with: &'a str,
     /// Options that make it run other code as well.
     pub unknown_with: &'a str,
     /// Options that name a file that it writes.
-    pub outputs: &'a str,
+    pub output_options: &'a str,
     /// Options that name a folder that it fills.
-    pub output_folders: &'a str,
+    pub output_folder_options: &'a str,
     /// Options that name the folder that it works in.
-    pub folder: &'a str,
+    pub chdir_options: &'a str,
     pub long_only: bool,
     /// Options after `--` count too.
-    pub passes_on: bool,
+    pub forwards_options: bool,
     /// What would pass in place of a blind write.
     pub instead: &'a str,
     /// Lines and what they come to. A test checks them all.
@@ -39,7 +39,7 @@ pub struct Entry<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Does<'a> {
+pub enum Behavior<'a> {
     Read,
     Write,
     /// It runs code that the line doesn't show.
@@ -47,41 +47,41 @@ pub enum Does<'a> {
     /// It runs the command that follows this many operands.
     Wrap(usize),
     /// Its first operand picks one of these.
-    Choose(&'a [Entry<'a>]),
-    Code(Code),
+    Subcommands(&'a [Entry<'a>]),
+    Custom(Handler),
 }
 
 #[derive(Clone, Copy)]
 pub enum Target {
     /// Files of the project that the line doesn't name.
     Project,
-    Each(WriteScope),
+    EachOperand(WriteScope),
     /// Each operand, and all that is below it. With none, the project.
-    Sources,
+    OperandsOrProject,
     /// Each operand, and all that is below it. With none, it is a filter.
-    Files,
+    Operands,
     /// Only the operand at this place.
-    Nth(usize),
+    Operand(usize),
     /// The operands after this many.
-    After(usize),
+    OperandsAfter(usize),
     /// Files below the folder that it works in.
-    Here,
+    WorkingFolder,
 }
 
-const fn entry<'a>(names: &'a str, does: Does<'a>) -> Entry<'a> {
+const fn entry<'a>(names: &'a str, behavior: Behavior<'a>) -> Entry<'a> {
     Entry {
         names,
-        does,
+        behavior,
         target: Target::Project,
-        valued: "",
+        value_options: "",
         reads_with: "",
         writes_with: "",
         unknown_with: "",
-        outputs: "",
-        output_folders: "",
-        folder: "",
+        output_options: "",
+        output_folder_options: "",
+        chdir_options: "",
         long_only: false,
-        passes_on: false,
+        forwards_options: false,
         instead: "Leave it for a phase that may change these files, or run it on a copy outside the project.",
         #[cfg(test)]
         examples: &[],
@@ -89,31 +89,31 @@ const fn entry<'a>(names: &'a str, does: Does<'a>) -> Entry<'a> {
 }
 
 pub const fn reads(names: &str) -> Entry<'_> {
-    entry(names, Does::Read)
+    entry(names, Behavior::Read)
 }
 
 pub const fn writes(names: &str, target: Target) -> Entry<'_> {
-    entry(names, Does::Write).to(target)
+    entry(names, Behavior::Write).target(target)
 }
 
-pub const fn blind(names: &str) -> Entry<'_> {
-    entry(names, Does::Write)
+pub const fn writes_project(names: &str) -> Entry<'_> {
+    entry(names, Behavior::Write)
 }
 
 pub const fn unknown(names: &str) -> Entry<'_> {
-    entry(names, Does::Unknown)
+    entry(names, Behavior::Unknown)
 }
 
 pub const fn wraps(names: &str, after: usize) -> Entry<'_> {
-    entry(names, Does::Wrap(after))
+    entry(names, Behavior::Wrap(after))
 }
 
 pub const fn group<'a>(names: &'a str, subcommands: &'a [Entry<'a>]) -> Entry<'a> {
-    entry(names, Does::Choose(subcommands))
+    entry(names, Behavior::Subcommands(subcommands))
 }
 
-pub const fn code(names: &str, code: Code) -> Entry<'_> {
-    entry(names, Does::Code(code))
+pub const fn custom(names: &str, code: Handler) -> Entry<'_> {
+    entry(names, Behavior::Custom(code))
 }
 
 macro_rules! setters {
@@ -123,8 +123,8 @@ macro_rules! setters {
 }
 
 impl<'a> Entry<'a> {
-    setters!(valued: &'a str, reads_with: &'a str, writes_with: &'a str, unknown_with: &'a str, outputs: &'a str);
-    setters!(output_folders: &'a str, folder: &'a str, instead: &'a str);
+    setters!(value_options: &'a str, reads_with: &'a str, writes_with: &'a str, unknown_with: &'a str, output_options: &'a str);
+    setters!(output_folder_options: &'a str, chdir_options: &'a str, instead: &'a str);
 
     /// Only tests keep them: each string in the binary costs a relocation at start-up.
     pub const fn examples(self, _examples: &'a [(&'a str, &'a str)]) -> Self {
@@ -135,7 +135,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub const fn to(self, target: Target) -> Self {
+    pub const fn target(self, target: Target) -> Self {
         Self { target, ..self }
     }
 
@@ -146,9 +146,9 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub const fn passes_on(self) -> Self {
+    pub const fn forwards_options(self) -> Self {
         Self {
-            passes_on: true,
+            forwards_options: true,
             ..self
         }
     }

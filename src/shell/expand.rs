@@ -89,8 +89,8 @@ impl Reader<'_> {
                     .all(|byte| byte.is_ascii_digit() || b".{}".contains(&byte));
                 let mut value = Value::known(start);
                 let written = &whole.text[start.len()..];
-                value.push(&if is_numbers && whole.gap.is_none() {
-                    Value::some_name(written)
+                value.push(&if is_numbers && whole.unknown_part.is_none() {
+                    Value::unknown_name(written)
                 } else {
                     Value::unknown(written)
                 });
@@ -142,7 +142,7 @@ impl Reader<'_> {
         let set = self
             .lookup("IFS")
             .and_then(|values| values.into_iter().next())
-            .filter(|set| set.gap.is_none());
+            .filter(|set| set.unknown_part.is_none());
         set.map_or_else(|| " \t\n".to_owned(), |set| set.text)
     }
 
@@ -196,13 +196,17 @@ impl Reader<'_> {
                 };
                 let mut output = outcome.output.unwrap_or_else(|| Value::unknown(written));
                 let end = output.text.trim_end_matches('\n').len();
-                output
-                    .text
-                    .truncate(end.max(output.gap.map_or(0, |gap| gap.at)));
+                output.text.truncate(
+                    end.max(
+                        output
+                            .unknown_part
+                            .map_or(0, |unknown_part| unknown_part.at),
+                    ),
+                );
                 (vec![output], !quoted)
             }
             Piece::Process(body) => {
-                self.apart(|reader| {
+                self.in_child_process(|reader| {
                     reader.stdin = Stdin::Unknown;
                     reader.subshell(body)
                 });

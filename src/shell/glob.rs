@@ -8,15 +8,19 @@ pub const MAX_ENTRIES: usize = 20_000;
 
 impl Reader<'_> {
     /// The values that `value` stands for: itself, unless it is a glob. More than `most` become one unknown path.
-    pub fn matches(&mut self, value: &Value, most: usize) -> Vec<Value> {
-        let Some(pattern) = value.glob.as_deref().filter(|_| value.gap.is_none()) else {
-            return vec![value.settled()];
+    pub fn glob_matches(&mut self, value: &Value, most: usize) -> Vec<Value> {
+        let Some(pattern) = value
+            .glob
+            .as_deref()
+            .filter(|_| value.unknown_part.is_none())
+        else {
+            return vec![value.without_glob()];
         };
         match self.search(pattern) {
             // Bash passes a glob that matches nothing as it is.
             Some(found) if found.is_empty() => vec![Value::known(&value.text)],
             Some(found) if found.len() <= most => found.into_iter().map(Value::known).collect(),
-            _ => vec![value.settled()],
+            _ => vec![value.without_glob()],
         }
     }
 
@@ -38,8 +42,8 @@ impl Reader<'_> {
                     part.to_owned()
                 };
                 let folder =
-                    self.place(&Value::known(if start.is_empty() { "." } else { &start }))?;
-                let names = self.disk.names(&folder)?;
+                    self.resolve_one(&Value::known(if start.is_empty() { "." } else { &start }))?;
+                let names = self.file_system.names(&folder)?;
                 let letters: usize = names.iter().map(String::len).sum();
                 self.budget
                     .spend_on_text(letters.saturating_mul(part.len()))

@@ -4,12 +4,12 @@
 //! variables. Each program is looked up in `table`; those that no row can describe have their code in `programs`.
 
 mod braces;
-mod builtins;
-mod call;
-mod disk;
+mod control_flow;
+mod dispatch;
 mod effects;
 mod entry;
 mod expand;
+mod file_system;
 mod glob;
 mod limits;
 mod options;
@@ -18,14 +18,13 @@ mod program;
 mod programs;
 mod reader;
 mod scope;
-mod simple;
+mod simple_command;
 mod stdin;
 mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
 mod value;
-mod walk;
 
 use std::path::Path;
 

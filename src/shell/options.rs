@@ -3,7 +3,7 @@
 use super::value::Value;
 
 /// Whether a list of words with spaces between them has `word`.
-pub fn lists(list: &str, word: &str) -> bool {
+pub fn contains_word(list: &str, word: &str) -> bool {
     !word.is_empty()
         && list.contains(word)
         && list.split_ascii_whitespace().any(|listed| listed == word)
@@ -13,7 +13,7 @@ pub fn lists(list: &str, word: &str) -> bool {
 #[derive(Clone, Copy, Default)]
 pub struct Grammar<'a> {
     /// Lists of the options that take a value.
-    pub valued: &'a [&'a str],
+    pub value_options: &'a [&'a str],
     /// Short options whose value is optional, and so must be attached: `-i.bak`.
     pub attached: &'a str,
     /// `-name` is one option, not four.
@@ -35,21 +35,21 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    pub fn anywhere(args: &'a [Value], valued: &str) -> Self {
+    pub fn anywhere(args: &'a [Value], value_options: &str) -> Self {
         Self::read(
             args,
             Grammar {
-                valued: &[valued],
+                value_options: &[value_options],
                 ..Grammar::default()
             },
         )
     }
 
-    pub fn leading(args: &'a [Value], valued: &str) -> Self {
+    pub fn leading(args: &'a [Value], value_options: &str) -> Self {
         Self::read(
             args,
             Grammar {
-                valued: &[valued],
+                value_options: &[value_options],
                 in_order: true,
                 ..Grammar::default()
             },
@@ -80,7 +80,12 @@ impl<'a> Options<'a> {
     }
 
     fn option(&mut self, arg: &Value, rest: &mut &[Value], grammar: Grammar) {
-        let takes_value = |name: &str| grammar.valued.iter().any(|list| lists(list, name));
+        let takes_value = |name: &str| {
+            grammar
+                .value_options
+                .iter()
+                .any(|list| contains_word(list, name))
+        };
         let text = arg.text.as_str();
         if text.starts_with("--") || grammar.long_only || takes_value(text) {
             return self.given.push(match text.split_once('=') {
@@ -96,7 +101,7 @@ impl<'a> Options<'a> {
         // No real cluster is longer than the alphabet.
         for (at, letter) in arg.known_start().char_indices().skip(1).take(64) {
             let (name, end) = (format!("-{letter}"), at + letter.len_utf8());
-            if lists(grammar.attached, &name) || takes_value(&name) && end < text.len() {
+            if contains_word(grammar.attached, &name) || takes_value(&name) && end < text.len() {
                 return self.given.push((name, Some(arg.after(end))));
             }
             let value = takes_value(&name)
@@ -114,9 +119,9 @@ impl<'a> Options<'a> {
     /// Whether any of `names` is given. One written as `--mode=check` must have that value.
     pub fn has(&self, names: &str) -> bool {
         self.given.iter().any(|(name, value)| {
-            lists(names, name)
+            contains_word(names, name)
                 || value.as_ref().is_some_and(|value| {
-                    names.contains('=') && lists(names, &format!("{name}={}", value.text))
+                    names.contains('=') && contains_word(names, &format!("{name}={}", value.text))
                 })
         })
     }
@@ -124,7 +129,7 @@ impl<'a> Options<'a> {
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Value> {
         self.given
             .iter()
-            .filter(move |(name, _)| lists(names, name))
+            .filter(move |(name, _)| contains_word(names, name))
             .filter_map(|(_, value)| value.as_ref())
     }
 

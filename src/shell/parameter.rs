@@ -6,7 +6,7 @@ use super::syntax::Variable;
 use super::value::Value;
 
 /// Stands for `$TMPDIR`: a folder of its own, so that it holds no project even when one lies in `/tmp`.
-pub const TEMPORARY: &str = "/tmp/tmpdir.XXXXXX";
+pub const TMPDIR: &str = "/tmp/tmpdir.XXXXXX";
 /// Trimming tries every cut, so it is kept to text of about a path's length.
 const MAX_TRIMMED: usize = 256;
 
@@ -30,7 +30,7 @@ impl Reader<'_> {
             "HOME" => self.context.home?.to_str()?,
             "PWD" => self.scope.only_cwd()?.to_str()?,
             "OLDPWD" if self.scope.previous.len() == 1 => self.scope.previous[0].to_str()?,
-            "TMPDIR" => TEMPORARY,
+            "TMPDIR" => TMPDIR,
             "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS"
             | "EPOCHSECONDS" => SOME_NUMBER,
             _ => {
@@ -43,7 +43,7 @@ impl Reader<'_> {
                 let is_sure = arguments
                     .iter()
                     .take(place)
-                    .all(|value| value.glob.is_none() && value.gap.is_none());
+                    .all(|value| value.glob.is_none() && value.unknown_part.is_none());
                 return is_sure.then(|| vec![arguments.get(place).cloned().unwrap_or_default()]);
             }
         };

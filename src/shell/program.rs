@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::entry::{self, Does, Entry, Target};
+use super::entry::{self, Behavior, Entry, Target};
 use super::value::Value;
 use super::{Context, read};
 use crate::action::{Action, WriteScope};
@@ -82,7 +82,7 @@ impl Program {
             faults
                 .push("`name` must start with a program's bare name, without a folder".to_owned());
         }
-        if !self.write_options.is_empty() && !matches!(self.does(), (Does::Write, _)) {
+        if !self.write_options.is_empty() && !matches!(self.behavior(), (Behavior::Write, _)) {
             faults.push("`write_options` needs an `effect` that writes".to_owned());
         }
         let options = [
@@ -148,34 +148,36 @@ impl Program {
         })
     }
 
-    fn does(&self) -> (Does<'static>, Target) {
+    fn behavior(&self) -> (Behavior<'static>, Target) {
         match self.effect {
-            Effect::Reads => (Does::Read, Target::Project),
-            Effect::WritesOperands => (Does::Write, Target::Sources),
-            Effect::RemovesOperands => (Does::Write, Target::Each(WriteScope::Removal)),
-            Effect::WritesProject => (Does::Write, Target::Project),
-            Effect::Wraps => (Does::Wrap(0), Target::Project),
-            Effect::Unknown => (Does::Unknown, Target::Project),
+            Effect::Reads => (Behavior::Read, Target::Project),
+            Effect::WritesOperands => (Behavior::Write, Target::OperandsOrProject),
+            Effect::RemovesOperands => (Behavior::Write, Target::EachOperand(WriteScope::Removal)),
+            Effect::WritesProject => (Behavior::Write, Target::Project),
+            Effect::Wraps => (Behavior::Wrap(0), Target::Project),
+            Effect::Unknown => (Behavior::Unknown, Target::Project),
         }
     }
 
     pub(super) fn with_entry<T>(&self, apply: impl FnOnce(&Entry) -> T) -> T {
-        let [valued, outputs, reads_with, writes_with] = [
+        let [value_options, outputs, reads_with, writes_with] = [
             &self.value_options,
             &self.output_options,
             &self.read_options,
             &self.write_options,
         ]
         .map(|list| list.join(" "));
-        let (does, target) = self.does();
-        let does = if matches!(does, Does::Write) && !writes_with.is_empty() {
-            Does::Read
+        let (behavior, target) = self.behavior();
+        let behavior = if matches!(behavior, Behavior::Write) && !writes_with.is_empty() {
+            Behavior::Read
         } else {
-            does
+            behavior
         };
-        let base = entry::reads(&self.name).valued(&valued).outputs(&outputs);
+        let base = entry::reads(&self.name)
+            .value_options(&value_options)
+            .output_options(&outputs);
         let entry = Entry {
-            does,
+            behavior,
             target,
             instead: self.instead.as_deref().unwrap_or(base.instead),
             ..base

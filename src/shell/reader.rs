@@ -1,5 +1,5 @@
 use super::Context;
-use super::disk::Disk;
+use super::file_system::FileSystem;
 use super::limits::Budget;
 use super::scope::{Folders, Scope, Variable};
 use super::stdin::Stdin;
@@ -12,13 +12,13 @@ pub struct Reader<'a> {
     pub context: &'a Context<'a>,
     pub actions: Vec<Action>,
     pub budget: Budget,
-    pub disk: Disk,
+    pub file_system: FileSystem,
     pub scope: Scope,
     pub stdin: Stdin,
     /// The functions now running, innermost last.
     pub frames: Vec<Frame>,
     /// The scopes in which a `break`, `continue` or `return` was met, merged.
-    pub jumped: Option<Scope>,
+    pub early_exits: Option<Scope>,
 }
 
 pub struct Frame {
@@ -80,11 +80,11 @@ impl<'a> Reader<'a> {
             context,
             actions: Vec::new(),
             budget: Budget::default(),
-            disk: Disk::default(),
+            file_system: FileSystem::default(),
             scope: Scope::new(context.cwd),
             stdin: Stdin::Terminal,
             frames: Vec::new(),
-            jumped: None,
+            early_exits: None,
         }
     }
 
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
 
     /// Runs `text` as a script. Its unknown parts could be any code, but the rest is still read.
     pub fn evaluate(&mut self, text: &Value, by: &str) -> Outcome {
-        if text.gap.is_some() {
+        if text.unknown_part.is_some() {
             self.unknown(&format!("{by} {}", text.text));
         }
         self.nested(|reader| reader.script(&text.text))
@@ -121,14 +121,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Runs something in another process, whose folder and variables end with it.
-    pub fn apart(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    pub fn in_child_process(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let (scope, stdin) = (self.scope.clone(), self.stdin.clone());
-        let (jumped, hidden) = (
-            self.jumped.take(),
+        let (early_exits, hidden) = (
+            self.early_exits.take(),
             self.frames.last().map(|frame| frame.hidden.len()),
         );
         let mut outcome = run(self);
-        (self.scope, self.stdin, self.jumped) = (scope, stdin, jumped);
+        (self.scope, self.stdin, self.early_exits) = (scope, stdin, early_exits);
         if let Some((frame, length)) = self.frames.last_mut().zip(hidden) {
             frame.hidden.truncate(length);
         }

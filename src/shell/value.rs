@@ -5,14 +5,14 @@
 pub struct Value {
     /// An unknown part stands as it was written.
     pub text: String,
-    pub gap: Option<Gap>,
+    pub unknown_part: Option<UnknownPart>,
     /// The text as a glob, if it has an unquoted wildcard. It is matched only when something writes to it.
     pub glob: Option<String>,
 }
 
 /// Where a value stops being known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Gap {
+pub struct UnknownPart {
     pub at: usize,
     /// As a path, the value stays below the folder that its known start names.
     pub bounded: bool,
@@ -28,7 +28,7 @@ impl Value {
 
     pub fn unknown(written: impl Into<String>) -> Self {
         Self {
-            gap: Some(Gap {
+            unknown_part: Some(UnknownPart {
                 at: 0,
                 bounded: false,
             }),
@@ -37,9 +37,9 @@ impl Value {
     }
 
     /// A relative path that doesn't climb.
-    pub fn some_name(written: impl Into<String>) -> Self {
+    pub fn unknown_name(written: impl Into<String>) -> Self {
         Self {
-            gap: Some(Gap {
+            unknown_part: Some(UnknownPart {
                 at: 0,
                 bounded: true,
             }),
@@ -48,12 +48,12 @@ impl Value {
     }
 
     /// Some path in this folder.
-    pub fn below(&self) -> Self {
-        self.child(&Self::some_name("{}"))
+    pub fn unknown_child(&self) -> Self {
+        self.join_path(&Self::unknown_name("{}"))
     }
 
-    pub fn child(&self, name: &Self) -> Self {
-        let mut path = self.settled();
+    pub fn join_path(&self, name: &Self) -> Self {
+        let mut path = self.without_glob();
         if !path.text.ends_with('/') {
             path.push_str("/");
         }
@@ -64,26 +64,26 @@ impl Value {
     /// The last part of a path.
     pub fn name(&self) -> Self {
         match self
-            .settled()
+            .without_glob()
             .literal()
             .and_then(|path| path.trim_end_matches('/').rsplit('/').next())
         {
             Some("..") => Self::known("."),
             Some(name) => Self::known(name),
-            None => Self::some_name("*"),
+            None => Self::unknown_name("*"),
         }
     }
 
     /// The value as it is passed on in a variable or a pipe, where a glob has become one of its matches.
-    pub fn settled(&self) -> Self {
+    pub fn without_glob(&self) -> Self {
         let mut value = Self {
             text: self.text.clone(),
-            gap: self.gap,
+            unknown_part: self.unknown_part,
             glob: None,
         };
-        if self.glob.is_some() && self.gap.is_none() {
+        if self.glob.is_some() && self.unknown_part.is_none() {
             let at = self.text.find(['*', '?', '[']).unwrap_or_default();
-            value.gap = Some(Gap {
+            value.unknown_part = Some(UnknownPart {
                 at,
                 bounded: !self.text[at..].contains(".."),
             });
@@ -92,7 +92,7 @@ impl Value {
     }
 
     pub fn literal(&self) -> Option<&str> {
-        self.gap.is_none().then_some(&self.text)
+        self.unknown_part.is_none().then_some(&self.text)
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -100,12 +100,13 @@ impl Value {
     }
 
     pub fn known_start(&self) -> &str {
-        self.gap.map_or(&self.text, |gap| &self.text[..gap.at])
+        self.unknown_part
+            .map_or(&self.text, |unknown_part| &self.text[..unknown_part.at])
     }
 
     pub fn push_str(&mut self, text: &str) {
-        if let Some(gap) = &mut self.gap {
-            gap.bounded &= !text.contains("..");
+        if let Some(unknown_part) = &mut self.unknown_part {
+            unknown_part.bounded &= !text.contains("..");
         }
         self.text.push_str(text);
     }
@@ -113,9 +114,9 @@ impl Value {
     pub fn push(&mut self, other: &Self) {
         let at = self.text.len();
         self.push_str(&other.text);
-        if let Some(next) = other.gap {
-            self.gap
-                .get_or_insert(Gap {
+        if let Some(next) = other.unknown_part {
+            self.unknown_part
+                .get_or_insert(UnknownPart {
                     at: at + next.at,
                     bounded: true,
                 })
@@ -125,19 +126,19 @@ impl Value {
 
     /// What follows the first `length` bytes: the `x` of `--out=x`.
     pub fn after(&self, length: usize) -> Self {
-        let gap = self.gap.map(|gap| Gap {
-            at: gap.at.saturating_sub(length),
-            ..gap
+        let unknown_part = self.unknown_part.map(|unknown_part| UnknownPart {
+            at: unknown_part.at.saturating_sub(length),
+            ..unknown_part
         });
         Self {
             text: self.text[length..].to_owned(),
-            gap,
+            unknown_part,
             glob: None,
         }
     }
 
     pub fn with_suffix(&self, suffix: &str) -> Self {
-        let mut value = self.settled();
+        let mut value = self.without_glob();
         value.push_str(suffix);
         value
     }
@@ -148,7 +149,7 @@ impl Value {
             return self.clone();
         }
         // Many marks would multiply the length, at each level of nesting.
-        if self.gap.is_some()
+        if self.unknown_part.is_some()
             || self.text.matches(mark).count() * by.text.len() > self.text.len() + (1 << 14)
         {
             return Self::unknown(&self.text);
@@ -167,11 +168,11 @@ impl Value {
         let mut joined = Self::default();
         for (index, value) in values.iter().enumerate() {
             joined.push_str(if index > 0 { separator } else { "" });
-            joined.push(&value.settled());
+            joined.push(&value.without_glob());
         }
         // Several paths have no one bound.
-        if let Some(gap) = joined.gap.as_mut().filter(|_| values.len() > 1) {
-            *gap = Gap {
+        if let Some(unknown_part) = joined.unknown_part.as_mut().filter(|_| values.len() > 1) {
+            *unknown_part = UnknownPart {
                 at: 0,
                 bounded: false,
             };

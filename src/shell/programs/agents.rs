@@ -3,8 +3,8 @@
 //! Their options differ and change often, so none is parsed: any argument may be the prompt.
 
 use crate::action::Action;
-use crate::shell::call::Call;
-use crate::shell::options::lists;
+use crate::shell::dispatch::Call;
+use crate::shell::options::contains_word;
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
@@ -27,7 +27,7 @@ pub fn deferred(reader: &mut Reader, call: &Call) -> Outcome {
 fn asks_for_help(args: &[Value]) -> bool {
     let is_subcommand = |arg: &Value| arg.text.bytes().all(|byte| byte.is_ascii_lowercase());
     match args {
-        [only] => lists("-h -v -V", &only.text),
+        [only] => contains_word("-h -v -V", &only.text),
         [subcommands @ .., last] => last.is("--help") && subcommands.iter().all(is_subcommand),
         [] => false,
     }

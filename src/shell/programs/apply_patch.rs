@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use crate::action::{Action, Patch};
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
@@ -14,11 +14,11 @@ pub fn apply_patch(reader: &mut Reader, call: &Call) -> Outcome {
     let input = reader.input();
     let text = call.args.first().or(input.as_ref());
     let Some(text) = text.and_then(Value::literal) else {
-        return reader.blind(call.name, call.entry.instead, None);
+        return reader.unnamed_write(call.name, call.entry.instead, None);
     };
     let patch = match Patch::parse(text) {
         Ok(patch) => patch,
-        Err(error) => return reader.blind(call.name, &format!("Correct {error}."), None),
+        Err(error) => return reader.unnamed_write(call.name, &format!("Correct {error}."), None),
     };
     let folders = reader.scope.cwd.clone();
     if folders.is_empty() {

@@ -1,9 +1,9 @@
 //! `tar`, and the compressors that replace a file with another.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::effects::MAX_MATCHES;
-use crate::shell::options::{Options, lists};
+use crate::shell::options::{Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
@@ -22,7 +22,7 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
             .filter(|archive| !archive.is("-"));
         archives.for_each(|archive| reader.write(call.name, archive, WriteScope::File));
     }
-    reader.apart(|reader| {
+    reader.in_child_process(|reader| {
         options
             .values("-C --directory")
             .for_each(|folder| reader.enter_folder(folder));
@@ -38,7 +38,7 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
             } else {
                 Value::known(".")
             };
-            reader.blind_below("tar -x", call.entry.instead, &folder);
+            reader.unnamed_write_below("tar -x", call.entry.instead, &folder);
         }
         Outcome::EITHER
     })
@@ -59,7 +59,7 @@ fn with_dashes(args: &[Value]) -> Vec<Value> {
         .take(64)
         .map(|letter| format!("-{letter}"))
     {
-        let value = lists(TAR_VALUED, &option)
+        let value = contains_word(TAR_VALUED, &option)
             .then(|| rest.split_off_first())
             .flatten();
         args.push(Value::known(option));
@@ -70,7 +70,7 @@ fn with_dashes(args: &[Value]) -> Vec<Value> {
 
 pub fn compress(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    reader.outputs(call, &options);
+    reader.write_outputs(call, &options);
     if options.has(call.entry.reads_with) || options.has("-o") {
         return Outcome::EITHER;
     }
@@ -83,7 +83,7 @@ pub fn compress(reader: &mut Reader, call: &Call) -> Outcome {
     let unpacks = call.name.contains("un") || options.has("-d --decompress --uncompress");
     let keeps = options.has("-k --keep") || suffix == ".zst" && !options.has("--rm");
     for file in options.operands.iter().filter(|file| !file.is("-")) {
-        for file in reader.matches(file, MAX_MATCHES) {
+        for file in reader.glob_matches(file, MAX_MATCHES) {
             if reader.is_folder(&file) {
                 reader.write(call.name, &file, WriteScope::Tree);
                 continue;

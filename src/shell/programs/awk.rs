@@ -2,8 +2,8 @@
 
 use super::edit::in_place;
 use crate::action::WriteScope;
-use crate::shell::call::Call;
-use crate::shell::options::{Options, lists};
+use crate::shell::dispatch::Call;
+use crate::shell::options::{Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::syntax::is_name;
 use crate::shell::value::Value;
@@ -15,7 +15,7 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
     );
     let mut files = options.operands.clone();
     let mut programs: Vec<&Value> = options.values("-e --source").collect();
-    let is_inplace = |library: &Value| lists("inplace inplace.awk", &library.text);
+    let is_inplace = |library: &Value| contains_word("inplace inplace.awk", &library.text);
     if options.has("-f -E -l --file --load") || !options.values("-i --include").all(is_inplace) {
         reader.unknown(call.name);
     }
@@ -24,7 +24,7 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
     }
     for program in programs {
         let tokens = tokens(&program.text);
-        if program.gap.is_some()
+        if program.unknown_part.is_some()
             || tokens
                 .iter()
                 .any(|token| matches!(*token, "system" | "|" | "@"))
@@ -97,7 +97,7 @@ fn target(expression: &[&str], options: &Options) -> Value {
         return Value::unknown(expression.concat());
     };
     if parts.next().is_some() {
-        path.push(&Value::some_name("…"));
+        path.push(&Value::unknown_name("…"));
     }
     path
 }

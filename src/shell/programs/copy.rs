@@ -1,7 +1,7 @@
 //! Programs that take sources and a destination.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::effects::MAX_MATCHES;
 use crate::shell::options::Options;
 use crate::shell::reader::{Outcome, Reader};
@@ -72,9 +72,9 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
         // With `-n`, a link to a folder is replaced, not entered.
         [source, link]
             if options.has("-n -h --no-dereference")
-                && reader.places(link, false) != reader.places(link, true) =>
+                && reader.resolve_all(link, false) != reader.resolve_all(link, true) =>
         {
-            vec![(source.settled(), link.settled())]
+            vec![(source.without_glob(), link.without_glob())]
         }
         _ => pairs(reader, &operands, &options),
     };
@@ -94,15 +94,15 @@ pub fn ln(reader: &mut Reader, call: &Call) -> Outcome {
 /// Notes the link, so that a later write in the same line is followed through it.
 fn symlink(reader: &mut Reader, by: &str, source: &Value, link: &Value, is_from_cwd: bool) {
     reader.change(by, link, WriteScope::File, false);
-    for place in reader.places(link, false) {
+    for place in reader.resolve_all(link, false) {
         let folder = place
             .parent()
             .and_then(|folder| folder.to_str())
             .map(Value::known);
         let folder = folder.filter(|_| !is_from_cwd && !source.text.starts_with('/'));
-        let target =
-            reader.place(&folder.map_or_else(|| source.clone(), |folder| folder.child(source)));
-        if !target.is_some_and(|target| reader.disk.link(place, target)) {
+        let target = reader
+            .resolve_one(&folder.map_or_else(|| source.clone(), |folder| folder.join_path(source)));
+        if !target.is_some_and(|target| reader.file_system.link(place, target)) {
             reader.unknown(&format!("a link to {}", source.text));
         }
     }
@@ -116,7 +116,7 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
     } else {
         call.options()
     };
-    reader.outputs(call, &options);
+    reader.write_outputs(call, &options);
     let Some((destination, sources)) = options.operands.split_last() else {
         return Outcome::EITHER;
     };
@@ -135,7 +135,7 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
     let deletes = options.names().any(|name| name.starts_with("--del"));
     let sources: Vec<Value> = sources
         .iter()
-        .flat_map(|source| reader.matches(source, MAX_MATCHES))
+        .flat_map(|source| reader.glob_matches(source, MAX_MATCHES))
         .collect();
     for source in &sources {
         if !reader.budget.spend_on_text(destination.text.len()) {
@@ -146,7 +146,7 @@ pub fn rsync(reader: &mut Reader, call: &Call) -> Outcome {
         let is_into = is_tree && !is_scp || sources.len() > 1 || names_folder(reader, destination);
         let is_content = !is_scp && source.text.ends_with('/');
         let target = if is_into && !is_content {
-            destination.child(&source.name())
+            destination.join_path(&source.name())
         } else {
             (*destination).clone()
         };
@@ -176,13 +176,13 @@ fn remote_path(operand: &Value) -> Option<Value> {
 fn pairs(reader: &mut Reader, operands: &[&Value], options: &Options) -> Vec<(Value, Value)> {
     let mut sources: Vec<Value> = operands
         .iter()
-        .flat_map(|operand| reader.matches(operand, MAX_MATCHES))
+        .flat_map(|operand| reader.glob_matches(operand, MAX_MATCHES))
         .collect();
     let folder = options.value("-t --target-directory");
     let Some(destination) = folder.cloned().or_else(|| sources.pop()) else {
         return Vec::new();
     };
-    if sources.is_empty() && destination.gap.is_some() {
+    if sources.is_empty() && destination.unknown_part.is_some() {
         // One unknown word may hold both the source and the destination.
         return vec![(destination.clone(), destination)];
     }
@@ -196,8 +196,8 @@ fn pairs(reader: &mut Reader, operands: &[&Value], options: &Options) -> Vec<(Va
             .spend_on_text(destination.text.len())
             .then_some(())?;
         let target = match is_into {
-            true if keeps_path => destination.child(&source),
-            true => destination.child(&source.name()),
+            true if keeps_path => destination.join_path(&source),
+            true => destination.join_path(&source.name()),
             false => destination.clone(),
         };
         Some((source, target))

@@ -1,18 +1,18 @@
 //! `curl` and `wget`, which may name a file after its address.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::options::Options;
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
 pub fn curl(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    reader.outputs(call, &options);
+    reader.write_outputs(call, &options);
     if options.has("-K --config") {
         reader.unknown(call.name);
     }
-    reader.apart(|reader| {
+    reader.in_child_process(|reader| {
         options
             .value("--output-dir")
             .iter()
@@ -34,11 +34,11 @@ pub fn curl(reader: &mut Reader, call: &Call) -> Outcome {
 
 pub fn wget(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    reader.outputs(call, &options);
+    reader.write_outputs(call, &options);
     if options.has("-O --output-document --spider") {
         return Outcome::EITHER;
     }
-    reader.apart(|reader| {
+    reader.in_child_process(|reader| {
         options
             .value("-P --directory-prefix")
             .iter()
@@ -67,6 +67,6 @@ fn save(reader: &mut Reader, call: &Call, options: &Options, server_names_it: bo
         Some(names) => names
             .iter()
             .for_each(|name| reader.write(call.name, name, WriteScope::File)),
-        None => reader.blind_below(call.name, call.entry.instead, &Value::known(".")),
+        None => reader.unnamed_write_below(call.name, call.entry.instead, &Value::known(".")),
     }
 }

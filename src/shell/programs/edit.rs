@@ -1,16 +1,16 @@
 //! Programs that change files where they lie.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::effects::MAX_MATCHES;
-use crate::shell::options::{Grammar, Options, lists};
+use crate::shell::options::{Grammar, Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
 /// Writes each file, and its backup if there is a suffix.
 pub fn in_place(reader: &mut Reader, by: &str, files: &[&Value], suffix: Option<&Value>) {
     for file in files {
-        for file in reader.matches(file, MAX_MATCHES) {
+        for file in reader.glob_matches(file, MAX_MATCHES) {
             reader.write(by, &file, WriteScope::File);
             if let Some(suffix) = suffix
                 .filter(|suffix| !suffix.is("") && reader.budget.spend_on_text(suffix.text.len()))
@@ -25,11 +25,11 @@ pub fn in_place(reader: &mut Reader, by: &str, files: &[&Value], suffix: Option<
 
 /// `perl` and `ruby`, whose `-i` edits the files that follow the program.
 pub fn one_liner(reader: &mut Reader, call: &Call) -> Outcome {
-    let (valued, attached) = (&["-e -E -I -r"], "-i -M -m -F -x -C -D -V");
+    let (value_options, attached) = (&["-e -E -I -r"], "-i -M -m -F -x -C -D -V");
     let options = Options::read(
         call.args,
         Grammar {
-            valued,
+            value_options,
             attached,
             in_order: true,
             ..Grammar::default()
@@ -61,7 +61,7 @@ pub fn yq(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     if options.has("-i --inplace --in-place") {
         let operands =
-            &options.operands[usize::from(lists("e eval ea eval-all", options.first()))..];
+            &options.operands[usize::from(contains_word("e eval ea eval-all", options.first()))..];
         let expressions = usize::from(operands.len() > 1 && !options.has("--from-file"));
         in_place(reader, "yq -i", &operands[expressions..], None);
     }
@@ -91,7 +91,7 @@ pub fn dd(reader: &mut Reader, call: &Call) -> Outcome {
     for arg in call.args {
         if arg.known_start().starts_with("of=") {
             reader.write(call.name, &arg.after("of=".len()), WriteScope::File);
-        } else if arg.gap.is_some() && !arg.known_start().contains('=') {
+        } else if arg.unknown_part.is_some() && !arg.known_start().contains('=') {
             reader.unknown(call.name);
         }
     }
@@ -104,11 +104,11 @@ pub fn patch(reader: &mut Reader, call: &Call) -> Outcome {
         return Outcome::EITHER;
     }
     reader.in_folder(call, &options, |reader| {
-        reader.outputs(call, &options);
+        reader.write_outputs(call, &options);
         match options.operands.first() {
             _ if options.has("-o --output") => {}
             Some(file) => reader.write(call.name, file, WriteScope::File),
-            None => reader.blind_below(call.name, call.entry.instead, &Value::known(".")),
+            None => reader.unnamed_write_below(call.name, call.entry.instead, &Value::known(".")),
         }
         Outcome::EITHER
     })
@@ -122,8 +122,8 @@ pub fn split(reader: &mut Reader, call: &Call) -> Outcome {
     } else {
         options.value("-f --prefix")
     };
-    let mut parts = prefix.map(Value::settled).unwrap_or_default();
-    parts.push(&Value::some_name("*"));
-    reader.blind_below(call.name, "Give it a prefix outside the project.", &parts);
+    let mut parts = prefix.map(Value::without_glob).unwrap_or_default();
+    parts.push(&Value::unknown_name("*"));
+    reader.unnamed_write_below(call.name, "Give it a prefix outside the project.", &parts);
     Outcome::EITHER
 }

@@ -1,9 +1,9 @@
 //! Programs that run a command on paths that they find or are fed.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::effects::MAX_MATCHES;
-use crate::shell::options::{Grammar, Options, lists};
+use crate::shell::options::{Grammar, Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::stdin::Stdin;
 use crate::shell::value::Value;
@@ -17,7 +17,7 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
     let args = &call.args[call
         .args
         .iter()
-        .take_while(|arg| lists("-H -L -P -E -x", &arg.text))
+        .take_while(|arg| contains_word("-H -L -P -E -x", &arg.text))
         .count()..];
     let count = args
         .iter()
@@ -32,9 +32,9 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
     {
         match arg.text.as_str() {
             "-delete" if picks_some => {
-                roots
-                    .iter()
-                    .for_each(|root| reader.blind_below("find -delete", LIST_FIRST, &root.below()));
+                roots.iter().for_each(|root| {
+                    reader.unnamed_write_below("find -delete", LIST_FIRST, &root.unknown_child())
+                });
             }
             "-delete" => roots
                 .iter()
@@ -46,14 +46,14 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
                 let (command, after) =
                     rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
                 for root in roots {
-                    reader.apart(|reader| {
+                    reader.in_child_process(|reader| {
                         if arg.text.ends_with("dir") {
                             reader.enter_folder(root);
                         }
                         let found = if arg.text.ends_with("dir") {
-                            here[0].below()
+                            here[0].unknown_child()
                         } else {
-                            root.below()
+                            root.unknown_child()
                         };
                         run_with(reader, command, "{}", &found)
                     });
@@ -68,14 +68,14 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
             "-printf" => (rest, prints_paths) = (rest.get(1..).unwrap_or_default(), false),
             "-empty" => picks_some = true,
             "-type" => picks_some |= rest.split_off_first().is_some_and(|kind| !kind.is("f")),
-            test if lists(FILTERS, test) => {
+            test if contains_word(FILTERS, test) => {
                 (rest, picks_some) = (rest.get(1..).unwrap_or_default(), true)
             }
             _ => {}
         }
     }
     let output = if let ([root], true) = (roots, prints_paths) {
-        Some(root.below())
+        Some(root.unknown_child())
     } else {
         None
     };
@@ -89,7 +89,7 @@ pub fn fd(reader: &mut Reader, call: &Call) -> Outcome {
     let start = call
         .args
         .iter()
-        .position(|arg| lists("-x -X --exec --exec-batch", &arg.text));
+        .position(|arg| contains_word("-x -X --exec --exec-batch", &arg.text));
     let (own, command) = call.args.split_at(start.unwrap_or(call.args.len()));
     let options = Options::anywhere(
         own,
@@ -97,8 +97,8 @@ pub fn fd(reader: &mut Reader, call: &Call) -> Outcome {
     );
     let found = match options.operands.as_slice() {
         _ if options.has("--search-path --base-directory") => Value::unknown("{}"),
-        [] | [_] => Value::known(".").below(),
-        [_, root] => root.below(),
+        [] | [_] => Value::known(".").unknown_child(),
+        [_, root] => root.unknown_child(),
         _ => Value::unknown("{}"),
     };
     let Some(command) = command.get(1..) else {
@@ -125,12 +125,12 @@ pub fn fd(reader: &mut Reader, call: &Call) -> Outcome {
 }
 
 pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
-    let valued =
+    let value_options =
         &["-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"];
     let options = Options::read(
         call.args,
         Grammar {
-            valued,
+            value_options,
             attached: "-i -e -l",
             in_order: true,
             long_only: false,
@@ -148,7 +148,7 @@ pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
     if options.rest.is_empty() {
         return Outcome::EITHER;
     }
-    reader.apart(|reader| {
+    reader.in_child_process(|reader| {
         reader.stdin = Stdin::Unknown;
         match mark {
             Some(mark) => items
@@ -170,7 +170,7 @@ pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
 /// The arguments that xargs makes of its input.
 fn items(input: Option<Value>, by_line: bool) -> Vec<Value> {
     let known = input.and_then(|input| {
-        let Some(gap) = input.gap else {
+        let Some(unknown_part) = input.unknown_part else {
             let words = input.text.split(|letter| {
                 matches!(letter, '\n' | '\0') || !by_line && matches!(letter, ' ' | '\t')
             });
@@ -183,7 +183,7 @@ fn items(input: Option<Value>, by_line: bool) -> Vec<Value> {
                 (1..=MAX_MATCHES).contains(&words.len()) && !input.text.contains(['"', '\'', '\\']);
             return is_plain.then_some(words);
         };
-        gap.bounded.then(|| vec![input])
+        unknown_part.bounded.then(|| vec![input])
     });
     known.unwrap_or_else(|| vec![Value::unknown("{}")])
 }

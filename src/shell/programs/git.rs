@@ -1,8 +1,8 @@
 //! git's global options, and the subcommands that deal with a repository as a whole.
 
 use crate::action::{Action, WriteScope};
-use crate::shell::call::Call;
-use crate::shell::options::{Options, lists};
+use crate::shell::dispatch::Call;
+use crate::shell::options::{Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::table::GIT_SUBCOMMANDS;
 use crate::shell::value::Value;
@@ -32,11 +32,12 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
 
 fn runs_program(setting: &Value) -> bool {
     let Some((key, value)) = setting.known_start().split_once('=') else {
-        return setting.gap.is_some();
+        return setting.unknown_part.is_some();
     };
-    let is_harmless = setting.gap.is_none() && matches!(value, "" | "cat" | "true" | "false" | ":");
+    let is_harmless =
+        setting.unknown_part.is_none() && matches!(value, "" | "cat" | "true" | "false" | ":");
     !is_harmless
-        && lists(
+        && contains_word(
             RUNS_PROGRAM,
             &key.rsplit('.').next().unwrap_or(key).to_ascii_lowercase(),
         )
@@ -51,9 +52,11 @@ fn alias(options: &Options) -> Option<Value> {
         (section.eq_ignore_ascii_case("alias") && name.eq_ignore_ascii_case(word))
             .then(|| setting.after(key.len() + 1))
     });
-    settings
-        .last()
-        .filter(|_| !GIT_SUBCOMMANDS.iter().any(|entry| lists(entry.names, word)))
+    settings.last().filter(|_| {
+        !GIT_SUBCOMMANDS
+            .iter()
+            .any(|entry| contains_word(entry.names, word))
+    })
 }
 
 fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Value) -> Outcome {
@@ -90,9 +93,9 @@ fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Valu
 
 /// The top of the checkout that the shell is in.
 pub fn top(reader: &mut Reader) -> Option<Value> {
-    let cwd = reader.place(&Value::known("."))?;
+    let cwd = reader.resolve_one(&Value::known("."))?;
     reader
-        .disk
+        .file_system
         .checkout(&cwd)
         .unwrap_or(&cwd)
         .to_str()
@@ -110,14 +113,14 @@ pub fn rev_parse(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let output = match call.args {
         [only] if only.is("--show-toplevel") => top(reader),
-        [only] if lists("--git-dir --absolute-git-dir --git-common-dir", &only.text) => {
+        [only] if contains_word("--git-dir --absolute-git-dir --git-common-dir", &only.text) => {
             Some(git_folder(reader))
         }
         _ if options
             .names()
-            .all(|name| lists("--short --verify --abbrev-ref", name)) =>
+            .all(|name| contains_word("--short --verify --abbrev-ref", name)) =>
         {
-            Some(Value::some_name("$(git rev-parse)"))
+            Some(Value::unknown_name("$(git rev-parse)"))
         }
         _ => None,
     };
@@ -129,8 +132,8 @@ pub fn rev_parse(reader: &mut Reader, call: &Call) -> Outcome {
 
 pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    let reads =
-        lists("get list", options.first()) || options.names().any(|name| name.starts_with("--get"));
+    let reads = contains_word("get list", options.first())
+        || options.names().any(|name| name.starts_with("--get"));
     let writes = options.has("--unset --unset-all --remove-section --rename-section -e --edit")
         || options.first() == "edit"
         || options.operands.len() > 1;
@@ -177,9 +180,9 @@ pub fn create(reader: &mut Reader, call: &Call) -> Outcome {
         WriteScope::Tree,
     );
     reader
-        .places(&inner, true)
+        .resolve_all(&inner, true)
         .iter()
-        .for_each(|place| reader.disk.make_folder(place));
+        .for_each(|place| reader.file_system.make_folder(place));
     Outcome::SUCCESS
 }
 

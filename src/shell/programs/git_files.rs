@@ -2,8 +2,8 @@
 
 use super::git::top;
 use crate::action::WriteScope;
-use crate::shell::call::Call;
-use crate::shell::options::{Options, lists};
+use crate::shell::dispatch::Call;
+use crate::shell::options::{Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
@@ -12,7 +12,7 @@ pub fn checkout(reader: &mut Reader, call: &Call) -> Outcome {
     let operands = options.operands.as_slice();
     let paths = match (options.before_dashes, operands) {
         (Some(count), _) => &operands[count..],
-        (None, [first, ..]) if options.has("-b -B --orphan") || first.gap.is_some() => &[],
+        (None, [first, ..]) if options.has("-b -B --orphan") || first.unknown_part.is_some() => &[],
         // A word is a path if there is such a file, and else a revision.
         (None, [first, ..])
             if first.glob.is_some() || reader.is_file(first) || reader.is_folder(first) =>
@@ -37,7 +37,7 @@ pub fn switch(reader: &mut Reader, call: &Call) -> Outcome {
     if !discards && options.operands.iter().all(|start| start.is("HEAD")) {
         Outcome::EITHER
     } else {
-        blind(reader, call)
+        writes_project(reader, call)
     }
 }
 
@@ -55,7 +55,7 @@ pub fn apply(reader: &mut Reader, call: &Call) -> Outcome {
     if only_looks || options.has("--cached") {
         Outcome::EITHER
     } else {
-        blind(reader, call)
+        writes_project(reader, call)
     }
 }
 
@@ -75,7 +75,7 @@ pub fn clean(reader: &mut Reader, call: &Call) -> Outcome {
         if takes_ignored || reader.is_file(path) {
             reader.write(call.name, path, WriteScope::Removal);
         } else {
-            reader.blind_below(call.name, call.entry.instead, path);
+            reader.unnamed_write_below(call.name, call.entry.instead, path);
         }
     }
     Outcome::EITHER
@@ -88,7 +88,7 @@ pub fn stash(reader: &mut Reader, call: &Call) -> Outcome {
     } else {
         options.first()
     };
-    if lists("list show drop clear create store", verb) {
+    if contains_word("list show drop clear create store", verb) {
         return Outcome::EITHER;
     }
     let paths = stashed_paths(&options, verb);
@@ -118,7 +118,7 @@ fn stashed_paths<'a>(options: &'a Options, verb: &str) -> &'a [&'a Value] {
 fn write_paths(reader: &mut Reader, call: &Call, paths: &[&Value]) -> Outcome {
     let is_moved = reader.scope.get("GIT_WORK_TREE").is_some();
     if paths.is_empty() || is_moved || paths.iter().any(|path| path.text.starts_with(':')) {
-        return blind(reader, call);
+        return writes_project(reader, call);
     }
     for path in paths {
         if is_pattern(path) {
@@ -136,6 +136,6 @@ fn is_pattern(path: &Value) -> bool {
 }
 
 /// Arguments are revisions and patches here, and don't move the change out of the checkout.
-fn blind(reader: &mut Reader, call: &Call) -> Outcome {
-    reader.blind_in_project(call.name, call.entry.instead, &[])
+fn writes_project(reader: &mut Reader, call: &Call) -> Outcome {
+    reader.unnamed_write_in_project(call.name, call.entry.instead, &[])
 }

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod apply_patch;
 pub mod archives;
 pub mod awk;
+pub mod builtins;
 pub mod copy;
 pub mod downloads;
 pub mod edit;

@@ -1,10 +1,10 @@
 //! Programs whose output can be told from the line, and may become a path or a script.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::expand::SOME_NUMBER;
 use crate::shell::options::Options;
-use crate::shell::parameter::TEMPORARY;
+use crate::shell::parameter::TMPDIR;
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::syntax::unescape;
 use crate::shell::value::Value;
@@ -18,7 +18,7 @@ pub fn echo(_: &mut Reader, call: &Call) -> Outcome {
         .args
         .split_at(call.args.iter().take_while(is_flag).count());
     let text = Value::join(words, " ");
-    let escapes = text.gap.is_none() && flags.iter().any(|flag| flag.text.contains('e'));
+    let escapes = text.unknown_part.is_none() && flags.iter().any(|flag| flag.text.contains('e'));
     Outcome::prints(if escapes {
         Value::known(unescape(&text.text))
     } else {
@@ -56,7 +56,7 @@ fn fill(reader: &mut Reader, format: &str, mut args: &[Value]) -> Option<Value> 
             output.push(
                 &args
                     .split_off_first()
-                    .map(Value::settled)
+                    .map(Value::without_glob)
                     .unwrap_or_default(),
             );
             output.push_str(part.strip_prefix(['s', 'd'])?);
@@ -64,7 +64,7 @@ fn fill(reader: &mut Reader, format: &str, mut args: &[Value]) -> Option<Value> 
         if args.is_empty() || !format.contains('%') {
             // Several lines have no one bound.
             let has_one_bound =
-                output.gap.is_none() || !output.text.trim_end().contains(['\n', '\0']);
+                output.unknown_part.is_none() || !output.text.trim_end().contains(['\n', '\0']);
             return Some(if has_one_bound {
                 output
             } else {
@@ -96,10 +96,11 @@ pub fn some_lines(reader: &mut Reader, call: &Call) -> Outcome {
     let patterns = usize::from(call.name.ends_with("grep") && !options.has("-e -f"));
     let keeps_lines =
         options.operands.len() <= patterns && !options.has("-o -c -r -R --only-matching");
-    let are_paths = reader
-        .stdin
-        .text()
-        .is_some_and(|input| input.gap.is_some_and(|gap| gap.bounded));
+    let are_paths = reader.stdin.text().is_some_and(|input| {
+        input
+            .unknown_part
+            .is_some_and(|unknown_part| unknown_part.bounded)
+    });
     if keeps_lines && are_paths {
         pass_on(reader)
     } else {
@@ -131,7 +132,7 @@ pub fn real_path(reader: &mut Reader, call: &Call) -> Outcome {
 
 fn print_place(reader: &mut Reader, path: &Value) -> Outcome {
     let output = reader
-        .place(path)
+        .resolve_one(path)
         .and_then(|place| place.to_str().map(Value::known));
     Outcome {
         output,
@@ -145,13 +146,13 @@ pub fn path_part(_: &mut Reader, call: &Call) -> Outcome {
         return Outcome::EITHER;
     };
     let (path, suffix) = (
-        path.settled(),
+        path.without_glob(),
         call.args.get(1).map_or(Some(""), Value::literal),
     );
     let (Some(text), Some(suffix)) = (path.literal().filter(|text| !text.starts_with('-')), suffix)
     else {
         return if call.name == "basename" {
-            Outcome::prints(Value::some_name("$(basename)"))
+            Outcome::prints(Value::unknown_name("$(basename)"))
         } else {
             Outcome::EITHER
         };
@@ -196,7 +197,7 @@ pub fn seq(_: &mut Reader, call: &Call) -> Outcome {
         _ => (0, u32::MAX),
     };
     if last.saturating_sub(first) >= MAX_COUNT {
-        return Outcome::prints(Value::some_name("$(seq)"));
+        return Outcome::prints(Value::unknown_name("$(seq)"));
     }
     Outcome::prints(Value::known(
         (first..=last)
@@ -207,7 +208,10 @@ pub fn seq(_: &mut Reader, call: &Call) -> Outcome {
 
 pub fn mktemp(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    let template = options.operands.first().map(|template| template.settled());
+    let template = options
+        .operands
+        .first()
+        .map(|template| template.without_glob());
     let folder = options.value("-p --tmpdir").cloned().or_else(|| {
         (template.is_none() || options.has("-t --tmpdir"))
             .then(|| reader.lookup("TMPDIR")?.pop())
@@ -217,16 +221,19 @@ pub fn mktemp(reader: &mut Reader, call: &Call) -> Outcome {
     let name = template.unwrap_or_else(|| Value::known(format!("tmp.{}", reader.actions.len())));
     let path = folder
         .as_ref()
-        .map_or_else(|| name.clone(), |folder| folder.child(&name));
+        .map_or_else(|| name.clone(), |folder| folder.join_path(&name));
     let reach = if options.has("-d --directory") {
         WriteScope::Folder
     } else {
         WriteScope::File
     };
-    if !folder.is_some_and(|folder| folder.is(TEMPORARY)) && !options.has("-u --dry-run") {
+    if !folder.is_some_and(|folder| folder.is(TMPDIR)) && !options.has("-u --dry-run") {
         reader.write(call.name, &path, reach);
-    } else if let Some(place) = reader.place(&path).filter(|_| reach == WriteScope::Folder) {
-        reader.disk.make_folder(&place);
+    } else if let Some(place) = reader
+        .resolve_one(&path)
+        .filter(|_| reach == WriteScope::Folder)
+    {
+        reader.file_system.make_folder(&place);
     }
     Outcome::prints(path)
 }

@@ -1,8 +1,8 @@
 //! Programs that fetch or find a tool, and run it.
 
 use crate::action::WriteScope;
-use crate::shell::call::Call;
-use crate::shell::options::lists;
+use crate::shell::dispatch::Call;
+use crate::shell::options::contains_word;
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::table;
 use crate::shell::value::Value;
@@ -53,7 +53,7 @@ pub fn bare(reader: &mut Reader, call: &Call) -> Outcome {
     if call.name != "yarn" {
         return Outcome::EITHER;
     }
-    reader.blind_in_project(
+    reader.unnamed_write_in_project(
         call.name,
         "`yarn install --frozen-lockfile` leaves the lock file alone.",
         &[],
@@ -71,7 +71,7 @@ pub fn set_in_manifest(reader: &mut Reader, call: &Call) -> Outcome {
 
 pub fn node(reader: &mut Reader, call: &Call) -> Outcome {
     match call.args {
-        [flag] | [flag, _] if lists("-v -c --check", &flag.text) => Outcome::EITHER,
+        [flag] | [flag, _] if contains_word("-v -c --check", &flag.text) => Outcome::EITHER,
         _ => reader.unknown(call.name),
     }
 }
@@ -119,7 +119,7 @@ fn module(reader: &mut Reader, argv: &[Value]) -> Outcome {
         .iter()
         .any(|own| own.after(&name.text, args).is_some());
     if is_own
-        || lists("pip pipx uv poetry pdm hatch json.tool", &name.text)
+        || contains_word("pip pipx uv poetry pdm hatch json.tool", &name.text)
         || table::is_code_tool(&name.text)
     {
         return reader.spawn(argv);

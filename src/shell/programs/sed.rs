@@ -2,14 +2,14 @@
 
 use super::edit::in_place;
 use crate::action::WriteScope;
-use crate::shell::call::Call;
+use crate::shell::dispatch::Call;
 use crate::shell::options::{Grammar, Options};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::value::Value;
 
 pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
     let grammar = Grammar {
-        valued: &["-e -f -l --expression --file"],
+        value_options: &["-e -f -l --expression --file"],
         attached: "-i -I",
         ..Grammar::default()
     };
@@ -41,7 +41,7 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
         rest: &text,
         written: Vec::new(),
     };
-    let has_gap = parts.iter().any(|part| part.gap.is_some());
+    let has_gap = parts.iter().any(|part| part.unknown_part.is_some());
     if script.read().is_none() || has_gap {
         reader.unknown(&format!("sed {text}"));
     }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::action::{Action, WriteScope};
-use crate::shell::call::Call;
-use crate::shell::options::{Options, lists};
+use crate::shell::dispatch::Call;
+use crate::shell::options::{Options, contains_word};
 use crate::shell::reader::{Outcome, Reader};
 use crate::shell::stdin::Stdin;
 use crate::shell::syntax::is_name;
@@ -20,7 +20,7 @@ pub fn shell(reader: &mut Reader, call: &Call) -> Outcome {
     {
         let is_long = flag.starts_with("--");
         let takes_value = if is_long {
-            lists("--rcfile --init-file", flag)
+            contains_word("--rcfile --init-file", flag)
         } else {
             flag.ends_with(['o', 'O'])
         };
@@ -40,7 +40,7 @@ pub fn shell(reader: &mut Reader, call: &Call) -> Outcome {
             reader.unknown(&format!("{} {}", call.name, file.text))
         }
         _ => match reader.input() {
-            Some(text) => reader.apart(|reader| {
+            Some(text) => reader.in_child_process(|reader| {
                 reader.stdin = Stdin::Unknown;
                 reader.shell(&text, rest, call.name)
             }),
@@ -71,7 +71,7 @@ pub fn foreign_shell(reader: &mut Reader, call: &Call) -> Outcome {
 impl Reader<'_> {
     /// Runs `line` in a new shell.
     pub fn shell(&mut self, line: &Value, arguments: &[Value], by: &str) -> Outcome {
-        self.apart(|reader| {
+        self.in_child_process(|reader| {
             reader.budget.spend(reader.scope.size() + arguments.len());
             reader.scope.keep_exported();
             (reader.scope.arguments, reader.scope.stops_on_error) = (Some(arguments.into()), false);
@@ -91,7 +91,7 @@ pub fn env(reader: &mut Reader, call: &Call) -> Outcome {
         call.args,
         "-u -C -S -P -a --unset --chdir --split-string --argv0",
     );
-    reader.apart(|reader| {
+    reader.in_child_process(|reader| {
         options
             .values("-C --chdir")
             .for_each(|folder| reader.enter_folder(folder));
@@ -146,11 +146,11 @@ pub fn sudo(reader: &mut Reader, call: &Call) -> Outcome {
 /// As a keyword it also times a function.
 pub fn time(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.leading_options();
-    reader.outputs(call, &options);
+    reader.write_outputs(call, &options);
     if options.first() == "cd" {
         return reader.nested(|reader| reader.call(options.rest));
     }
-    reader.apart(|reader| with_variables(reader, options.rest, true))
+    reader.in_child_process(|reader| with_variables(reader, options.rest, true))
 }
 
 pub fn exec(reader: &mut Reader, call: &Call) -> Outcome {

@@ -1,13 +1,13 @@
 //! Coding agents, which one agent can start from its shell, and the programs that they bring.
 
-use crate::shell::entry::{Entry, code};
+use crate::shell::entry::{Entry, custom};
 use crate::shell::programs::{agents, apply_patch};
 
 /// The npm packages that aren't named like the program that they hold, without their scope.
 pub const PACKAGES: [(&str, &str); 2] = [("claude-code", "claude"), ("gemini-cli", "gemini")];
 
 pub const ENTRIES: &[Entry] = &[
-    code("claude codex gemini copilot", agents::nested_agent).examples(&[
+    custom("claude codex gemini copilot", agents::nested_agent).examples(&[
         ("claude -p /x", "unknown, prompt -p, prompt /x"),
         ("echo /x | claude", "unknown, prompt /x"),
         ("codex exec '$x y'", "unknown, prompt exec, prompt $x y"),
@@ -26,7 +26,7 @@ pub const ENTRIES: &[Entry] = &[
         ("codex exec resume --help", ""),
         ("gemini /x --help", "unknown, prompt /x, prompt --help"),
     ]),
-    code("apply_patch applypatch", apply_patch::apply_patch)
+    custom("apply_patch applypatch", apply_patch::apply_patch)
         .instead("Give the whole patch in a quoted heredoc: `apply_patch <<'EOF'`.")
         .examples(&[
             (
@@ -47,10 +47,10 @@ pub const ENTRIES: &[Entry] = &[
             ),
             (
                 "cd $X; apply_patch '*** Begin Patch\n*** Delete File: a\n*** End Patch'",
-                "blind anywhere",
+                "unnamed anywhere",
             ),
-            ("apply_patch < a.patch", "blind anywhere"),
-            ("apply_patch \"$X\"", "blind anywhere"),
-            ("apply_patch 'no patch'", "blind anywhere"),
+            ("apply_patch < a.patch", "unnamed anywhere"),
+            ("apply_patch \"$X\"", "unnamed anywhere"),
+            ("apply_patch 'no patch'", "unnamed anywhere"),
         ]),
 ];

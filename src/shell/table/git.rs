@@ -1,16 +1,16 @@
 //! git, subcommand by subcommand. One that changes only the index or the refs changes no file.
 
 use crate::action::WriteScope::Removal;
-use crate::shell::entry::Target::{Each, Here, Nth};
-use crate::shell::entry::{Entry, blind, code, group, reads, unknown, writes};
+use crate::shell::entry::Target::{EachOperand, Operand, WorkingFolder};
+use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
 use crate::shell::programs::{copy, git, git_files};
 
 const LOOK_INSTEAD: &str = "Read other versions with `git show REV:PATH` or `git diff REV`, or work in a clone outside the project.";
 const CHECK_INSTEAD: &str = "`git apply --check` shows whether a patch applies.";
 
-pub const ENTRIES: &[Entry] = &[code("git", git::run)
-    .valued("-c --git-dir --work-tree --namespace --config-env --attr-source")
-    .folder("-C")
+pub const ENTRIES: &[Entry] = &[custom("git", git::run)
+    .value_options("-c --git-dir --work-tree --namespace --config-env --attr-source")
+    .chdir_options("-C")
     .examples(&[
         ("git --no-pager -c color.ui=never log", ""),
         ("git -C src rm a", "remove src/a"),
@@ -18,7 +18,7 @@ pub const ENTRIES: &[Entry] = &[code("git", git::run)
         ("git -c 'alias.x=!rm' x a", "remove a"),
         ("git -c core.pager=cat log", ""),
         ("git -c diff.external=x diff", "unknown"),
-        ("git --work-tree=/x reset --hard", "blind anywhere"),
+        ("git --work-tree=/x reset --hard", "unnamed anywhere"),
         ("git frobnicate", "unknown"),
     ])];
 
@@ -31,20 +31,20 @@ pub const SUBCOMMANDS: &[Entry] = &[
     )
     .examples(&[("git status -sb", "")]),
     reads("log show diff diff-tree diff-index diff-files range-diff whatchanged")
-        .outputs("--output")
+        .output_options("--output")
         .examples(&[("git log -p", ""), ("git diff --output=a", "write a")]),
-    reads("grep").valued("-e -f").unknown_with("-O --open-files-in-pager").examples(&[("git grep -n rm", "")]),
+    reads("grep").value_options("-e -f").unknown_with("-O --open-files-in-pager").examples(&[("git grep -n rm", "")]),
     reads("add stage commit push fetch branch tag remote notes update-index gc prune repack pack-refs")
         .examples(&[("git add -A; git commit -m 'rm a'; git push", ""), ("git branch -D x", "")]),
     unknown("update-ref commit-tree symbolic-ref replace difftool")
         .reads_with("--short")
         .examples(&[("git update-ref HEAD x", "unknown"), ("git symbolic-ref --short HEAD", "")]),
-    code("rev-parse", git::rev_parse).examples(&[
+    custom("rev-parse", git::rev_parse).examples(&[
         ("cd src; touch $(git rev-parse --show-toplevel)/a", "write a"),
         ("touch $(git rev-parse --git-dir)/a", "write .git/a"),
-        ("touch src/$(git rev-parse --short HEAD)", "blind src"),
+        ("touch src/$(git rev-parse --short HEAD)", "unnamed in src"),
     ]),
-    code("config", git::config).valued("-f --file --type --default --blob").examples(&[
+    custom("config", git::config).value_options("-f --file --type --default --blob").examples(&[
         ("git config user.name", ""),
         ("git config --get-regexp a b", ""),
         ("git config get user.name", ""),
@@ -53,96 +53,96 @@ pub const SUBCOMMANDS: &[Entry] = &[
         ("git config --global user.name me", "write ~/.gitconfig"),
         ("git config set -f a k.x v", "write a"),
     ]),
-    code("checkout", git_files::checkout).valued("-b -B --orphan").instead(LOOK_INSTEAD).examples(&[
+    custom("checkout", git_files::checkout).value_options("-b -B --orphan").instead(LOOK_INSTEAD).examples(&[
         ("git checkout -b new", ""),
-        ("git checkout -b new main", "blind ."),
-        ("git checkout main", "blind ."),
+        ("git checkout -b new main", "unnamed in ."),
+        ("git checkout main", "unnamed in ."),
         ("git checkout HEAD~ -- a src", "write a, tree src"),
         ("git checkout HEAD a", "write a"),
         ("git checkout README.md", "write README.md"),
-        ("git checkout -- 'src/*.rs'", "blind src"),
+        ("git checkout -- 'src/*.rs'", "unnamed in src"),
     ]),
-    code("switch", git_files::switch)
-        .valued("-c -C --create --force-create")
+    custom("switch", git_files::switch)
+        .value_options("-c -C --create --force-create")
         .instead(LOOK_INSTEAD)
-        .examples(&[("git switch -c new", ""), ("git switch -", "blind .")]),
-    code("restore", git_files::restore).valued("-s --source").instead(LOOK_INSTEAD).examples(&[
+        .examples(&[("git switch -c new", ""), ("git switch -", "unnamed in .")]),
+    custom("restore", git_files::restore).value_options("-s --source").instead(LOOK_INSTEAD).examples(&[
         ("git restore -s HEAD~ a", "write a"),
         ("git restore --staged a", ""),
         ("git restore -SW a", "write a"),
-        ("git restore :/", "blind ."),
+        ("git restore :/", "unnamed in ."),
     ]),
     reads("reset").writes_with("--hard --merge --keep").instead(LOOK_INSTEAD).examples(&[
         ("git reset --soft HEAD~", ""),
         ("git reset a", ""),
-        ("git reset --hard", "blind ."),
+        ("git reset --hard", "unnamed in ."),
     ]),
-    writes("rm", Each(Removal))
+    writes("rm", EachOperand(Removal))
         .reads_with("--cached -n --dry-run")
         .examples(&[("git rm -r src", "remove src"), ("git rm --cached a", "")]),
-    code("mv", copy::mv)
+    custom("mv", copy::mv)
         .reads_with("-n --dry-run")
         .examples(&[("git mv a b", "write b, remove a"), ("git mv -n a b", "")]),
-    code("clean", git_files::clean)
-        .valued("-e --exclude")
+    custom("clean", git_files::clean)
+        .value_options("-e --exclude")
         .reads_with("-n --dry-run")
         .instead("`git clean -n` lists the files. Remove each by name.")
         .examples(&[
             ("git clean -ndx", ""),
-            ("git clean -fd", "blind ."),
-            ("git clean -f src", "blind src"),
+            ("git clean -fd", "unnamed in ."),
+            ("git clean -f src", "unnamed in src"),
             ("git clean -fdx", "remove ."),
             ("git clean -fX src", "remove src"),
         ]),
-    code("stash", git_files::stash).valued("-m --message").instead(LOOK_INSTEAD).examples(&[
+    custom("stash", git_files::stash).value_options("-m --message").instead(LOOK_INSTEAD).examples(&[
         ("git stash list; git stash show -p; git stash drop", ""),
-        ("git stash -m list", "blind ."),
-        ("git stash pop", "blind ."),
+        ("git stash -m list", "unnamed in ."),
+        ("git stash pop", "unnamed in ."),
         ("git stash -h", ""),
         ("git stash push -- a", "write a"),
         ("git stash -a", "remove ."),
     ]),
-    code("apply", git_files::apply).instead(CHECK_INSTEAD).examples(&[
+    custom("apply", git_files::apply).instead(CHECK_INSTEAD).examples(&[
         ("git apply --check x", ""),
-        ("git apply --stat --apply x", "blind ."),
-        ("git apply x", "blind ."),
+        ("git apply --stat --apply x", "unnamed in ."),
+        ("git apply x", "unnamed in ."),
     ]),
-    blind("am").reads_with("--show-current-patch").instead(CHECK_INSTEAD).examples(&[("git am x", "blind .")]),
-    blind("merge rebase pull cherry-pick revert mergetool filter-branch filter-repo")
+    writes_project("am").reads_with("--show-current-patch").instead(CHECK_INSTEAD).examples(&[("git am x", "unnamed in .")]),
+    writes_project("merge rebase pull cherry-pick revert mergetool filter-branch filter-repo")
         .reads_with("--show-current-patch --quit")
         .instead(LOOK_INSTEAD)
-        .examples(&[("git pull --rebase", "blind ."), ("git rebase --show-current-patch", "")]),
-    reads("read-tree").writes_with("-u").examples(&[("git read-tree -mu x", "blind .")]),
-    blind("checkout-index").instead(LOOK_INSTEAD).examples(&[("git checkout-index -af", "blind .")]),
-    writes("merge-file", Nth(0))
-        .valued("-L")
+        .examples(&[("git pull --rebase", "unnamed in ."), ("git rebase --show-current-patch", "")]),
+    reads("read-tree").writes_with("-u").examples(&[("git read-tree -mu x", "unnamed in .")]),
+    writes_project("checkout-index").instead(LOOK_INSTEAD).examples(&[("git checkout-index -af", "unnamed in .")]),
+    writes("merge-file", Operand(0))
+        .value_options("-L")
         .reads_with("-p --stdout")
         .examples(&[("git merge-file a b c", "write a")]),
-    reads("archive").outputs("-o --output").examples(&[("git archive HEAD", ""), ("git archive -o a HEAD", "write a")]),
-    writes("format-patch", Here)
-        .folder("-o --output-directory")
+    reads("archive").output_options("-o --output").examples(&[("git archive HEAD", ""), ("git archive -o a HEAD", "write a")]),
+    writes("format-patch", WorkingFolder)
+        .chdir_options("-o --output-directory")
         .reads_with("--stdout")
         .instead("Add `--stdout`, or `-o` with a folder outside the project.")
-        .examples(&[("git format-patch -1", "blind ."), ("git format-patch -1 --stdout", "")]),
-    code("init", git::create)
-        .valued("-b --initial-branch --template")
+        .examples(&[("git format-patch -1", "unnamed in ."), ("git format-patch -1 --stdout", "")]),
+    custom("init", git::create)
+        .value_options("-b --initial-branch --template")
         .examples(&[("git init", "tree .git"), ("git init -b main x", "tree x/.git")]),
-    code("clone", git::create).valued("-b -c -j -o --branch --depth --filter --origin --reference --config").examples(
-        &[("git clone --depth 1 x/y.git", "tree y"), ("git clone . /x && cd /x && git pull", "tree /x, blind /x")],
+    custom("clone", git::create).value_options("-b -c -j -o --branch --depth --filter --origin --reference --config").examples(
+        &[("git clone --depth 1 x/y.git", "tree y"), ("git clone . /x && cd /x && git pull", "tree /x, unnamed in /x")],
     ),
     group(
         "bisect",
         &[
             reads("log view visualize terms help").examples(&[("git bisect log", "")]),
-            blind("*").instead(LOOK_INSTEAD).examples(&[("git bisect good", "blind .")]),
+            writes_project("*").instead(LOOK_INSTEAD).examples(&[("git bisect good", "unnamed in .")]),
         ],
     ),
     group(
         "worktree",
         &[
             reads("list prune lock unlock repair").examples(&[("git worktree list", "")]),
-            code("add move", git::worktree).examples(&[("git worktree add ../x", "worktree")]),
-            writes("remove", Each(Removal)).examples(&[("git worktree remove x", "remove x")]),
+            custom("add move", git::worktree).examples(&[("git worktree add ../x", "worktree")]),
+            writes("remove", EachOperand(Removal)).examples(&[("git worktree remove x", "remove x")]),
         ],
     ),
     group(
@@ -150,21 +150,21 @@ pub const SUBCOMMANDS: &[Entry] = &[
         &[
             reads("status summary init sync").examples(&[("git submodule status", "")]),
             unknown("foreach").examples(&[("git submodule foreach ls", "unknown")]),
-            blind("*").examples(&[("git submodule update --init", "blind .")]),
+            writes_project("*").examples(&[("git submodule update --init", "unnamed in .")]),
         ],
     ),
     group(
         "sparse-checkout lfs subtree",
         &[
             reads("list ls-files status env version fetch").examples(&[("git lfs ls-files", "")]),
-            blind("*").examples(&[("git sparse-checkout set src", "blind .")]),
+            writes_project("*").examples(&[("git sparse-checkout set src", "unnamed in .")]),
         ],
     ),
     group(
         "bundle",
         &[
             reads("verify list-heads").examples(&[("git bundle verify a", "")]),
-            writes("create", Nth(0)).examples(&[("git bundle create a HEAD", "write a")]),
+            writes("create", Operand(0)).examples(&[("git bundle create a HEAD", "write a")]),
         ],
     ),
 ];

@@ -2,8 +2,8 @@
 
 use super::formatters::ADD_CHECK;
 use super::linters::DROP_FIX;
-use crate::shell::entry::Target::Sources;
-use crate::shell::entry::{Entry, blind, code, group, reads, unknown, writes};
+use crate::shell::entry::Target::OperandsOrProject;
+use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
 use crate::shell::programs::runners;
 
 /// With these an install leaves the manifest and the lock file alone, though it still runs scripts.
@@ -11,69 +11,69 @@ const KEEPS_LOCK: &str = "-g --global --frozen-lockfile --immutable --no-save --
 const RUNNER_OPTIONS: &str = "-p -c -w --package --call --workspace --registry";
 
 const PACKAGES: &[Entry] = &[
-    blind(
+    writes_project(
         "install i add uninstall un remove rm update up upgrade dedupe link unlink init create import prune patch \
          patch-commit",
     )
     .reads_with(KEEPS_LOCK)
     .unknown_with(KEEPS_LOCK)
-    .folder("--prefix --dir --cwd")
+    .chdir_options("--prefix --dir --cwd")
     .instead("`npm ci`, or an install with `--frozen-lockfile`, leaves the manifest and the lock file alone.")
     .examples(&[
-        ("npm install a", "blind ."),
-        ("npm i --prefix /tmp/x a", "blind /tmp/x"),
+        ("npm install a", "unnamed in ."),
+        ("npm i --prefix /tmp/x a", "unnamed in /tmp/x"),
         ("pnpm install --frozen-lockfile", "unknown"),
     ]),
     reads("ls list ll view info show why explain outdated search root prefix bin whoami ping fund licenses")
         .examples(&[("npm ls --depth 0", "")]),
     group(
         "audit",
-        &[blind("fix").reads_with("--dry-run").examples(&[("npm audit", ""), ("npm audit fix", "blind .")])],
+        &[writes_project("fix").reads_with("--dry-run").examples(&[("npm audit", ""), ("npm audit fix", "unnamed in .")])],
     )
-    .valued("--audit-level --omit")
+    .value_options("--audit-level --omit")
     .writes_with("--fix"),
-    group("version", &[blind("*").examples(&[("npm version", ""), ("npm version patch", "blind .")])]),
+    group("version", &[writes_project("*").examples(&[("npm version", ""), ("npm version patch", "unnamed in .")])]),
     group(
         "pkg config",
         &[
             reads("get list ls").examples(&[("npm pkg get name", "")]),
-            blind("fix").examples(&[("npm pkg fix", "blind .")]),
-            code("set delete", runners::set_in_manifest)
+            writes_project("fix").examples(&[("npm pkg fix", "unnamed in .")]),
+            custom("set delete", runners::set_in_manifest)
                 .examples(&[("npm pkg set a=b", "write package.json"), ("npm config set a b", "unknown")]),
         ],
     ),
-    blind("pack").reads_with("--dry-run").examples(&[("npm pack --dry-run", "")]),
-    code("exec x dlx", runners::package)
-        .valued(RUNNER_OPTIONS)
+    writes_project("pack").reads_with("--dry-run").examples(&[("npm pack --dry-run", "")]),
+    custom("exec x dlx", runners::package)
+        .value_options(RUNNER_OPTIONS)
         .examples(&[("npm exec -- prettier -w a", "write a"), ("pnpm exec vitest", "unknown")]),
-    code("*", runners::script).examples(&[
+    custom("*", runners::script).examples(&[
         ("npm ci", "unknown"),
         ("yarn test", "unknown"),
         ("yarn prettier -w a", "unknown, write a"),
         ("pnpm run eslint --fix a", "unknown, write a"),
     ]),
-    code(".", runners::bare).examples(&[("yarn", "blind ."), ("npm", "")]),
+    custom(".", runners::bare).examples(&[("yarn", "unnamed in ."), ("npm", "")]),
 ];
 
 pub const ENTRIES: &[Entry] = &[
     group("npm", PACKAGES)
-        .valued("-w --workspace --registry --loglevel")
-        .folder("-C --prefix")
+        .value_options("-w --workspace --registry --loglevel")
+        .chdir_options("-C --prefix")
         .reads_with("-v"),
     group("pnpm yarn bun", PACKAGES)
-        .valued("-F --filter --registry")
-        .folder("-C --dir --cwd")
+        .value_options("-F --filter --registry")
+        .chdir_options("-C --dir --cwd")
         .reads_with("-v --frozen-lockfile --immutable")
         .unknown_with("-e -p --eval --print --frozen-lockfile --immutable"),
-    code("npx pnpx bunx corepack", runners::package)
-        .valued(RUNNER_OPTIONS)
+    custom("npx pnpx bunx corepack", runners::package)
+        .value_options(RUNNER_OPTIONS)
         .examples(&[
             ("npx -y prettier@3 --write a", "write a"),
             ("npx @biomejs/biome check", ""),
             ("npx -c 'rm a'", "remove a"),
             ("npx jest", "unknown"),
         ]),
-    code("node nodejs", runners::node).examples(&[
+    custom("node nodejs", runners::node).examples(&[
         ("node -v", ""),
         ("node --check a.js", ""),
         ("node a.js -v", "unknown"),
@@ -81,16 +81,16 @@ pub const ENTRIES: &[Entry] = &[
     group(
         "deno",
         &[
-            writes("fmt", Sources)
+            writes("fmt", OperandsOrProject)
                 .reads_with("--check")
                 .instead(ADD_CHECK)
-                .examples(&[("deno fmt", "blind .")]),
+                .examples(&[("deno fmt", "unnamed in .")]),
             reads("lint check info doc")
-                .to(Sources)
+                .target(OperandsOrProject)
                 .writes_with("--fix")
                 .instead(DROP_FIX)
                 .examples(&[("deno lint", "")]),
-            blind("add remove install init").examples(&[("deno add a", "blind .")]),
+            writes_project("add remove install init").examples(&[("deno add a", "unnamed in .")]),
             unknown(". *").examples(&[("deno test", "unknown")]),
         ],
     ),

@@ -16,7 +16,7 @@ mod toolchains;
 mod wrappers;
 
 use super::entry::Entry;
-use super::options::lists;
+use super::options::contains_word;
 
 /// Programs that are the listed ones wherever they lie.
 pub const BY_ANY_PATH: &str = "phasegate claude codex gemini copilot";
@@ -86,7 +86,7 @@ pub fn find(name: &str) -> Option<&'static Entry<'static>> {
     let places = (start..).map_while(|slot| INDEX[slot % SLOTS]);
     let mut entries = places.map(|(topic, row)| &TOPICS[usize::from(topic)][usize::from(row)]);
     entries
-        .find(|entry| lists(entry.names, name))
+        .find(|entry| contains_word(entry.names, name))
         .or_else(|| find(unversioned(name)?))
 }
 
@@ -95,7 +95,7 @@ fn unversioned(name: &str) -> Option<&str> {
     let bare = name
         .trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-'));
     (bare != name
-        && lists(
+        && contains_word(
             "python pypy pip perl ruby gcc g++ clang clang++ clang-format clang-tidy",
             bare,
         ))
@@ -107,7 +107,7 @@ pub fn is_code_tool(name: &str) -> bool {
     formatters::ENTRIES
         .iter()
         .chain(linters::ENTRIES)
-        .any(|entry| lists(entry.names, name))
+        .any(|entry| contains_word(entry.names, name))
 }
 
 /// The program that an npm package holds. `package` has no scope and no version.

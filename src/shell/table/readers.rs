@@ -1,7 +1,7 @@
 //! Programs that read, search and filter, and the options by which they write after all.
 
-use crate::shell::entry::Target::{After, Files, Nth};
-use crate::shell::entry::{Entry, code, reads, unknown, writes};
+use crate::shell::entry::Target::{Operand, Operands, OperandsAfter};
+use crate::shell::entry::{Entry, custom, reads, unknown, writes};
 use crate::shell::programs::{awk, edit, find, sed};
 
 pub const ENTRIES: &[Entry] = &[
@@ -24,25 +24,25 @@ pub const ENTRIES: &[Entry] = &[
     .examples(&[("ps aux | grep node", "")]),
     reads("jq gojq jaq gron ag ack tokei scc cloc").examples(&[("jq '.a > 1' package.json", "")]),
     reads("rg")
-        .valued("-e -g -r -t -T")
+        .value_options("-e -g -r -t -T")
         .unknown_with("--pre")
         .examples(&[("rg -o a -r b", ""), ("rg --pre x a", "unknown")]),
     reads("sort")
-        .valued("-k -t -S -T")
-        .outputs("-o --output")
+        .value_options("-k -t -S -T")
+        .output_options("-o --output")
         .unknown_with("--compress-program")
         .examples(&[("sort -to a", ""), ("sort -uo b a", "write b")]),
     reads("shuf iconv base64 less")
-        .valued("-f -t -n")
-        .outputs("-o --output")
+        .value_options("-f -t -n")
+        .output_options("-o --output")
         .examples(&[("iconv -f l1 -o b a", "write b")]),
-    reads("tree").valued("-I -L -P").outputs("-o").examples(&[("tree -L 2", ""), ("tree -o a", "write a")]),
-    reads("xmllint").long_only().outputs("-o -output --output").examples(&[("xmllint -noout a", "")]),
-    writes("uniq", Nth(1)).valued("-f -s -w").examples(&[("uniq -f 1 a", ""), ("uniq a b", "write b")]),
-    writes("xxd", Nth(1))
-        .valued("-c -g -l -s -o -n -len -cols -seek")
+    reads("tree").value_options("-I -L -P").output_options("-o").examples(&[("tree -L 2", ""), ("tree -o a", "write a")]),
+    reads("xmllint").long_only().output_options("-o -output --output").examples(&[("xmllint -noout a", "")]),
+    writes("uniq", Operand(1)).value_options("-f -s -w").examples(&[("uniq -f 1 a", ""), ("uniq a b", "write b")]),
+    writes("xxd", Operand(1))
+        .value_options("-c -g -l -s -o -n -len -cols -seek")
         .examples(&[("xxd -l 16 a", ""), ("xxd -r a b", "write b")]),
-    code("sed gsed", sed::run).examples(&[
+    custom("sed gsed", sed::run).examples(&[
         ("sed -n '/w x/p;s/a/w b/' a", ""),
         ("sed -Ei s/a/b/ a b", "write a, write b"),
         ("sed -i.bak -e 1d a", "write a, write a.bak"),
@@ -54,47 +54,47 @@ pub const ENTRIES: &[Entry] = &[
         ("sed 's/a/b/e' a", "unknown"),
         ("sed -f script a", "unknown"),
     ]),
-    code("awk gawk mawk nawk", awk::run).examples(&[
+    custom("awk gawk mawk nawk", awk::run).examples(&[
         ("awk '$1 > 2 { print ($2 > 3), \"a > b\" } /x|y/ || $3 > 1' a", ""),
         ("awk '{ if ($1 / 2 > 1) print; if ($2 > 1) n++ }' a", ""),
         ("awk '{ print > \"/dev/stderr\" }' a", ""),
         ("awk '{ print $1 >> \"b\" }' a", "write b"),
-        ("awk '{ print > $1 \".txt\" }' a", "blind anywhere"),
-        ("awk '{ print > \"src/\" $1 }' a", "blind src"),
+        ("awk '{ print > $1 \".txt\" }' a", "unnamed anywhere"),
+        ("awk '{ print > \"src/\" $1 }' a", "unnamed in src"),
         ("awk -v out=b '{ print > out }' a", "write b"),
         ("gawk -i inplace 1 n=1 a", "write a"),
         ("awk '{ system(\"ls\") }'", "unknown"),
         ("awk '{ print | \"sh\" }'", "unknown"),
     ]),
-    code("find gfind bfs", find::find).examples(&[
+    custom("find gfind bfs", find::find).examples(&[
         ("find . -name -delete -o -exec grep -l a {} +", ""),
-        ("find src -name '*.o' -delete", "blind src"),
+        ("find src -name '*.o' -delete", "unnamed in src"),
         ("find -L src -type f -delete", "remove src"),
-        ("find src -exec cp {} {}.bak \\;", "blind src"),
-        ("find src -exec sh -c 'rm \"$1\"' _ {} \\;", "blind src"),
+        ("find src -exec cp {} {}.bak \\;", "unnamed in src"),
+        ("find src -exec sh -c 'rm \"$1\"' _ {} \\;", "unnamed in src"),
         ("find . -fprint a", "write a"),
     ]),
-    code("fd fdfind", find::fd).examples(&[("fd -e rs -x wc -l", ""), ("fd -e o . src -X rm", "blind src")]),
-    code("yq", edit::yq).valued("-o -p -I --indent --from-file").examples(&[
+    custom("fd fdfind", find::fd).examples(&[("fd -e rs -x wc -l", ""), ("fd -e o . src -X rm", "unnamed in src")]),
+    custom("yq", edit::yq).value_options("-o -p -I --indent --from-file").examples(&[
         ("yq -o json .a a.yml", ""),
         ("yq -i .a=1 a.yml", "write a.yml"),
         ("yq eval .a=1 -i a.yml", "write a.yml"),
     ]),
-    code("perl ruby", edit::one_liner).examples(&[
+    custom("perl ruby", edit::one_liner).examples(&[
         ("perl -ne print a", "unknown"),
         ("perl -Mstrict -Ilib x.pl -i a", "unknown"),
         ("perl -0777 -pi.bak -e s/a/b/ a", "write a, write a.bak, unknown"),
         ("ruby -i -pe x a", "write a, unknown"),
     ]),
-    code("ed ex vi vim nvim nano emacs micro hx", edit::editor)
-        .valued("-c -S -u -i --cmd --eval -f -l")
+    custom("ed ex vi vim nvim nano emacs micro hx", edit::editor)
+        .value_options("-c -S -u -i --cmd --eval -f -l")
         .examples(&[("vim -es -c wq +1 a", "write a, unknown")]),
-    writes("sd", After(2)).valued("-f -n").reads_with("-p --preview").examples(&[
+    writes("sd", OperandsAfter(2)).value_options("-f -n").reads_with("-p --preview").examples(&[
         ("sd a b", ""),
         ("sd a b c", "write c"),
         ("sd -p a b c", ""),
     ]),
-    writes("dos2unix unix2dos", Files).reads_with("-i --info").examples(&[("dos2unix a", "write a")]),
-    unknown("pandoc dot").valued("-f -t -T").outputs("-o --output").examples(&[("dot -Tsvg -o a", "write a, unknown")]),
-    unknown("openssl").long_only().outputs("-out -keyout").examples(&[("openssl genrsa -out a", "write a, unknown")]),
+    writes("dos2unix unix2dos", Operands).reads_with("-i --info").examples(&[("dos2unix a", "write a")]),
+    unknown("pandoc dot").value_options("-f -t -T").output_options("-o --output").examples(&[("dot -Tsvg -o a", "write a, unknown")]),
+    unknown("openssl").long_only().output_options("-out -keyout").examples(&[("openssl genrsa -out a", "write a, unknown")]),
 ];

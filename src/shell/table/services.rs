@@ -1,7 +1,7 @@
 //! Programs that talk to a service, and the agent's own tools.
 
-use crate::shell::entry::Target::Here;
-use crate::shell::entry::{Entry, blind, code, group, reads, unknown, writes};
+use crate::shell::entry::Target::WorkingFolder;
+use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
 use crate::shell::programs::{agents, downloads, git};
 
 const DOWNLOAD_ELSEWHERE: &str = "Name the output, or download into a folder outside the project.";
@@ -13,49 +13,49 @@ pub const ENTRIES: &[Entry] = &[
             reads("lint")
                 .writes_with("--fix")
                 .instead("Run it without `--fix` to see the findings.")
-                .examples(&[("phasegate lint", ""), ("phasegate lint --fix", "blind .")]),
+                .examples(&[("phasegate lint", ""), ("phasegate lint --fix", "unnamed in .")]),
             reads("*").examples(&[("phasegate check", ""), ("target/debug/phasegate status", "")]),
         ],
     ),
-    code("curl", downloads::curl)
-        .valued(
+    custom("curl", downloads::curl)
+        .value_options(
             "-A -b -C -d -e -E -F -H -K -m -r -T -u -U -w -x -X -y -Y -z --data --data-raw --data-binary --json \
              --data-urlencode --header --request --user --max-time --connect-timeout --retry --write-out --output-dir \
              --config -o --output",
         )
-        .outputs("-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save")
+        .output_options("-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save")
         .instead(DOWNLOAD_ELSEWHERE)
         .examples(&[
             ("curl -sS -XPOST -d -o example.test", ""),
             ("curl -so /dev/null -D - example.test", ""),
             ("curl -fsSLo a example.test", "write a"),
             ("curl -O https://example.test/x/a?b", "write a"),
-            ("curl -OJ --output-dir src example.test/a", "blind src"),
+            ("curl -OJ --output-dir src example.test/a", "unnamed in src"),
             ("curl -K x", "unknown"),
         ]),
-    code("wget", downloads::wget)
-        .valued("-e -i -t -T -U -w -l -A -R -P --directory-prefix --header --post-data --user-agent")
-        .outputs("-O -o -a --output-document --output-file --append-output --save-cookies")
+    custom("wget", downloads::wget)
+        .value_options("-e -i -t -T -U -w -l -A -R -P --directory-prefix --header --post-data --user-agent")
+        .output_options("-O -o -a --output-document --output-file --append-output --save-cookies")
         .instead(DOWNLOAD_ELSEWHERE)
         .examples(&[
             ("wget -qO- example.test", ""),
             ("wget --spider example.test", ""),
             ("wget -O b example.test/a", "write b"),
             ("wget -P src example.test/a", "write src/a"),
-            ("wget -r example.test/a", "blind ."),
+            ("wget -r example.test/a", "unnamed in ."),
         ]),
-    group("gh", GH).valued("-R --repo"),
+    group("gh", GH).value_options("-R --repo"),
     group(
         "docker podman",
         &[reads("ps images logs inspect info version stats top port history diff")
             .examples(&[("docker ps -a", ""), ("docker run x", "unknown")])],
     )
-    .valued("-H -c --host --context"),
+    .value_options("-H -c --host --context"),
     group(
         "kubectl",
         &[reads("get describe logs explain top version").examples(&[("kubectl -n x get pods -o yaml", "")])],
     )
-    .valued("-n --namespace --context --kubeconfig"),
+    .value_options("-n --namespace --context --kubeconfig"),
     group(
         "brew apt apt-cache",
         &[reads("list info show search policy outdated").examples(&[("brew list", ""), ("apt install x", "unknown")])],
@@ -63,37 +63,37 @@ pub const ENTRIES: &[Entry] = &[
 ];
 
 const GH: &[Entry] = &[
-    code("copilot", agents::nested_agent).examples(&[("gh copilot /x", "unknown, prompt /x")]),
+    custom("copilot", agents::nested_agent).examples(&[("gh copilot /x", "unknown, prompt /x")]),
     reads("api status search auth label workflow secret variable cache project org ruleset browse version")
         .examples(&[("gh api repos/a/b", "")]),
     group(
         "pr issue",
         &[
-            blind("checkout co").instead("`gh pr diff` shows the change.").examples(&[("gh pr checkout 1", "blind .")]),
+            writes_project("checkout co").instead("`gh pr diff` shows the change.").examples(&[("gh pr checkout 1", "unnamed in .")]),
             reads("*")
                 .unknown_with("--delete-branch --checkout")
                 .examples(&[("gh pr view 1", ""), ("gh issue create -b 'rm a'", "")]),
             unknown("merge develop").examples(&[("gh pr merge -d", "unknown")]),
         ],
     )
-    .valued("-R --repo"),
+    .value_options("-R --repo"),
     group(
         "repo gist",
         &[
             reads("view list").examples(&[("gh repo view", "")]),
-            code("clone", git::create).examples(&[("gh repo clone a/b -- --depth 1", "tree b")]),
-            blind("sync").examples(&[("gh repo sync", "blind .")]),
+            custom("clone", git::create).examples(&[("gh repo clone a/b -- --depth 1", "tree b")]),
+            writes_project("sync").examples(&[("gh repo sync", "unnamed in .")]),
         ],
     ),
     group(
         "run release",
         &[
-            writes("download", Here)
-                .folder("-D --dir")
+            writes("download", WorkingFolder)
+                .chdir_options("-D --dir")
                 .instead(DOWNLOAD_ELSEWHERE)
-                .examples(&[("gh run download 1 -D src", "blind src")]),
+                .examples(&[("gh run download 1 -D src", "unnamed in src")]),
             reads("*").examples(&[("gh run view 1 --log", "")]),
         ],
     )
-    .valued("-R --repo"),
+    .value_options("-R --repo"),
 ];

@@ -3,20 +3,20 @@
 use super::formatters::ADD_CHECK;
 use super::linters::DROP_FIX;
 use crate::action::WriteScope::Tree;
-use crate::shell::entry::Target::{Each, Sources};
-use crate::shell::entry::{Entry, blind, group, reads, unknown, wraps, writes};
+use crate::shell::entry::Target::{EachOperand, OperandsOrProject};
+use crate::shell::entry::{Entry, group, reads, unknown, wraps, writes, writes_project};
 
 const ADD_DRY_RUN: &str = "Add `--dry-run` to see what it would change.";
 
 const CARGO: &[Entry] = &[
     reads("metadata tree search info version locate-project pkgid verify-project")
         .examples(&[("cargo tree -d", "")]),
-    blind("fmt")
-        .passes_on()
+    writes_project("fmt")
+        .forwards_options()
         .reads_with("--check")
         .instead(ADD_CHECK)
         .examples(&[
-            ("cargo +nightly fmt", "blind ."),
+            ("cargo +nightly fmt", "unnamed in ."),
             ("cargo fmt --all -- --check", ""),
         ]),
     unknown("clippy")
@@ -24,71 +24,75 @@ const CARGO: &[Entry] = &[
         .instead(DROP_FIX)
         .examples(&[
             ("cargo clippy", "unknown"),
-            ("cargo clippy --fix", "blind ."),
+            ("cargo clippy --fix", "unnamed in ."),
         ]),
-    blind("add remove rm update upgrade set-version")
+    writes_project("add remove rm update upgrade set-version")
         .reads_with("--dry-run -n")
         .instead(ADD_DRY_RUN)
-        .examples(&[("cargo add a", "blind ."), ("cargo update --dry-run", "")]),
-    blind("fix generate-lockfile vendor")
-        .examples(&[("cargo fix", "blind ."), ("cargo test", "unknown")]),
-    writes("new", Each(Tree))
-        .valued("--name --edition --vcs")
+        .examples(&[
+            ("cargo add a", "unnamed in ."),
+            ("cargo update --dry-run", ""),
+        ]),
+    writes_project("fix generate-lockfile vendor")
+        .examples(&[("cargo fix", "unnamed in ."), ("cargo test", "unknown")]),
+    writes("new", EachOperand(Tree))
+        .value_options("--name --edition --vcs")
         .examples(&[("cargo new --lib /x", "tree /x")]),
-    writes("init", Sources)
-        .valued("--name --edition --vcs")
-        .examples(&[("cargo init", "blind .")]),
+    writes("init", OperandsOrProject)
+        .value_options("--name --edition --vcs")
+        .examples(&[("cargo init", "unnamed in .")]),
     group(
         "insta",
-        &[blind("accept approve review").examples(&[("cargo insta accept", "blind .")])],
+        &[writes_project("accept approve review")
+            .examples(&[("cargo insta accept", "unnamed in .")])],
     ),
 ];
 
 const GO: &[Entry] = &[
     reads("version list doc vet").examples(&[("go vet ./...", "")]),
     reads("env").unknown_with("-w -u").examples(&[("go env GOPATH", "")]),
-    blind("fmt fix get")
+    writes_project("fmt fix get")
         .long_only()
         .reads_with("-n -diff")
         .instead("`gofmt -d` shows what formatting would change, and `go list -m -u all` what could be updated.")
-        .examples(&[("go fmt ./...", "blind .")]),
+        .examples(&[("go fmt ./...", "unnamed in .")]),
     unknown("build")
         .long_only()
-        .outputs("-o")
+        .output_options("-o")
         .examples(&[("go build -o a .", "write a, unknown"), ("go test", "unknown")]),
     group(
         "mod work",
         &[
             reads("graph why verify").examples(&[("go mod graph", "")]),
-            blind("tidy init edit vendor use sync")
+            writes_project("tidy init edit vendor use sync")
                 .long_only()
                 .reads_with("-diff -print -json")
                 .instead("`go mod tidy -diff` shows what would change.")
-                .examples(&[("go mod tidy", "blind ."), ("go mod tidy -diff", "")]),
+                .examples(&[("go mod tidy", "unnamed in ."), ("go mod tidy -diff", "")]),
         ],
     ),
 ];
 
 pub const ENTRIES: &[Entry] = &[
     group("cargo", CARGO)
-        .valued("-Z --config --color --explain")
-        .folder("-C"),
+        .value_options("-Z --config --color --explain")
+        .chdir_options("-C"),
     group(
         "rustup",
         &[
-            wraps("run", 1).examples(&[("rustup run nightly cargo fmt", "blind .")]),
+            wraps("run", 1).examples(&[("rustup run nightly cargo fmt", "unnamed in .")]),
             reads("show which").examples(&[("rustup show", "")]),
         ],
     ),
-    group("go", GO).folder("-C"),
+    group("go", GO).chdir_options("-C"),
     unknown("rustc")
-        .valued("-C -L -l -A -W -D -Z")
-        .outputs("-o")
+        .value_options("-C -L -l -A -W -D -Z")
+        .output_options("-o")
         .reads_with("-V --version --explain --print")
         .examples(&[("rustc -vV", ""), ("rustc a.rs -o b", "write b, unknown")]),
     unknown("cc c++ gcc g++ clang clang++")
         .long_only()
-        .outputs("-o")
+        .output_options("-o")
         .reads_with("-fsyntax-only -E")
         .examples(&[
             ("gcc -Wconversion a.c -o b", "write b, unknown"),
@@ -97,53 +101,57 @@ pub const ENTRIES: &[Entry] = &[
     group(
         "bundle",
         &[
-            wraps("exec", 0).examples(&[("bundle exec rubocop -a", "blind .")]),
+            wraps("exec", 0).examples(&[("bundle exec rubocop -a", "unnamed in .")]),
             reads("list show info check outdated").examples(&[("bundle list", "")]),
-            blind("add remove update lock init").examples(&[("bundle add a", "blind .")]),
+            writes_project("add remove update lock init")
+                .examples(&[("bundle add a", "unnamed in .")]),
         ],
     ),
     group(
         "composer",
         &[
             reads("show outdated why validate licenses").examples(&[("composer show", "")]),
-            blind("require remove update init")
+            writes_project("require remove update init")
                 .reads_with("--dry-run")
                 .instead(ADD_DRY_RUN)
-                .examples(&[("composer require a", "blind .")]),
+                .examples(&[("composer require a", "unnamed in .")]),
         ],
     ),
     group(
         "dotnet",
         &[
-            blind("format")
+            writes_project("format")
                 .reads_with("--verify-no-changes")
                 .instead("Add `--verify-no-changes` to see what it would change.")
-                .examples(&[("dotnet format", "blind .")]),
-            blind("add remove new").examples(&[("dotnet add package a", "blind .")]),
+                .examples(&[("dotnet format", "unnamed in .")]),
+            writes_project("add remove new").examples(&[("dotnet add package a", "unnamed in .")]),
         ],
     ),
     group(
         "mix dart zig gleam",
-        &[writes("format fmt", Sources)
-            .valued("-o --output -l")
+        &[writes("format fmt", OperandsOrProject)
+            .value_options("-o --output -l")
             .reads_with("--check --check-formatted --dry-run -o=none --output=none")
             .instead("Use its check mode to see what it would change.")
-            .examples(&[("mix format", "blind ."), ("dart format -o none .", "")])],
+            .examples(&[
+                ("mix format", "unnamed in ."),
+                ("dart format -o none .", ""),
+            ])],
     ),
     group(
         "terraform tofu",
         &[
-            writes("fmt", Sources)
+            writes("fmt", OperandsOrProject)
                 .long_only()
                 .reads_with("-check -write=false")
                 .instead("Add `-check` to see what it would change.")
                 .examples(&[
-                    ("terraform fmt -recursive", "blind ."),
+                    ("terraform fmt -recursive", "unnamed in ."),
                     ("terraform fmt -check", ""),
                 ]),
             reads("validate show output version").examples(&[("terraform validate", "")]),
         ],
     )
     .long_only()
-    .folder("-chdir"),
+    .chdir_options("-chdir"),
 ];

@@ -1,14 +1,14 @@
 //! Programs that run another.
 
-use crate::shell::entry::{Entry, code, group, reads, wraps};
+use crate::shell::entry::{Entry, custom, group, reads, wraps};
 use crate::shell::programs::{agents, find, wrappers};
 
 pub const ENTRIES: &[Entry] = &[
-    code("sh bash dash zsh ksh ash", wrappers::shell).examples(&[
+    custom("sh bash dash zsh ksh ash", wrappers::shell).examples(&[
         ("bash -euo pipefail -c 'rm a'", "remove a"),
         ("bash +x -lc 'rm \"$1\"' _ a", "remove a"),
         ("sh <<EOF\nrm a\nEOF", "remove a"),
-        ("f=a; sh -c 'rm $f'", "blind anywhere"),
+        ("f=a; sh -c 'rm $f'", "unnamed anywhere"),
         ("f=a sh -c 'rm $f'", "remove a"),
         ("bash -n x.sh", ""),
         ("bash x.sh", "unknown"),
@@ -21,71 +21,74 @@ pub const ENTRIES: &[Entry] = &[
         ("bash -c 'exec zsh'", "unknown, interactive"),
         ("ls | bash < /dev/tty", "unknown, interactive"),
     ]),
-    code("fish csh tcsh", wrappers::foreign_shell)
-        .valued("-c --command")
+    custom("fish csh tcsh", wrappers::foreign_shell)
+        .value_options("-c --command")
         .examples(&[
             ("fish -l", "unknown, interactive"),
             ("fish -c ls", "unknown"),
         ]),
-    code("env cross-env", wrappers::env).examples(&[
+    custom("env cross-env", wrappers::env).examples(&[
         ("env | sort", ""),
         ("env -u X f=a sh -c 'rm $f'", "remove a"),
         ("env -C src - rm a", "remove src/a"),
         ("env -S 'rm -f' a", "remove a"),
     ]),
-    code("sudo doas", wrappers::sudo)
-        .valued("-u -g -h -p -C -U -r -t -T --user --group")
-        .folder("-D --chdir")
+    custom("sudo doas", wrappers::sudo)
+        .value_options("-u -g -h -p -C -U -r -t -T --user --group")
+        .chdir_options("-D --chdir")
         .examples(&[
             ("sudo -u me A=1 rm a", "remove a"),
             ("sudo -l", ""),
             ("sudo -s", "unknown, interactive"),
         ]),
-    code("time", wrappers::time)
-        .valued("-f --format")
-        .outputs("-o --output")
+    custom("time", wrappers::time)
+        .value_options("-f --format")
+        .output_options("-o --output")
         .examples(&[
             ("time A=1 rm a", "remove a"),
             ("f() { rm a; }; time f", "remove a"),
             ("/usr/bin/time -o a ls", "write a"),
         ]),
-    code("nohup setsid", wrappers::detached).examples(&[("nohup rm a", "remove a, detach")]),
-    code("xargs", find::xargs).examples(&[
+    custom("nohup setsid", wrappers::detached).examples(&[("nohup rm a", "remove a, detach")]),
+    custom("xargs", find::xargs).examples(&[
         ("ls | xargs -n 1 wc -l", ""),
-        ("ls | xargs rm", "blind anywhere"),
+        ("ls | xargs rm", "unnamed anywhere"),
         ("echo a b | xargs rm", "remove a, remove b"),
-        ("find src -print0 | xargs -0 -I% mv % %.old", "blind src"),
+        (
+            "find src -print0 | xargs -0 -I% mv % %.old",
+            "unnamed in src",
+        ),
     ]),
-    code("watch", wrappers::watch)
-        .valued("-n --interval")
+    custom("watch", wrappers::watch)
+        .value_options("-n --interval")
         .examples(&[("watch -n 1 'rm a'", "remove a")]),
-    code("flock", wrappers::flock)
-        .valued("-w -E --timeout")
+    custom("flock", wrappers::flock)
+        .value_options("-w -E --timeout")
         .examples(&[
             ("flock /x rm a", "write /x, remove a"),
             ("flock 9 -c 'rm a'", "remove a"),
         ]),
-    code("su runuser script", wrappers::with_line)
-        .valued("-c --command -s --shell")
+    custom("su runuser script", wrappers::with_line)
+        .value_options("-c --command -s --shell")
         .examples(&[
             ("script -qc 'rm a' /dev/null", "remove a, unknown"),
             ("script -q /dev/null", "unknown, interactive"),
             ("script -q /dev/null ls", "unknown"),
             ("su - me", "unknown, interactive"),
         ]),
-    code("tmux screen at batch crontab systemd-run", agents::deferred).examples(&[(
+    custom("tmux screen at batch crontab systemd-run", agents::deferred).examples(&[(
         "tmux send-keys /x",
         "unknown, prompt send-keys, prompt /x, detach",
     )]),
     wraps("timeout gtimeout", 1)
-        .valued("-k -s --kill-after --signal")
+        .value_options("-k -s --kill-after --signal")
         .examples(&[("timeout -s KILL 5 rm a", "remove a")]),
     wraps("taskset chrt", 1).examples(&[("taskset -c 0 rm a", "remove a")]),
     wraps("nice ionice", 0)
-        .valued("-n -c --adjustment")
+        .value_options("-n -c --adjustment")
         .examples(&[("nice -n 5 rm a", "remove a")]),
     wraps("stdbuf", 0)
-        .valued("-i -o -e")
+        .value_options("-i -o -e")
         .examples(&[("stdbuf -oL rm a", "remove a")]),
     wraps(
         "busybox toybox chronic unbuffer caffeinate fakeroot shx noglob",
@@ -93,14 +96,14 @@ pub const ENTRIES: &[Entry] = &[
     )
     .examples(&[("busybox rm a", "remove a")]),
     wraps("xvfb-run", 0)
-        .valued("-n -s")
+        .value_options("-n -s")
         .examples(&[("xvfb-run -a rm a", "remove a")]),
     wraps("dotenv", 0)
-        .valued("-e -v")
+        .value_options("-e -v")
         .examples(&[("dotenv -e .env -- rm a", "remove a")]),
     wraps("strace ltrace", 0)
-        .valued("-e -p -s -u -E -P")
-        .outputs("-o --output")
+        .value_options("-e -p -s -u -E -P")
+        .output_options("-o --output")
         .examples(&[("strace -f -e trace=file -o a ls", "write a")]),
     group(
         "direnv",
@@ -109,7 +112,7 @@ pub const ENTRIES: &[Entry] = &[
     group(
         "mise asdf",
         &[
-            code("exec x", wrappers::after_dashes)
+            custom("exec x", wrappers::after_dashes)
                 .examples(&[("mise exec node@22 -- rm a", "remove a")]),
             reads("ls list current which where").examples(&[("mise ls", "")]),
         ],

@@ -51,9 +51,9 @@ fn nesting_is_read_up_to_its_limit_on_a_small_stack() {
 #[test]
 fn large_expansions_become_unknown() {
     Project::new().check(&[
-        ("touch src/{1..999999999}", "blind src"),
-        (&format!("rm {}", "{a,b}".repeat(40)), "blind anywhere"),
-        ("for i in {1..100}; do touch src/$i; done", "blind src"),
+        ("touch src/{1..999999999}", "unnamed in src"),
+        (&format!("rm {}", "{a,b}".repeat(40)), "unnamed anywhere"),
+        ("for i in {1..100}; do touch src/$i; done", "unnamed in src"),
     ]);
 }
 

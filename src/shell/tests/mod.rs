@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::parameter::TEMPORARY;
+use super::parameter::TMPDIR;
 use super::{Context, Program, TooComplex, read};
 use crate::action::{Action, WriteScope};
 use crate::base::paths;
@@ -59,7 +59,7 @@ impl Project {
         )
     }
 
-    /// All but the commands, as in `write a, blind src, unknown`.
+    /// All but the commands, as in `write a, unnamed in src, unknown`.
     fn effects(&self, line: &str) -> String {
         let mut effects: Vec<String> = self
             .read(line)
@@ -93,8 +93,8 @@ impl Project {
             Action::UnnamedWrite {
                 within: Some(folder),
                 ..
-            } => format!("blind {}", self.show(folder)),
-            Action::UnnamedWrite { within: None, .. } => "blind anywhere".to_owned(),
+            } => format!("unnamed in {}", self.show(folder)),
+            Action::UnnamedWrite { within: None, .. } => "unnamed anywhere".to_owned(),
             Action::Unknown { .. } => "unknown".to_owned(),
             Action::Patch { cwd, .. } => format!("patch in {}", self.show(cwd)),
             Action::InteractiveShell { .. } => "interactive".to_owned(),
@@ -112,7 +112,7 @@ impl Project {
             None => path
                 .to_string_lossy()
                 .trim_start_matches("/private")
-                .replace(TEMPORARY, "$TMPDIR")
+                .replace(TMPDIR, "$TMPDIR")
                 .replace(HOME, "~"),
         }
     }

@@ -19,8 +19,8 @@ fn an_entry_describes_a_new_program() {
     let entry = "name = 'tidy'\neffect = 'writes_operands'\nvalue_options = ['-c']\noutput_options = ['--log']\n\
                  read_options = ['--check']";
     project(entry).check(&[
-        ("tidy -c x a src", "write a, blind src"),
-        ("tidy", "blind ."),
+        ("tidy -c x a src", "write a, unnamed in src"),
+        ("tidy", "unnamed in ."),
         ("tidy --check --log b a", "write b"),
         ("uv run python -m tidy a", "write a"),
     ]);
@@ -29,7 +29,7 @@ fn an_entry_describes_a_new_program() {
 #[test]
 fn an_entry_takes_over_only_its_subcommand() {
     project("name = 'cargo test'\neffect = 'reads'")
-        .check(&[("cargo test -q", ""), ("cargo fmt", "blind .")]);
+        .check(&[("cargo test -q", ""), ("cargo fmt", "unnamed in .")]);
 }
 
 #[test]

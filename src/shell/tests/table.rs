@@ -1,10 +1,10 @@
 use super::Project;
-use crate::shell::entry::{Does, Entry};
+use crate::shell::entry::{Behavior, Entry};
 use crate::shell::table::{GIT_SUBCOMMANDS, TOPICS, find};
 
 fn with_subcommands(entries: &'static [Entry<'static>]) -> Vec<&'static Entry<'static>> {
     let below = |entry: &'static Entry| {
-        if let Does::Choose(entries) = entry.does {
+        if let Behavior::Subcommands(entries) = entry.behavior {
             with_subcommands(entries)
         } else {
             vec![]
@@ -39,7 +39,7 @@ fn every_example_holds() {
 fn every_row_has_an_example_that_names_it() {
     for entry in rows()
         .into_iter()
-        .filter(|entry| !matches!(entry.does, Does::Choose(_)))
+        .filter(|entry| !matches!(entry.behavior, Behavior::Subcommands(_)))
     {
         let names = |line: &str| {
             entry

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::glob::MAX_ENTRIES;
-use super::parameter::TEMPORARY;
+use super::parameter::TMPDIR;
 use crate::base::paths;
 
 /// Files that mark the top of a package, which a tool run below it may change.
@@ -21,14 +21,14 @@ const MANIFESTS: [&str; 6] = [
 const MAX_LINKS: usize = 64;
 
 #[derive(Default)]
-pub struct Disk {
+pub struct FileSystem {
     /// Each new symlink, and the resolved path that it leads to.
     links: BTreeMap<PathBuf, PathBuf>,
     folders: BTreeSet<PathBuf>,
     entries_seen: usize,
 }
 
-impl Disk {
+impl FileSystem {
     /// Whether there was room to note it.
     pub fn link(&mut self, link: PathBuf, target: PathBuf) -> bool {
         let has_room = self.links.len() < MAX_LINKS;
@@ -47,7 +47,7 @@ impl Disk {
     pub fn is_folder(&self, path: &Path) -> bool {
         let next = self.folders.range(path.to_owned()..).next();
         next.is_some_and(|made| made.starts_with(path))
-            || path == Path::new(TEMPORARY)
+            || path == Path::new(TMPDIR)
             || path.is_dir()
     }
 

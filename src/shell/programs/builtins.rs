@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::call::Call;
-use super::options::{Options, lists};
-use super::reader::{Outcome, Reader, Status};
-use super::scope::{self, Folders};
-use super::simple::Assignment;
-use super::syntax::{self, Word};
-use super::value::Value;
+use crate::shell::dispatch::Call;
+use crate::shell::options::{Options, contains_word};
+use crate::shell::reader::{Outcome, Reader, Status};
+use crate::shell::scope::{self, Folders};
+use crate::shell::simple_command::Assignment;
+use crate::shell::syntax::{self, Word};
+use crate::shell::value::Value;
 
 pub const DECLARATIONS: &str = "export declare typeset local readonly";
 
@@ -19,15 +19,17 @@ pub fn cd(reader: &mut Reader, call: &Call) -> Outcome {
         .map(|target| (*target).clone());
     let target = target.unwrap_or_else(|| reader.home());
     let before = reader.scope.cwd.clone();
-    let after: Folders = match reader.matches(&target, 1).as_slice() {
+    let after: Folders = match reader.glob_matches(&target, 1).as_slice() {
         [target] if target.is("-") => reader.scope.previous.clone(),
-        [target] if !target.text.starts_with('+') => reader.places(target, true).into(),
+        [target] if !target.text.starts_with('+') => reader.resolve_all(target, true).into(),
         _ => Folders::default(),
     };
     if call.name == "pushd" {
         Rc::make_mut(&mut reader.scope.pushed).push(before.clone());
     }
-    let is_there = after.iter().all(|folder| reader.disk.is_folder(folder));
+    let is_there = after
+        .iter()
+        .all(|folder| reader.file_system.is_folder(folder));
     // A failed `cd` leaves the shell where it was, and a `;` carries on from there.
     reader.scope.cwd = if is_there {
         after.clone()
@@ -80,9 +82,11 @@ pub fn read(reader: &mut Reader, call: &Call) -> Outcome {
         .chain(options.values("-a"))
         .for_each(|name| reader.scope.forget(&name.text));
     // Each line of `find x` is a path below x.
-    let paths = reader
-        .input()
-        .filter(|input| input.gap.is_some_and(|gap| gap.bounded));
+    let paths = reader.input().filter(|input| {
+        input
+            .unknown_part
+            .is_some_and(|unknown_part| unknown_part.bounded)
+    });
     if let (Some(path), [name]) = (paths, options.operands.as_slice()) {
         reader.scope.set(&name.text, vec![path]);
     }
@@ -129,7 +133,7 @@ pub fn trap(reader: &mut Reader, call: &Call) -> Outcome {
     if let [handler, _, ..] = Options::leading(call.args, "").rest
         && !handler.is("-")
     {
-        reader.apart(|reader| reader.evaluate(handler, "trap"));
+        reader.in_child_process(|reader| reader.evaluate(handler, "trap"));
     }
     Outcome::SUCCESS
 }
@@ -156,7 +160,7 @@ impl Reader<'_> {
     /// `export a=$b` and its like, whose assignments are not split into words. `None` for any other command.
     pub fn declaration(&mut self, words: &[Word]) -> Option<Outcome> {
         let (first, words) = words.split_first()?;
-        let verb = syntax::bare_text(first).filter(|verb| lists(DECLARATIONS, verb))?;
+        let verb = syntax::bare_text(first).filter(|verb| contains_word(DECLARATIONS, verb))?;
         let (mut flags, mut shown) = (String::new(), Vec::new());
         for word in words {
             if let Some(assignment) = Assignment::of(word) {
@@ -196,7 +200,7 @@ impl Reader<'_> {
         if let Some(frame) = self
             .frames
             .last_mut()
-            .filter(|_| !lists("export readonly", verb))
+            .filter(|_| !contains_word("export readonly", verb))
         {
             frame
                 .hidden

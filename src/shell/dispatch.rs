@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::entry::{Does, Entry, Target};
-use super::options::{Grammar, Options, lists};
+use super::entry::{Behavior, Entry, Target};
+use super::options::{Grammar, Options, contains_word};
 use super::reader::{Outcome, Reader};
 use super::table;
 use super::value::Value;
@@ -22,7 +22,10 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn options(&self) -> Options<'a> {
-        self.read_options(matches!(self.entry.does, Does::Wrap(_) | Does::Choose(_)))
+        self.read_options(matches!(
+            self.entry.behavior,
+            Behavior::Wrap(_) | Behavior::Subcommands(_)
+        ))
     }
 
     /// The options before the first operand.
@@ -32,16 +35,16 @@ impl<'a> Call<'a> {
 
     fn read_options(&self, in_order: bool) -> Options<'a> {
         let entry = self.entry;
-        let valued = [
-            entry.valued,
-            entry.outputs,
-            entry.output_folders,
-            entry.folder,
+        let value_options = [
+            entry.value_options,
+            entry.output_options,
+            entry.output_folder_options,
+            entry.chdir_options,
         ];
         Options::read(
             self.args,
             Grammar {
-                valued: &valued,
+                value_options: &value_options,
                 long_only: entry.long_only,
                 in_order,
                 attached: "",
@@ -58,7 +61,7 @@ impl<'a> Call<'a> {
 impl Reader<'_> {
     /// Runs a command on behalf of a wrapper.
     pub fn spawn(&mut self, argv: &[Value]) -> Outcome {
-        self.apart(|reader| reader.nested(|reader| reader.call(argv)))
+        self.in_child_process(|reader| reader.nested(|reader| reader.call(argv)))
     }
 
     pub fn call(&mut self, argv: &[Value]) -> Outcome {
@@ -73,7 +76,8 @@ impl Reader<'_> {
             .rsplit_once('/')
             .unwrap_or(("bin", &program.text));
         if program.glob.is_some()
-            || program.gap.is_some() && (name == program.text || name.contains(['$', '`', '{']))
+            || program.unknown_part.is_some()
+                && (name == program.text || name.contains(['$', '`', '{']))
         {
             self.command(&program.text, args);
             return self.unknown(&program.text);
@@ -98,11 +102,12 @@ impl Reader<'_> {
                 })
             });
         }
-        let is_installed = lists(
+        let is_installed = contains_word(
             PROGRAM_FOLDERS,
             folder.rsplit('/').next().unwrap_or_default(),
         );
-        let entry = table::find(name).filter(|_| is_installed || lists(table::BY_ANY_PATH, name));
+        let entry =
+            table::find(name).filter(|_| is_installed || contains_word(table::BY_ANY_PATH, name));
         self.command(
             name,
             entry.map_or(args, |entry| without_globals(entry, args)),
@@ -112,7 +117,7 @@ impl Reader<'_> {
         };
         if name != program.text
             && !Path::new(&program.text).has_root()
-            && !lists(table::BY_ANY_PATH, name)
+            && !contains_word(table::BY_ANY_PATH, name)
         {
             self.unknown(&program.text);
         }
@@ -122,21 +127,22 @@ impl Reader<'_> {
     pub fn apply(&mut self, call: &Call) -> Outcome {
         let entry = call.entry;
         // To a shell, `-h` is no call for help.
-        let has_short_help = !matches!(entry.does, Does::Code(_)) || call.name.starts_with("git ");
+        let has_short_help =
+            !matches!(entry.behavior, Behavior::Custom(_)) || call.name.starts_with("git ");
         if matches!(call.args, [only] if only.is("--help") || only.is("--version") || has_short_help && only.is("-h"))
         {
             return Outcome::SUCCESS;
         }
-        if let Does::Code(code) = entry.does {
+        if let Behavior::Custom(code) = entry.behavior {
             return code(self, call);
         }
-        let args = if matches!(entry.does, Does::Choose(_)) {
+        let args = if matches!(entry.behavior, Behavior::Subcommands(_)) {
             without_toolchain(call.args)
         } else {
             call.args
         };
         let options = Call { args, ..*call }.options();
-        if !options.has(entry.folder) {
+        if !options.has(entry.chdir_options) {
             return self.act(call, &options);
         }
         self.in_folder(call, &options, |reader| reader.act(call, &options))
@@ -149,9 +155,9 @@ impl Reader<'_> {
         options: &Options,
         run: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
-        self.apart(|reader| {
+        self.in_child_process(|reader| {
             options
-                .values(call.entry.folder)
+                .values(call.entry.chdir_options)
                 .for_each(|folder| reader.enter_folder(folder));
             run(reader)
         })
@@ -161,41 +167,45 @@ impl Reader<'_> {
         let entry = call.entry;
         let passed = options
             .before_dashes
-            .filter(|_| entry.passes_on)
+            .filter(|_| entry.forwards_options)
             .map(|_| Options::anywhere(options.rest, ""));
         let has = |names: &str| {
             options.has(names) || passed.as_ref().is_some_and(|passed| passed.has(names))
         };
-        self.outputs(call, options);
+        self.write_outputs(call, options);
         if has(entry.unknown_with) {
             self.unknown(call.name);
         }
-        match entry.does {
+        match entry.behavior {
             _ if has(entry.reads_with) => Outcome::EITHER,
-            Does::Unknown if !has(entry.writes_with) => self.unknown(call.name),
-            Does::Wrap(after) => self.spawn(options.rest.get(after..).unwrap_or_default()),
-            Does::Choose(subcommands) if !has(entry.writes_with) => {
+            Behavior::Unknown if !has(entry.writes_with) => self.unknown(call.name),
+            Behavior::Wrap(after) => self.spawn(options.rest.get(after..).unwrap_or_default()),
+            Behavior::Subcommands(subcommands) if !has(entry.writes_with) => {
                 self.choose(call, subcommands, options.rest)
             }
-            Does::Read if !has(entry.writes_with) => Outcome::EITHER,
+            Behavior::Read if !has(entry.writes_with) => Outcome::EITHER,
             _ => self.write_targets(call, options),
         }
     }
 
-    pub fn outputs(&mut self, call: &Call, options: &Options) {
+    pub fn write_outputs(&mut self, call: &Call, options: &Options) {
         for file in options
-            .values(call.entry.outputs)
+            .values(call.entry.output_options)
             .filter(|file| !file.is("-"))
         {
             self.write(call.name, file, WriteScope::File);
         }
-        for folder in options.values(call.entry.output_folders) {
+        for folder in options.values(call.entry.output_folder_options) {
             self.write(call.name, folder, WriteScope::Tree);
         }
     }
 
     pub fn choose(&mut self, call: &Call, subcommands: &[Entry], rest: &[Value]) -> Outcome {
-        let find = |word: &str| subcommands.iter().find(|entry| lists(entry.names, word));
+        let find = |word: &str| {
+            subcommands
+                .iter()
+                .find(|entry| contains_word(entry.names, word))
+        };
         let (word, args) = rest
             .split_first()
             .map_or((".", rest), |(word, args)| (&word.text, args));
@@ -204,7 +214,7 @@ impl Reader<'_> {
         } else {
             format!("{} {word}", call.name)
         };
-        let is_known = rest.first().is_none_or(|word| word.gap.is_none());
+        let is_known = rest.first().is_none_or(|word| word.unknown_part.is_none());
         match find(word)
             .or_else(|| find("*").filter(|_| !rest.is_empty()))
             .filter(|_| is_known)
@@ -223,23 +233,25 @@ impl Reader<'_> {
         let files = || options.operands.iter().filter(|operand| !operand.is("-"));
         match call.entry.target {
             Target::Project => {
-                return self.blind_in_project(call.name, call.entry.instead, call.args);
+                return self.unnamed_write_in_project(call.name, call.entry.instead, call.args);
             }
-            Target::Sources if options.operands.is_empty() => {
-                return self.blind_in_project(call.name, call.entry.instead, call.args);
+            Target::OperandsOrProject if options.operands.is_empty() => {
+                return self.unnamed_write_in_project(call.name, call.entry.instead, call.args);
             }
-            Target::Sources | Target::Files => {
+            Target::OperandsOrProject | Target::Operands => {
                 files().for_each(|file| self.write_sources(call, file))
             }
-            Target::Each(reach) => options
+            Target::EachOperand(reach) => options
                 .operands
                 .iter()
                 .for_each(|file| self.write(call.name, file, reach)),
-            Target::After(count) => files()
+            Target::OperandsAfter(count) => files()
                 .skip(count)
                 .for_each(|file| self.write(call.name, file, WriteScope::File)),
-            Target::Here => self.blind_below(call.name, call.entry.instead, &Value::known(".")),
-            Target::Nth(place) => {
+            Target::WorkingFolder => {
+                self.unnamed_write_below(call.name, call.entry.instead, &Value::known("."))
+            }
+            Target::Operand(place) => {
                 let file = options.operands.get(place).filter(|file| !file.is("-"));
                 file.iter()
                     .for_each(|file| self.write(call.name, file, WriteScope::File));
@@ -258,10 +270,10 @@ impl Reader<'_> {
             .min();
         if let Some(at) = pattern.filter(|_| source.glob.is_none()) {
             let mut files = Value::known(&source.text[..at]);
-            files.push(&Value::some_name(&source.text[at..]));
-            self.blind_below(call.name, call.entry.instead, &files);
+            files.push(&Value::unknown_name(&source.text[at..]));
+            self.unnamed_write_below(call.name, call.entry.instead, &files);
         } else if self.is_folder(source) {
-            self.blind_below(call.name, call.entry.instead, source);
+            self.unnamed_write_below(call.name, call.entry.instead, source);
         } else {
             self.write_all(call.name, source);
         }
@@ -270,7 +282,7 @@ impl Reader<'_> {
 
 /// The arguments from the subcommand on, for a program that has subcommands.
 fn without_globals<'a>(entry: &'a Entry, args: &'a [Value]) -> &'a [Value] {
-    if !matches!(entry.does, Does::Choose(_)) && entry.names != "git" {
+    if !matches!(entry.behavior, Behavior::Subcommands(_)) && entry.names != "git" {
         return args;
     }
     let rest = Call {

@@ -26,7 +26,7 @@ impl Reader<'_> {
                 Outcome::EITHER
             }
             Node::Background(inner) => {
-                self.apart(|reader| reader.run(inner));
+                self.in_child_process(|reader| reader.run(inner));
                 self.detach()
             }
             Node::Subshell(inner) => self.subshell(inner),
@@ -51,7 +51,7 @@ impl Reader<'_> {
     }
 
     pub fn subshell(&mut self, node: &Node) -> Outcome {
-        self.apart(|reader| reader.nested(|reader| reader.run(node)))
+        self.in_child_process(|reader| reader.nested(|reader| reader.run(node)))
     }
 
     fn sequence(&mut self, nodes: &[Node]) -> Outcome {
@@ -116,7 +116,7 @@ impl Reader<'_> {
     fn pipeline(&mut self, stages: &[Node]) -> Outcome {
         let mut output = None;
         for (index, stage) in stages.iter().enumerate() {
-            let outcome = self.apart(|reader| {
+            let outcome = self.in_child_process(|reader| {
                 if index > 0 {
                     reader.stdin = Stdin::piped(output.take());
                 }
@@ -156,7 +156,7 @@ impl Reader<'_> {
         };
         let items: Vec<Value> = items
             .iter()
-            .flat_map(|item| self.matches(item, MAX_ROUNDS))
+            .flat_map(|item| self.glob_matches(item, MAX_ROUNDS))
             .collect();
         if items.is_empty() || items.len() > MAX_ROUNDS || !self.budget.is_ample() {
             let are_names = items.iter().all(|item| {
@@ -167,7 +167,7 @@ impl Reader<'_> {
             self.scope.set(
                 name,
                 vec![if are_names {
-                    Value::some_name(written)
+                    Value::unknown_name(written)
                 } else {
                     Value::unknown(written)
                 }],
@@ -175,7 +175,7 @@ impl Reader<'_> {
             return self.repeat(body);
         }
         for item in items {
-            let is_one = item.gap.is_none();
+            let is_one = item.unknown_part.is_none();
             self.scope.set(name, vec![item]);
             if is_one {
                 self.jumping(body)
@@ -202,15 +202,15 @@ impl Reader<'_> {
     /// Runs a body that `break`, `continue` or `return` may cut short.
     fn jumping(&mut self, body: &Node) -> Outcome {
         let outcome = self.run(body);
-        let Some(jumped) = &self.jumped else {
+        let Some(early_exits) = &self.early_exits else {
             return outcome;
         };
-        self.scope.merge(jumped);
+        self.scope.merge(early_exits);
         Outcome::EITHER
     }
 
     pub fn jump(&mut self) -> Outcome {
-        self.jumped = merged(self.jumped.take(), Some(self.scope.clone()));
+        self.early_exits = merged(self.early_exits.take(), Some(self.scope.clone()));
         Status::Leaves.into()
     }
 
@@ -230,7 +230,7 @@ impl Reader<'_> {
             function,
             hidden: Vec::new(),
         });
-        let (outer, jumped) = (self.scope.arguments.clone(), self.jumped.take());
+        let (outer, early_exits) = (self.scope.arguments.clone(), self.early_exits.take());
         let mut outcome = Outcome::EITHER;
         for (_, body) in bodies {
             self.scope.arguments = self
@@ -239,7 +239,7 @@ impl Reader<'_> {
                 .then(|| arguments.into());
             outcome = self.jumping(body);
         }
-        (self.scope.arguments, self.jumped) = (outer, jumped);
+        (self.scope.arguments, self.early_exits) = (outer, early_exits);
         for (name, variable) in self.frames.pop()?.hidden.into_iter().rev() {
             self.scope.put(&name, variable);
         }

@@ -81,7 +81,7 @@ impl Reader<'_> {
             }
             // `$_` is followed only for `mkdir x && cd $_`.
             if let Some(folder) = arguments.last().filter(|_| program.is("mkdir")) {
-                reader.scope.set("_", vec![folder.settled()]);
+                reader.scope.set("_", vec![folder.without_glob()]);
             } else if reader.scope.get("_").is_some() {
                 reader.scope.put("_", None);
             }
