@@ -1,15 +1,39 @@
-//! Control flow: lists, branches, loops and functions. Every branch is read, since any may run.
+//! Walks the tree of a line: lists, pipes, branches, loops and function calls.
+//!
+//! We don't know which way a test will go, so every branch is read, each in its own copy of the
+//! scope. The copies are merged where the branches meet.
 
 use std::rc::Rc;
 
-use super::reader::{Frame, Outcome, Reader, Status};
+use super::outcome::{Outcome, Status};
+use super::reader::{Frame, Reader};
 use super::scope::Scope;
 use super::stdin::Stdin;
 use super::syntax::{Link, Node, Word};
 use super::value::Value;
 
-/// A longer `for` list is read once, with its variable unknown.
+/// A `for` loop with more items than this isn't unrolled, but read with its variable unknown.
 const MAX_ROUNDS: usize = 64;
+
+/// The scopes in which the line goes on after a command. `None` means that it can't end that way.
+struct Branches {
+    on_success: Option<Scope>,
+    on_failure: Option<Scope>,
+    output: Option<Value>,
+}
+
+impl Branches {
+    fn status(&self) -> Status {
+        match (&self.on_success, &self.on_failure) {
+            (None, None) => Status::Exits,
+            (Some(_), None) => Status::Success,
+            (Some(success), Some(failure)) if success.cwd != failure.cwd => {
+                Status::MovesOnSuccess(success.cwd.clone())
+            }
+            _ => Status::Either,
+        }
+    }
+}
 
 impl Reader<'_> {
     pub fn run(&mut self, node: &Node) -> Outcome {
@@ -17,7 +41,7 @@ impl Reader<'_> {
             return Outcome::EITHER;
         }
         match node {
-            Node::Simple(words, redirects) => self.simple(words, redirects),
+            Node::Simple(words, redirects) => self.simple_command(words, redirects),
             Node::Sequence(nodes) => self.sequence(nodes),
             Node::Chain(first, rest) => self.chain(first, rest),
             Node::Pipeline(stages) => self.pipeline(stages),
@@ -33,7 +57,7 @@ impl Reader<'_> {
             Node::Group(inner) => self.nested(|reader| reader.run(inner)),
             Node::Choice(arms) => self.nested(|reader| reader.choice(arms)),
             Node::For(name, list, body) => {
-                self.nested(|reader| reader.each(name, list.as_deref(), body))
+                self.nested(|reader| reader.for_loop(name, list.as_deref(), body))
             }
             Node::Loop(body) => self.nested(|reader| reader.repeat(body)),
             Node::Words(words) => {
@@ -41,7 +65,8 @@ impl Reader<'_> {
                 Outcome::EITHER
             }
             Node::Function(name, body) => {
-                Rc::make_mut(&mut self.scope.functions).push((name.as_str().into(), body.clone()));
+                let functions = Rc::make_mut(&mut self.scope.functions);
+                functions.push((name.as_str().into(), body.clone()));
                 Outcome::SUCCESS
             }
             Node::Redirected(inner, redirects) => {
@@ -58,59 +83,63 @@ impl Reader<'_> {
         let mut status = Status::Success;
         for node in nodes {
             let next = self.run(node).status;
-            if let (Status::Moves(cwd), true) = (&next, self.scope.stops_on_error) {
+            // Under `set -e`, the line goes on only if the `cd` succeeded.
+            if self.scope.stops_on_error
+                && let Status::MovesOnSuccess(cwd) = &next
+            {
                 self.scope.cwd = cwd.clone();
             }
-            status = if status == Status::Leaves {
-                status
-            } else {
-                next
-            };
+            if status != Status::Exits {
+                status = next;
+            }
         }
-        status.into()
+        Outcome::new(status, None)
     }
 
-    /// Runs `node`, and gives the scopes in which it can succeed and fail.
-    fn fork(&mut self, node: &Node) -> (Option<Scope>, Option<Scope>, Option<Value>) {
+    /// Runs a command whose success or failure decides what runs next.
+    fn branch_on(&mut self, node: &Node) -> Branches {
         let Outcome { status, output } = self.run(node);
-        let mut passed = self.scope.clone();
-        let failed = matches!(status, Status::Either | Status::Moves(_)).then(|| passed.clone());
-        if let Status::Moves(cwd) = &status {
-            passed.cwd = cwd.clone();
+        let can_succeed = status != Status::Exits;
+        let can_fail = matches!(status, Status::Either | Status::MovesOnSuccess(_));
+        let mut after_success = self.scope.clone();
+        if let Status::MovesOnSuccess(cwd) = status {
+            after_success.cwd = cwd;
         }
-        ((status != Status::Leaves).then_some(passed), failed, output)
+        Branches {
+            on_success: can_succeed.then_some(after_success),
+            on_failure: can_fail.then(|| self.scope.clone()),
+            output,
+        }
     }
 
+    /// Reads `a && b || c`.
     fn chain(&mut self, first: &Node, rest: &[(Link, Node)]) -> Outcome {
-        let (mut passed, mut failed, mut output) = self.fork(first);
-        // Only `cd x && pwd` has an output that is worth knowing.
-        let mut is_quiet = output.is_none() && failed.is_none();
+        let mut so_far = self.branch_on(first);
+        // The output is followed only in the form `cd x && pwd`, where the first command can't fail
+        // and prints nothing that we know of.
+        let mut follows_output = so_far.output.is_none() && so_far.on_failure.is_none();
         for (link, node) in rest {
-            let entry = if *link == Link::And {
-                passed.take()
-            } else {
-                failed.take()
+            let entry_scope = match link {
+                Link::And => so_far.on_success.take(),
+                Link::Or => so_far.on_failure.take(),
             };
-            let is_reached = entry.map(|scope| self.scope = scope).is_some();
-            let (next_passed, next_failed, next_output) = self.fork(node);
-            if is_reached {
-                (passed, failed) = (merged(passed, next_passed), merged(failed, next_failed));
-                output = next_output.filter(|_| is_quiet);
-                is_quiet = false;
-            }
+            let Some(entry_scope) = entry_scope else {
+                // We only assume that commands succeed, so one that seems unreachable still counts.
+                self.run(node);
+                continue;
+            };
+            self.scope = entry_scope;
+            let next = self.branch_on(node);
+            so_far.on_success = merge(so_far.on_success, next.on_success);
+            so_far.on_failure = merge(so_far.on_failure, next.on_failure);
+            so_far.output = if follows_output { next.output } else { None };
+            follows_output = false;
         }
-        let status = match (&passed, &failed) {
-            (None, None) => Status::Leaves,
-            (_, None) => Status::Success,
-            (Some(passed), Some(failed)) if passed.cwd != failed.cwd => {
-                Status::Moves(passed.cwd.clone())
-            }
-            _ => Status::Either,
-        };
-        if let Some(scope) = merged(passed, failed) {
+        let status = so_far.status();
+        if let Some(scope) = merge(so_far.on_success, so_far.on_failure) {
             self.scope = scope;
         }
-        Outcome { status, output }
+        Outcome::new(status, so_far.output)
     }
 
     fn pipeline(&mut self, stages: &[Node]) -> Outcome {
@@ -124,83 +153,85 @@ impl Reader<'_> {
             });
             output = outcome.output;
         }
-        Outcome {
-            status: Status::Either,
-            output,
-        }
+        Outcome::new(Status::Either, output)
     }
 
+    /// Reads the arms of an `if` or a `case`.
     fn choice(&mut self, arms: &[(Option<Node>, Node)]) -> Outcome {
-        let mut after = None;
+        let mut after_arms = None;
         for (test, body) in arms {
-            let passed = test.as_ref().and_then(|test| self.fork(test).0);
-            let otherwise = self.scope.clone();
-            self.scope = passed.unwrap_or_else(|| otherwise.clone());
-            let leaves = self.run(body).status == Status::Leaves;
-            let end = std::mem::replace(&mut self.scope, otherwise);
-            after = merged(after, (!leaves).then_some(end));
+            let if_taken = match test {
+                Some(test) => self.branch_on(test).on_success,
+                None => None,
+            };
+            let if_skipped = self.scope.clone();
+            if let Some(scope) = if_taken {
+                self.scope = scope;
+            }
+            let status = self.run(body).status;
+            let after_body = std::mem::replace(&mut self.scope, if_skipped);
+            if status != Status::Exits {
+                after_arms = merge(after_arms, Some(after_body));
+            }
         }
-        let may_skip = arms.last().is_none_or(|(test, _)| test.is_some());
-        if let Some(scope) = merged(after, may_skip.then(|| self.scope.clone())) {
+        let has_else = matches!(arms.last(), Some((None, _)));
+        if !has_else {
+            after_arms = merge(after_arms, Some(self.scope.clone()));
+        }
+        if let Some(scope) = after_arms {
             self.scope = scope;
         }
         Outcome::EITHER
     }
 
-    fn each(&mut self, name: &str, list: Option<&[Word]>, body: &Node) -> Outcome {
-        let items = match list {
-            Some(words) => self.expand_all(words),
-            None => self
-                .lookup("@")
-                .unwrap_or_else(|| vec![Value::unknown("$@")]),
-        };
-        let items: Vec<Value> = items
-            .iter()
-            .flat_map(|item| self.glob_matches(item, MAX_ROUNDS))
-            .collect();
-        if items.is_empty() || items.len() > MAX_ROUNDS || !self.budget.is_ample() {
-            let are_names = items.iter().all(|item| {
-                item.literal()
-                    .is_some_and(|text| !text.contains(['/', '.']))
-            });
-            let written = format!("${name}");
-            self.scope.set(
-                name,
-                vec![if are_names {
-                    Value::unknown_name(written)
-                } else {
-                    Value::unknown(written)
-                }],
-            );
+    fn for_loop(&mut self, name: &str, list: Option<&[Word]>, body: &Node) -> Outcome {
+        let items = self.loop_items(list);
+        let can_unroll = (1..=MAX_ROUNDS).contains(&items.len()) && self.budget.has_plenty_left();
+        if !can_unroll {
+            self.scope.set(name, vec![any_item(name, &items)]);
             return self.repeat(body);
         }
         for item in items {
-            let is_one = item.unknown_part.is_none();
+            // An unknown item may turn out to be any number of them.
+            let is_one_item = item.is_known();
             self.scope.set(name, vec![item]);
-            if is_one {
-                self.jumping(body)
+            if is_one_item {
+                self.run_body(body);
             } else {
-                self.repeat(body)
-            };
+                self.repeat(body);
+            }
         }
         Outcome::EITHER
     }
 
-    /// A body that runs any number of times. A second reading sees what the first one changed.
+    fn loop_items(&mut self, list: Option<&[Word]>) -> Vec<Value> {
+        let values = match list {
+            Some(words) => Some(self.expand_all(words)),
+            None => self.lookup("@"),
+        };
+        let values = values.unwrap_or_else(|| vec![Value::unknown("$@")]);
+        let mut items = Vec::new();
+        for value in &values {
+            items.append(&mut self.glob_matches_up_to(value, MAX_ROUNDS));
+        }
+        items
+    }
+
+    /// Reads a body that runs any number of times. A second reading sees what the first changed.
     fn repeat(&mut self, body: &Node) -> Outcome {
         for _ in 0..2 {
             let before = self.scope.clone();
-            self.jumping(body);
+            self.run_body(body);
             self.scope.merge(&before);
-            if self.scope.is_like(&before) {
+            if self.scope.expands_like(&before) {
                 break;
             }
         }
         Outcome::EITHER
     }
 
-    /// Runs a body that `break`, `continue` or `return` may cut short.
-    fn jumping(&mut self, body: &Node) -> Outcome {
+    /// Runs the body of a loop or function, which `break`, `continue` or `return` may cut short.
+    fn run_body(&mut self, body: &Node) -> Outcome {
         let outcome = self.run(body);
         let Some(early_exits) = &self.early_exits else {
             return outcome;
@@ -209,50 +240,67 @@ impl Reader<'_> {
         Outcome::EITHER
     }
 
-    pub fn jump(&mut self) -> Outcome {
-        self.early_exits = merged(self.early_exits.take(), Some(self.scope.clone()));
-        Status::Leaves.into()
+    /// Notes a `break`, `continue` or `return`.
+    pub fn exit_early(&mut self) -> Outcome {
+        self.early_exits = merge(self.early_exits.take(), Some(self.scope.clone()));
+        Outcome::EXITS
     }
 
-    /// `None` if the line defines no such function.
-    pub fn call_function(&mut self, name: &str, arguments: &[Value]) -> Option<Outcome> {
-        let bodies = self.scope.functions.clone();
-        let bodies = bodies.iter().filter(|(defined, _)| **defined == *name);
-        // By its body and not its name, which a function may give to another while it runs.
-        let function = bodies
-            .clone()
-            .next_back()
-            .map(|(_, body)| std::rc::Rc::as_ptr(body).addr())?;
+    /// Runs a command as a function of the line. Returns `None` if there is none of that name.
+    pub fn call_function(&mut self, argv: &[Value]) -> Option<Outcome> {
+        let (name, arguments) = argv.split_first()?;
+        let name = name.literal()?;
+        let functions = self.scope.functions.clone();
+        let definitions = functions.iter().filter(|(defined, _)| **defined == *name);
+        // A function is known by its body, since it may give its name to another while it runs.
+        let (_, last_body) = definitions.clone().next_back()?;
+        let function = Rc::as_ptr(last_body).addr();
         if self.frames.iter().any(|frame| frame.function == function) {
             return Some(self.unknown(&format!("the recursive function {name}")));
         }
+
         self.frames.push(Frame {
             function,
-            hidden: Vec::new(),
+            shadowed: Vec::new(),
         });
-        let (outer, early_exits) = (self.scope.arguments.clone(), self.early_exits.take());
+        let outer_arguments = self.scope.arguments.clone();
+        let outer_exits = self.early_exits.take();
         let mut outcome = Outcome::EITHER;
-        for (_, body) in bodies {
-            self.scope.arguments = self
-                .budget
-                .spend_on_values(arguments)
-                .then(|| arguments.into());
-            outcome = self.jumping(body);
+        for (_, body) in definitions {
+            if !self.budget.spend_on_values(arguments) {
+                break;
+            }
+            self.scope.arguments = Some(arguments.into());
+            outcome = self.run_body(body);
         }
-        (self.scope.arguments, self.early_exits) = (outer, early_exits);
-        for (name, variable) in self.frames.pop()?.hidden.into_iter().rev() {
-            self.scope.put(&name, variable);
+        self.scope.arguments = outer_arguments;
+        self.early_exits = outer_exits;
+        let frame = self.frames.pop()?;
+        for (name, variable) in frame.shadowed.into_iter().rev() {
+            self.scope.replace(&name, variable);
         }
         Some(outcome)
     }
 }
 
-fn merged(one: Option<Scope>, other: Option<Scope>) -> Option<Scope> {
-    match (one, other) {
-        (Some(mut one), Some(other)) => {
-            one.merge(&other);
-            Some(one)
-        }
-        (one, other) => one.or(other),
+/// A value for the loop variable `name` that stands for any of the items.
+fn any_item(name: &str, items: &[Value]) -> Value {
+    let is_plain_name = |item: &Value| item.is_known() && !item.text.contains(['/', '.']);
+    let written = format!("${name}");
+    if items.iter().all(is_plain_name) {
+        Value::unknown_name(written)
+    } else {
+        Value::unknown(written)
     }
+}
+
+/// Merges the scopes of two ways through the line. `None` is a way that can't be taken.
+fn merge(first: Option<Scope>, second: Option<Scope>) -> Option<Scope> {
+    let Some(mut merged) = first else {
+        return second;
+    };
+    if let Some(second) = &second {
+        merged.merge(second);
+    }
+    Some(merged)
 }

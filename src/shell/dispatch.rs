@@ -1,198 +1,174 @@
 //! Starts a program: finds its entry, and applies that to the arguments.
+//!
+//! The project's own entries are tried first, and then the built-in table. A program that is in
+//! neither is of unknown effect. In every case the command itself is recorded first, so that rules
+//! about commands see it.
 
 use std::path::Path;
 
-use super::entry::{Behavior, Entry, Target};
-use super::options::{Grammar, Options, contains_word};
-use super::reader::{Outcome, Reader};
+use super::entry::{self, Behavior, Call, Entry, Target};
+use super::options::{Options, contains_word};
+use super::outcome::Outcome;
+use super::program::{Effect, Program};
+use super::reader::Reader;
 use super::table;
 use super::value::Value;
 use crate::action::WriteScope;
 
-/// A program reached by a path is the listed one only if it lies in a folder with one of these names.
+/// A program that is reached by a path counts as the listed one only in a folder of such a name.
 const PROGRAM_FOLDERS: &str = "bin sbin .bin Scripts shims gnubin";
 
-pub struct Call<'a> {
-    /// The program and its subcommands so far: `git stash`.
-    pub name: &'a str,
-    /// What follows them.
-    pub args: &'a [Value],
-    pub entry: &'a Entry<'a>,
-}
-
-impl<'a> Call<'a> {
-    pub fn options(&self) -> Options<'a> {
-        self.read_options(matches!(
-            self.entry.behavior,
-            Behavior::Wrap(_) | Behavior::Subcommands(_)
-        ))
-    }
-
-    /// The options before the first operand.
-    pub fn leading_options(&self) -> Options<'a> {
-        self.read_options(true)
-    }
-
-    fn read_options(&self, in_order: bool) -> Options<'a> {
-        let entry = self.entry;
-        let value_options = [
-            entry.value_options,
-            entry.output_options,
-            entry.output_folder_options,
-            entry.chdir_options,
-        ];
-        Options::read(
-            self.args,
-            Grammar {
-                value_options: &value_options,
-                long_only: entry.long_only,
-                in_order,
-                attached: "",
-            },
-        )
-    }
-
-    /// The program or subcommand itself: `stash`.
-    pub fn verb(&self) -> &'a str {
-        self.name.rsplit(' ').next().unwrap_or(self.name)
-    }
-}
-
 impl Reader<'_> {
-    /// Runs a command on behalf of a wrapper.
+    /// Runs a command in a new process, on behalf of a wrapper.
     pub fn spawn(&mut self, argv: &[Value]) -> Outcome {
-        self.in_child_process(|reader| reader.nested(|reader| reader.call(argv)))
+        self.in_child_process(|reader| reader.nested(|reader| reader.run_program(argv)))
     }
 
-    pub fn call(&mut self, argv: &[Value]) -> Outcome {
+    /// Runs `script` in a new shell, with `arguments` as `$1` and on.
+    pub fn spawn_shell(&mut self, script: &Value, arguments: &[Value], by: &str) -> Outcome {
+        self.in_child_process(|reader| {
+            let scope = &mut reader.scope;
+            reader.budget.spend(scope.size() + arguments.len());
+            scope.keep_exported();
+            scope.arguments = Some(arguments.into());
+            scope.stops_on_error = false;
+            // Any function may have been exported, but none is trusted to hide a listed program.
+            scope.remove_functions(|name| table::find(name).is_some());
+            let frames = std::mem::take(&mut reader.frames);
+            let outcome = reader.evaluate(script, by);
+            reader.frames = frames;
+            outcome
+        })
+    }
+
+    /// Runs a program or one of the shell's own commands.
+    pub fn run_program(&mut self, argv: &[Value]) -> Outcome {
         let Some((program, args)) = argv.split_first() else {
             return Outcome::SUCCESS;
         };
         if !self.budget.spend_on_text(program.text.len()) {
             return Outcome::EITHER;
         }
-        let (folder, name) = program
-            .text
-            .rsplit_once('/')
-            .unwrap_or(("bin", &program.text));
-        if program.glob.is_some()
-            || program.unknown_part.is_some()
-                && (name == program.text || name.contains(['$', '`', '{']))
-        {
-            self.command(&program.text, args);
-            return self.unknown(&program.text);
-        }
-        let name = name.strip_suffix(".exe").unwrap_or(name);
-        if let Some((program, rest)) = self
-            .context
-            .programs
-            .iter()
-            .rev()
-            .find_map(|own| Some((own, own.after(name, args)?)))
-        {
-            self.command(
-                name,
-                table::find(name).map_or(args, |entry| without_globals(entry, args)),
-            );
-            return program.with_entry(|entry| {
-                self.apply(&Call {
-                    name: program.name(),
-                    args: rest,
-                    entry,
-                })
-            });
-        }
-        let is_installed = contains_word(
-            PROGRAM_FOLDERS,
-            folder.rsplit('/').next().unwrap_or_default(),
-        );
-        let entry =
-            table::find(name).filter(|_| is_installed || contains_word(table::BY_ANY_PATH, name));
-        self.command(
-            name,
-            entry.map_or(args, |entry| without_globals(entry, args)),
-        );
-        let Some(entry) = entry else {
+        let Some(name) = program_name(program) else {
+            self.record_command(&program.text, args);
             return self.unknown(&program.text);
         };
-        if name != program.text
-            && !Path::new(&program.text).has_root()
-            && !contains_word(table::BY_ANY_PATH, name)
-        {
+        let listed = table::find(name);
+        for own in self.context.programs.iter().rev() {
+            if let Some(own_args) = own.strip_subcommands(name, args) {
+                self.record_command(name, without_global_options(listed, args));
+                return self.apply_own_entry(own, own_args);
+            }
+        }
+
+        let is_known_by_any_path = contains_word(table::KNOWN_BY_ANY_PATH, name);
+        let listed = listed.filter(|_| is_known_by_any_path || is_installed(&program.text));
+        self.record_command(name, without_global_options(listed, args));
+        let Some(entry) = listed else {
+            return self.unknown(&program.text);
+        };
+        // `./bin/rm` probably does what `rm` does, but it may be a script of the project.
+        let is_relative_path = name != program.text && !Path::new(&program.text).has_root();
+        if is_relative_path && !is_known_by_any_path {
             self.unknown(&program.text);
         }
         self.apply(&Call { name, args, entry })
     }
 
-    pub fn apply(&mut self, call: &Call) -> Outcome {
-        let entry = call.entry;
-        // To a shell, `-h` is no call for help.
-        let has_short_help =
-            !matches!(entry.behavior, Behavior::Custom(_)) || call.name.starts_with("git ");
-        if matches!(call.args, [only] if only.is("--help") || only.is("--version") || has_short_help && only.is("-h"))
-        {
-            return Outcome::SUCCESS;
-        }
-        if let Behavior::Custom(code) = entry.behavior {
-            return code(self, call);
-        }
-        let args = if matches!(entry.behavior, Behavior::Subcommands(_)) {
-            without_toolchain(call.args)
-        } else {
-            call.args
+    /// Applies one of the project's own entries, by making a row of it.
+    fn apply_own_entry(&mut self, program: &Program, args: &[Value]) -> Outcome {
+        let name = program.name();
+        let value_options = program.value_options.join(" ");
+        let output_options = program.output_options.join(" ");
+        let read_options = program.read_options.join(" ");
+        let write_options = program.write_options.join(" ");
+        let mut entry = match program.effect {
+            Effect::Reads => entry::reads(name),
+            Effect::WritesOperands => entry::writes(name, Target::OperandsOrProject),
+            Effect::RemovesOperands => {
+                entry::writes(name, Target::EachOperand(WriteScope::Removal))
+            }
+            Effect::WritesProject => entry::writes_project(name),
+            Effect::Wraps => entry::wraps(name, 0),
+            Effect::Unknown => entry::unknown(name),
         };
-        let options = Call { args, ..*call }.options();
-        if !options.has(entry.chdir_options) {
-            return self.act(call, &options);
+        // With `write_options`, it only reads unless one of them is given.
+        if program.effect.writes() && !write_options.is_empty() {
+            entry.behavior = Behavior::Read;
         }
-        self.in_folder(call, &options, |reader| reader.act(call, &options))
+        if let Some(instead) = &program.instead {
+            entry.instead = instead;
+        }
+        let entry = &entry
+            .value_options(&value_options)
+            .output_options(&output_options)
+            .reads_with(&read_options)
+            .writes_with(&write_options);
+        self.apply(&Call { name, args, entry })
     }
 
-    /// Runs in the folder that the entry's `folder` options name, in a scope of its own.
-    pub fn in_folder(
+    fn apply(&mut self, call: &Call) -> Outcome {
+        if asks_only_for_help(call) {
+            return Outcome::SUCCESS;
+        }
+        let options = match call.entry.behavior {
+            Behavior::Custom(handler) => return handler(self, call),
+            Behavior::Subcommands(_) => call.entry.options(without_toolchain(call.args)),
+            _ => call.options(),
+        };
+        if !options.has(call.entry.chdir_options) {
+            return self.apply_behavior(call, &options);
+        }
+        self.in_working_folder(call, &options, |reader| {
+            reader.apply_behavior(call, &options)
+        })
+    }
+
+    /// Runs something in the folder that the entry's `chdir_options` name, in a scope of its own.
+    pub fn in_working_folder(
         &mut self,
         call: &Call,
         options: &Options,
         run: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
         self.in_child_process(|reader| {
-            options
-                .values(call.entry.chdir_options)
-                .for_each(|folder| reader.enter_folder(folder));
+            for folder in options.values(call.entry.chdir_options) {
+                reader.enter_folder(folder);
+            }
             run(reader)
         })
     }
 
-    fn act(&mut self, call: &Call, options: &Options) -> Outcome {
+    fn apply_behavior(&mut self, call: &Call, options: &Options) -> Outcome {
         let entry = call.entry;
-        let passed = options
-            .before_dashes
-            .filter(|_| entry.forwards_options)
-            .map(|_| Options::anywhere(options.rest, ""));
-        let has = |names: &str| {
-            options.has(names) || passed.as_ref().is_some_and(|passed| passed.has(names))
-        };
+        let mut forwarded = Options::default();
+        if entry.forwards_options && options.before_dashes.is_some() {
+            forwarded = Options::anywhere(options.rest, "");
+        }
+        let has = |names: &str| options.has(names) || forwarded.has(names);
+
         self.write_outputs(call, options);
         if has(entry.unknown_with) {
             self.unknown(call.name);
         }
+        if has(entry.reads_with) {
+            return Outcome::EITHER;
+        }
         match entry.behavior {
-            _ if has(entry.reads_with) => Outcome::EITHER,
-            Behavior::Unknown if !has(entry.writes_with) => self.unknown(call.name),
-            Behavior::Wrap(after) => self.spawn(options.rest.get(after..).unwrap_or_default()),
-            Behavior::Subcommands(subcommands) if !has(entry.writes_with) => {
-                self.choose(call, subcommands, options.rest)
+            Behavior::Wrap(own_operands) => {
+                self.spawn(options.rest.get(own_operands..).unwrap_or_default())
             }
-            Behavior::Read if !has(entry.writes_with) => Outcome::EITHER,
-            _ => self.write_targets(call, options),
+            _ if has(entry.writes_with) => self.write_targets(call, options),
+            Behavior::Write => self.write_targets(call, options),
+            Behavior::Read => Outcome::EITHER,
+            Behavior::Subcommands(entries) => self.run_subcommand(call, entries, options.rest),
+            Behavior::Unknown | Behavior::Custom(_) => self.unknown(call.name),
         }
     }
 
+    /// Records the writes to the files and folders that the entry's output options name.
     pub fn write_outputs(&mut self, call: &Call, options: &Options) {
-        for file in options
-            .values(call.entry.output_options)
-            .filter(|file| !file.is("-"))
-        {
+        for file in options.files_named_by(call.entry.output_options) {
             self.write(call.name, file, WriteScope::File);
         }
         for folder in options.values(call.entry.output_folder_options) {
@@ -200,109 +176,133 @@ impl Reader<'_> {
         }
     }
 
-    pub fn choose(&mut self, call: &Call, subcommands: &[Entry], rest: &[Value]) -> Outcome {
-        let find = |word: &str| {
-            subcommands
-                .iter()
-                .find(|entry| contains_word(entry.names, word))
+    /// Applies the one of `entries` that the first of `words` names.
+    pub fn run_subcommand(&mut self, call: &Call, entries: &[Entry], words: &[Value]) -> Outcome {
+        let find = |name: &str| entries.iter().find(|it| contains_word(it.names, name));
+        let Some((subcommand, args)) = words.split_first() else {
+            // With no subcommand, most programs print their help.
+            let Some(entry) = find(".") else {
+                return Outcome::EITHER;
+            };
+            let name = call.name;
+            let args = words;
+            return self.apply(&Call { name, args, entry });
         };
-        let (word, args) = rest
-            .split_first()
-            .map_or((".", rest), |(word, args)| (&word.text, args));
-        let name = if rest.is_empty() {
-            call.name.to_owned()
-        } else {
-            format!("{} {word}", call.name)
-        };
-        let is_known = rest.first().is_none_or(|word| word.unknown_part.is_none());
-        match find(word)
-            .or_else(|| find("*").filter(|_| !rest.is_empty()))
-            .filter(|_| is_known)
-        {
-            Some(entry) => self.apply(&Call {
-                name: &name,
-                args,
-                entry,
-            }),
-            None if rest.is_empty() || word == "help" => Outcome::EITHER,
-            None => self.unknown(&name),
+        let name = &format!("{} {}", call.name, subcommand.text);
+        match find(&subcommand.text).or_else(|| find("*")) {
+            Some(entry) if subcommand.is_known() => self.apply(&Call { name, args, entry }),
+            _ if subcommand.text == "help" => Outcome::EITHER,
+            _ => self.unknown(name),
         }
     }
 
     fn write_targets(&mut self, call: &Call, options: &Options) -> Outcome {
-        let files = || options.operands.iter().filter(|operand| !operand.is("-"));
+        let instead = call.entry.instead;
         match call.entry.target {
-            Target::Project => {
-                return self.unnamed_write_in_project(call.name, call.entry.instead, call.args);
-            }
+            Target::Project => return self.unnamed_write_in_project(call.name, instead, call.args),
             Target::OperandsOrProject if options.operands.is_empty() => {
-                return self.unnamed_write_in_project(call.name, call.entry.instead, call.args);
+                return self.unnamed_write_in_project(call.name, instead, call.args);
             }
             Target::OperandsOrProject | Target::Operands => {
-                files().for_each(|file| self.write_sources(call, file))
+                for file in options.files() {
+                    self.write_sources(call, file);
+                }
             }
-            Target::EachOperand(reach) => options
-                .operands
-                .iter()
-                .for_each(|file| self.write(call.name, file, reach)),
-            Target::OperandsAfter(count) => files()
-                .skip(count)
-                .for_each(|file| self.write(call.name, file, WriteScope::File)),
-            Target::WorkingFolder => {
-                self.unnamed_write_below(call.name, call.entry.instead, &Value::known("."))
+            Target::EachOperand(scope) => self.write_each(call.name, &options.operands, scope),
+            Target::OperandsAfter(count) => {
+                for file in options.files().skip(count) {
+                    self.write(call.name, file, WriteScope::File);
+                }
             }
-            Target::Operand(place) => {
-                let file = options.operands.get(place).filter(|file| !file.is("-"));
-                file.iter()
-                    .for_each(|file| self.write(call.name, file, WriteScope::File));
+            Target::Operand(index) => {
+                if let Some(file) = options.operands.get(index)
+                    && !file.is("-")
+                {
+                    self.write(call.name, file, WriteScope::File);
+                }
             }
+            Target::WorkingFolder => self.write_below_cwd(call),
         }
         Outcome::SUCCESS
     }
 
-    /// Formatters take folders, and globs of their own, and pick the files themselves.
-    pub fn write_sources(&mut self, call: &Call, source: &Value) {
-        let pattern = source
-            .known_start()
-            .find(['*', '{'])
-            .into_iter()
-            .chain(source.known_start().find("..."))
-            .min();
-        if let Some(at) = pattern.filter(|_| source.glob.is_none()) {
-            let mut files = Value::known(&source.text[..at]);
-            files.push(&Value::unknown_name(&source.text[at..]));
+    /// Records that the call changes files below the current folder, without saying which.
+    pub fn write_below_cwd(&mut self, call: &Call) {
+        self.unnamed_write_below(call.name, call.entry.instead, &Value::known("."));
+    }
+
+    /// Records a write to an operand of a tool such as a formatter. Given a folder or a quoted
+    /// pattern, the tool picks the files itself.
+    pub fn write_sources(&mut self, call: &Call, operand: &Value) {
+        if let Some(start) = own_pattern_start(operand) {
+            let mut files = Value::known(&operand.text[..start]);
+            files.push(&Value::unknown_name(&operand.text[start..]));
             self.unnamed_write_below(call.name, call.entry.instead, &files);
-        } else if self.is_folder(source) {
-            self.unnamed_write_below(call.name, call.entry.instead, source);
+        } else if self.is_folder(operand) {
+            self.unnamed_write_below(call.name, call.entry.instead, operand);
         } else {
-            self.write_all(call.name, source);
+            self.write_recursively(call.name, operand);
         }
     }
 }
 
-/// The arguments from the subcommand on, for a program that has subcommands.
-fn without_globals<'a>(entry: &'a Entry, args: &'a [Value]) -> &'a [Value] {
+/// The program's name without its folder, or `None` if the line doesn't determine it.
+fn program_name(program: &Value) -> Option<&str> {
+    let name = program.text.rsplit('/').next()?;
+    // In `$HOME/bin/rm` only the folder is unknown.
+    let is_plain_last_component = name != program.text && !name.contains(['$', '`', '{']);
+    if program.glob.is_some() || !(program.is_known() || is_plain_last_component) {
+        return None;
+    }
+    Some(name.strip_suffix(".exe").unwrap_or(name))
+}
+
+/// Whether a program is found on the `PATH`, or lies in a folder such as `bin`.
+fn is_installed(path: &str) -> bool {
+    match path.rsplit('/').nth(1) {
+        Some(folder) => contains_word(PROGRAM_FOLDERS, folder),
+        None => true,
+    }
+}
+
+fn asks_only_for_help(call: &Call) -> bool {
+    let [only] = call.args else {
+        return false;
+    };
+    // Shells and some other programs with their own handler have another use for `-h`.
+    let is_custom = matches!(call.entry.behavior, Behavior::Custom(_));
+    let has_short_help = !is_custom || call.name.starts_with("git ");
+    only.is("--help") || only.is("--version") || has_short_help && only.is("-h")
+}
+
+/// Where a pattern starts that the tool expands and the shell doesn't: `'src/*.ts'` or `./...`.
+fn own_pattern_start(operand: &Value) -> Option<usize> {
+    if operand.glob.is_some() {
+        return None;
+    }
+    let text = operand.known_start();
+    let starts = [text.find(['*', '{']), text.find("...")];
+    starts.into_iter().flatten().min()
+}
+
+/// The arguments from the subcommand on, so that `git -C x push` is recorded as `git push`.
+fn without_global_options<'a>(entry: Option<&Entry>, args: &'a [Value]) -> &'a [Value] {
+    let Some(entry) = entry else {
+        return args;
+    };
     if !matches!(entry.behavior, Behavior::Subcommands(_)) && entry.names != "git" {
         return args;
     }
-    let rest = Call {
-        name: "",
-        args: without_toolchain(args),
-        entry,
-    }
-    .leading_options()
-    .rest
-    .len();
-    if rest == 0 {
-        args
-    } else {
-        &args[args.len() - rest..]
+    match entry.leading_options(without_toolchain(args)).rest {
+        [] => args,
+        from_subcommand => from_subcommand,
     }
 }
 
 /// Drops the `+nightly` of `cargo +nightly fmt`.
 fn without_toolchain(args: &[Value]) -> &[Value] {
-    args.split_first()
-        .filter(|(first, _)| first.text.starts_with('+'))
-        .map_or(args, |(_, rest)| rest)
+    match args {
+        [first, rest @ ..] if first.text.starts_with('+') => rest,
+        _ => args,
+    }
 }

@@ -1,41 +1,109 @@
-//! Turns what a command does into actions, with resolved paths.
+//! Records what a command does as actions, with resolved paths.
+//!
+//! A write to a known path becomes a `Write` for each folder that the shell may be in. A write to
+//! a path that isn't known becomes an `UnnamedWrite`, with the folder that bounds it if there is
+//! one. A parameter called `by` or `what` names the command for messages, and `instead` says what
+//! would pass in its place.
 
 use std::path::{Path, PathBuf};
 
-use super::reader::{Outcome, Reader};
+use super::outcome::Outcome;
+use super::reader::Reader;
 use super::scope::Folders;
 use super::syntax::abbreviate;
 use super::value::Value;
 use crate::action::{Action, Invocation, WriteScope};
 
-/// A glob with more matches than this is a write to an unknown target.
-pub const MAX_MATCHES: usize = 2048;
 /// No longer path can be opened.
 const MAX_PATH: usize = 4096;
-/// A look at the file system costs about this many steps for each part of the path.
-const STEPS_PER_PART: usize = 8;
+/// A look at the file system costs about this many steps for each component of the path.
+const STEPS_PER_COMPONENT: usize = 8;
 
 const DEVICES: [&str; 8] = [
     "null", "stdout", "stderr", "stdin", "tty", "zero", "full", "fd",
 ];
 const TEMPORARY_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
-pub const NAME_THE_PATH: &str = "Name each path in full, so that it can be judged.";
+const NAME_THE_PATH: &str = "Name each path in full, so that it can be judged.";
+
+/// What a command does when the last component of its path is a symlink.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Symlink {
+    /// It goes through the link, as `>` does.
+    Follow,
+    /// It acts on the link itself, as `rm` does.
+    NoFollow,
+}
 
 impl Reader<'_> {
-    pub fn command(&mut self, program: &str, args: &[Value]) {
+    pub fn record_command(&mut self, program: &str, args: &[Value]) {
         self.budget.spend_on_values(args);
-        let args = args.iter().map(|arg| arg.text.clone()).collect();
         self.actions.push(Action::Command(Invocation {
             program: program.to_owned(),
-            args,
+            args: args.iter().map(|arg| arg.text.clone()).collect(),
         }));
     }
 
+    /// Records that something runs whose effect can't be told.
     pub fn unknown(&mut self, what: &str) -> Outcome {
-        self.actions.push(Action::Unknown {
-            what: abbreviate(what),
-        });
+        let what = abbreviate(what);
+        self.actions.push(Action::Unknown { what });
         Outcome::EITHER
+    }
+
+    /// Records that something is left running.
+    pub fn detach(&mut self) -> Outcome {
+        self.actions.push(Action::Detach);
+        Outcome::SUCCESS
+    }
+
+    /// Records a write to `target`, or to each of its matches if it is a glob.
+    pub fn write(&mut self, by: &str, target: &Value, scope: WriteScope) {
+        let symlink = match scope {
+            WriteScope::Removal => Symlink::NoFollow,
+            _ => Symlink::Follow,
+        };
+        self.record_write(by, target, scope, symlink);
+    }
+
+    pub fn write_each(&mut self, by: &str, targets: &[&Value], scope: WriteScope) {
+        for target in targets {
+            self.write(by, target, scope);
+        }
+    }
+
+    /// Records a write that takes the place of a symlink at `target`, as `mv` and `ln` make.
+    pub fn overwrite(&mut self, by: &str, target: &Value, scope: WriteScope) {
+        self.record_write(by, target, scope, Symlink::NoFollow);
+    }
+
+    /// Records a write that also goes below `target`, if that is a folder.
+    pub fn write_recursively(&mut self, by: &str, target: &Value) {
+        for target in self.glob_matches(target) {
+            let scope = tree_or_file(self.is_folder(&target));
+            self.write(by, &target, scope);
+        }
+    }
+
+    fn record_write(&mut self, by: &str, target: &Value, scope: WriteScope, symlink: Symlink) {
+        for target in self.glob_matches(target) {
+            if !self.budget.spend_on_text(target.text.len()) {
+                return;
+            }
+            if target.is("") || target.literal().is_some_and(is_device) {
+                continue;
+            }
+            let paths = self.resolve_all(&target, symlink);
+            if paths.is_empty() {
+                let what = format!("{by} {}", target.text);
+                self.unnamed_write_below(&what, NAME_THE_PATH, &target);
+            }
+            for path in paths {
+                if matches!(scope, WriteScope::Folder | WriteScope::Tree) {
+                    self.file_system.add_folder(&path);
+                }
+                self.actions.push(Action::Write { path, reach: scope });
+            }
+        }
     }
 
     pub fn unnamed_write(&mut self, what: &str, instead: &str, within: Option<PathBuf>) -> Outcome {
@@ -47,76 +115,85 @@ impl Reader<'_> {
         Outcome::EITHER
     }
 
-    /// A change somewhere in the project that the command runs in.
+    /// Records a change somewhere in the project that the command runs in. If one of `args` could
+    /// lead it to another project, the change could be anywhere.
     pub fn unnamed_write_in_project(
         &mut self,
         what: &str,
         instead: &str,
         args: &[Value],
     ) -> Outcome {
-        let is_moved = ["GIT_DIR", "GIT_WORK_TREE"]
-            .iter()
-            .any(|name| self.scope.get(name).is_some());
-        let cwd = self.resolve_one(&Value::known(".")).filter(|_| !is_moved);
-        let project = cwd.map(|cwd| self.file_system.project(&cwd).to_owned());
-        let within = project.filter(|project| args.iter().all(|arg| self.stays_in(project, arg)));
-        self.unnamed_write(what, instead, within)
+        let project = self.project_changed_by(args);
+        self.unnamed_write(what, instead, project)
     }
 
-    /// Whether an argument can't lead a tool from `project` to another one.
-    fn stays_in(&mut self, project: &Path, arg: &Value) -> bool {
+    fn project_changed_by(&mut self, args: &[Value]) -> Option<PathBuf> {
+        let cwd = self.resolve_one(&Value::known("."))?;
+        if self.scope.get("GIT_DIR").is_some() || self.scope.get("GIT_WORK_TREE").is_some() {
+            return None;
+        }
+        let project = self.file_system.project_root(&cwd);
+        if args.iter().any(|arg| self.may_lead_out_of(project, arg)) {
+            return None;
+        }
+        Some(project.to_owned())
+    }
+
+    /// Whether an argument could lead a tool from `project` to another one.
+    fn may_lead_out_of(&mut self, project: &Path, arg: &Value) -> bool {
         let Some(text) = arg.literal() else {
-            return false;
+            return true;
         };
         let path = text.split_once('=').map_or(text, |(_, path)| path);
-        if !Path::new(path).has_root() && !path.split('/').any(|part| part == "..") {
-            return true;
+        let climbs = path.split('/').any(|component| component == "..");
+        if !climbs && !Path::new(path).has_root() {
+            return false;
         }
-        self.resolve_one(&Value::known(path)).is_some_and(|place| {
-            place.starts_with(project)
-                || self.is_scratch(&place) && self.file_system.checkout(&place).is_none()
-        })
+        let Some(path) = self.resolve_one(&Value::known(path)) else {
+            return true;
+        };
+        if path.starts_with(project) {
+            return false;
+        }
+        !self.is_scratch(&path) || self.file_system.checkout_root(&path).is_some()
     }
 
-    /// A change to files at or below `target`, without saying which.
+    /// Records a change to files at or below `target`, without saying which.
     pub fn unnamed_write_below(&mut self, what: &str, instead: &str, target: &Value) {
         let target = target.without_glob();
-        let start = target.known_start();
-        let folder = if target.unknown_part.is_none() {
-            start
-        } else {
-            &start[..start.rfind('/').map_or(0, |at| at + 1)]
-        };
-        let place = self.resolve_one(&Value::known(if folder.is_empty() { "." } else { folder }));
-        let is_bounded = target
-            .unknown_part
-            .is_none_or(|unknown_part| unknown_part.bounded);
-        // `/tmp/$name` could climb into the project, but nearly never does: it is watched, not refused.
-        if !folder.is_empty()
-            && target.unknown_part.is_some()
-            && place.as_deref().is_some_and(|place| self.is_scratch(place))
-        {
+        let known_folder = known_folder(&target);
+        let folder = self.resolve_one(&Value::known(known_folder.unwrap_or(".")));
+        // `/tmp/$name` could climb into the project, but nearly never does. It is reported as an
+        // unknown effect, so that it is watched and not refused.
+        let is_in_scratch = !target.is_known()
+            && known_folder.is_some()
+            && folder.as_ref().is_some_and(|path| self.is_scratch(path));
+        if is_in_scratch {
             self.unknown(what);
+        } else if target.is_known() || target.is_below_known_folder() {
+            self.unnamed_write(what, instead, folder);
         } else {
-            self.unnamed_write(what, instead, place.filter(|_| is_bounded));
+            self.unnamed_write(what, instead, None);
         }
     }
 
-    fn is_scratch(&self, place: &Path) -> bool {
-        let start = self.file_system.resolve(self.context.cwd, Path::new(""));
-        let project = self.file_system.project(&start);
-        let holds_project = project.starts_with(place)
-            && !TEMPORARY_FOLDERS.iter().any(|top| place == Path::new(top));
-        TEMPORARY_FOLDERS.iter().any(|top| place.starts_with(top))
-            && !place.starts_with(project)
-            && !holds_project
+    /// Whether `path` is in a temporary folder, and neither in the project nor above it. The
+    /// temporary folder itself counts even if the project lies in it.
+    fn is_scratch(&self, path: &Path) -> bool {
+        let first_cwd = self.file_system.resolve(self.context.cwd, Path::new(""));
+        let project = self.file_system.project_root(&first_cwd);
+        let is_temporary = TEMPORARY_FOLDERS.iter().any(|top| path.starts_with(top));
+        let is_top = TEMPORARY_FOLDERS.iter().any(|top| path == Path::new(top));
+        is_temporary && !path.starts_with(project) && (is_top || !project.starts_with(path))
     }
 
-    /// The resolved paths that a known value may name, one for each folder that the shell may be in.
-    pub fn resolve_all(&mut self, value: &Value, follows_link: bool) -> Vec<PathBuf> {
-        let Some(text) = value.literal().filter(|text| text.len() <= MAX_PATH) else {
+    /// The resolved paths that a value names, one for each folder that the shell may be in. There
+    /// are none if the value or the folder isn't known.
+    pub fn resolve_all(&mut self, value: &Value, symlink: Symlink) -> Vec<PathBuf> {
+        let text = value.text.as_str();
+        if !value.is_known() || text.len() > MAX_PATH {
             return Vec::new();
-        };
+        }
         let path = Path::new(text);
         let folders = if path.has_root() {
             Folders::from([self.context.cwd.to_owned()])
@@ -124,98 +201,78 @@ impl Reader<'_> {
             self.scope.cwd.clone()
         };
         // With a slash at its end, even `rm` goes through a link.
-        let follows_link = follows_link || text.ends_with('/') || text.ends_with("/.");
-        let resolve = |cwd: &PathBuf| {
-            let parts = cwd.components().count() + path.components().count();
-            // With new links about, each start of the path is resolved in turn.
-            let rounds = if self.file_system.has_links() {
-                parts
+        let follows = symlink == Symlink::Follow || text.ends_with('/') || text.ends_with("/.");
+        let mut resolved = Vec::new();
+        for cwd in folders.iter() {
+            if !self.budget.spend(self.steps_to_resolve(cwd, path)) {
+                break;
+            }
+            if follows {
+                resolved.push(self.file_system.resolve(cwd, path));
             } else {
-                1
-            };
-            self.budget
-                .spend(rounds * parts * (STEPS_PER_PART + parts / 2))
-                .then_some(())?;
-            Some(if follows_link {
-                self.file_system.resolve(cwd, path)
-            } else {
-                self.file_system.resolve_parent(cwd, path)
-            })
-        };
-        folders.iter().filter_map(resolve).collect()
+                resolved.push(self.file_system.resolve_parent(cwd, path));
+            }
+        }
+        resolved
     }
 
-    /// The one resolved path that a value names.
+    fn steps_to_resolve(&self, cwd: &Path, path: &Path) -> usize {
+        let components = cwd.components().count() + path.components().count();
+        let steps = components * (STEPS_PER_COMPONENT + components / 2);
+        // Once the line has made links, each prefix of the path is resolved in turn.
+        if self.file_system.has_new_links() {
+            steps * components
+        } else {
+            steps
+        }
+    }
+
+    /// The resolved path that a value names, if there is exactly one.
     pub fn resolve_one(&mut self, value: &Value) -> Option<PathBuf> {
-        <[PathBuf; 1]>::try_from(self.resolve_all(&value.without_glob(), true))
-            .ok()
-            .map(|[place]| place)
+        let mut paths = self.resolve_all(&value.without_glob(), Symlink::Follow);
+        if paths.len() == 1 { paths.pop() } else { None }
     }
 
     pub fn is_folder(&mut self, value: &Value) -> bool {
-        self.resolve_all(value, true)
-            .iter()
-            .any(|place| self.file_system.is_folder(place))
+        let paths = self.resolve_all(value, Symlink::Follow);
+        paths.iter().any(|path| self.file_system.is_folder(path))
     }
 
     pub fn is_file(&mut self, value: &Value) -> bool {
-        self.resolve_all(value, true)
-            .iter()
-            .any(|place| place.is_file())
-    }
-
-    /// `by` names the writer, for the message about a target that isn't known.
-    pub fn write(&mut self, by: &str, target: &Value, reach: WriteScope) {
-        self.change(by, target, reach, reach != WriteScope::Removal);
-    }
-
-    /// A write that goes below `target` if that is a folder.
-    pub fn write_all(&mut self, by: &str, target: &Value) {
-        for target in self.glob_matches(target, MAX_MATCHES) {
-            let reach = if self.is_folder(&target) {
-                WriteScope::Tree
-            } else {
-                WriteScope::File
-            };
-            self.write(by, &target, reach);
-        }
-    }
-
-    pub fn change(&mut self, by: &str, target: &Value, reach: WriteScope, follows_link: bool) {
-        for target in self.glob_matches(target, MAX_MATCHES) {
-            if !self.budget.spend_on_text(target.text.len())
-                || target.is("")
-                || target.literal().is_some_and(is_device)
-            {
-                continue;
-            }
-            let places = self.resolve_all(&target, follows_link);
-            if places.is_empty() {
-                self.unnamed_write_below(&format!("{by} {}", target.text), NAME_THE_PATH, &target);
-            }
-            for path in places {
-                if matches!(reach, WriteScope::Folder | WriteScope::Tree) {
-                    self.file_system.make_folder(&path);
-                }
-                self.actions.push(Action::Write { path, reach });
-            }
-        }
+        let paths = self.resolve_all(value, Symlink::Follow);
+        paths.iter().any(|path| path.is_file())
     }
 
     /// Moves to `folder` for a program that has a `-C` option. The caller restores the scope.
     pub fn enter_folder(&mut self, folder: &Value) {
-        self.scope.cwd = self.resolve_all(&folder.without_glob(), true).into();
+        let folders = self.resolve_all(&folder.without_glob(), Symlink::Follow);
+        self.scope.cwd = folders.into();
     }
 }
 
+pub fn tree_or_file(is_tree: bool) -> WriteScope {
+    if is_tree {
+        WriteScope::Tree
+    } else {
+        WriteScope::File
+    }
+}
+
+/// The whole of a known path, or the folders at the start of one that is known in part.
+fn known_folder(path: &Value) -> Option<&str> {
+    let mut known = path.known_start();
+    if !path.is_known() {
+        known = &known[..=known.rfind('/')?];
+    }
+    (!known.is_empty()).then_some(known)
+}
+
+/// Whether writing to `path` changes no file, as with `/dev/null` and `/proc/self/fd/1`.
 fn is_device(path: &str) -> bool {
-    let name = path
-        .strip_prefix("/dev/")
-        .or_else(|| path.strip_prefix("/proc/self/"))
-        .unwrap_or_default();
-    DEVICES.contains(
-        &name
-            .trim_end_matches(|digit: char| digit.is_ascii_digit())
-            .trim_end_matches('/'),
-    )
+    let in_dev = path.strip_prefix("/dev/");
+    let Some(name) = in_dev.or_else(|| path.strip_prefix("/proc/self/")) else {
+        return false;
+    };
+    let without_number = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    DEVICES.contains(&without_number.trim_end_matches('/'))
 }

@@ -1,13 +1,18 @@
 //! The file system, as the earlier commands of the line will have left it.
+//!
+//! In `ln -s src x; touch x/a` the link doesn't exist yet when we read the line. So the folders and
+//! symlinks that a line makes are noted here, and laid over what is really on disk.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use super::glob::MAX_ENTRIES;
-use super::parameter::TMPDIR;
 use crate::base::paths;
 
-/// Files that mark the top of a package, which a tool run below it may change.
+/// Stands for `$TMPDIR`. It is a folder of its own, so that it never holds the project, even when
+/// that lies in `/tmp`.
+pub const TMPDIR: &str = "/tmp/tmpdir.XXXXXX";
+
+/// Files that mark the top of a package, which a tool that is run below it may change.
 const MANIFESTS: [&str; 6] = [
     "Cargo.toml",
     "package.json",
@@ -19,105 +24,112 @@ const MANIFESTS: [&str; 6] = [
 
 /// Every later path is resolved against the new links, so only this many are followed.
 const MAX_LINKS: usize = 64;
+/// How many folder entries the globs of one line may look at. Past it, their matches are unknown.
+const MAX_ENTRIES: usize = 20_000;
 
 #[derive(Default)]
 pub struct FileSystem {
     /// Each new symlink, and the resolved path that it leads to.
-    links: BTreeMap<PathBuf, PathBuf>,
-    folders: BTreeSet<PathBuf>,
-    entries_seen: usize,
+    new_links: BTreeMap<PathBuf, PathBuf>,
+    new_folders: BTreeSet<PathBuf>,
+    entries_listed: usize,
 }
 
 impl FileSystem {
-    /// Whether there was room to note it.
-    pub fn link(&mut self, link: PathBuf, target: PathBuf) -> bool {
-        let has_room = self.links.len() < MAX_LINKS;
-        self.links.extend(has_room.then_some((link, target)));
-        has_room
+    /// Notes a new symlink, and says whether there was room for it.
+    pub fn add_link(&mut self, link: PathBuf, target: PathBuf) -> bool {
+        if self.new_links.len() >= MAX_LINKS {
+            return false;
+        }
+        self.new_links.insert(link, target);
+        true
     }
 
-    pub fn has_links(&self) -> bool {
-        !self.links.is_empty()
+    pub fn has_new_links(&self) -> bool {
+        !self.new_links.is_empty()
     }
 
-    pub fn make_folder(&mut self, path: &Path) {
-        self.folders.insert(path.to_owned());
+    pub fn add_folder(&mut self, path: &Path) {
+        self.new_folders.insert(path.to_owned());
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        let next = self.folders.range(path.to_owned()..).next();
-        next.is_some_and(|made| made.starts_with(path))
-            || path == Path::new(TMPDIR)
-            || path.is_dir()
+        // Paths sort by component, so a new folder at or below `path` comes next in the set.
+        let next = self.new_folders.range(path.to_owned()..).next();
+        let is_new = next.is_some_and(|folder| folder.starts_with(path));
+        is_new || path == Path::new(TMPDIR) || path.is_dir()
     }
 
+    /// Where a write to `path` lands, with all symlinks followed.
     pub fn resolve(&self, cwd: &Path, path: &Path) -> PathBuf {
-        if self.links.is_empty() {
+        if !self.has_new_links() {
             return paths::resolve(cwd, path);
         }
-        let mut reached = if path.is_absolute() {
-            PathBuf::new()
-        } else {
-            paths::resolve(cwd, Path::new(""))
-        };
-        for part in path.components() {
-            reached.push(part);
-            if !self.links.contains_key(&reached)
-                && !matches!(part, Component::Prefix(_) | Component::RootDir)
-            {
-                reached = paths::resolve(cwd, &reached);
+        let mut resolved = PathBuf::new();
+        if !path.is_absolute() {
+            resolved = paths::resolve(cwd, Path::new(""));
+        }
+        for component in path.components() {
+            resolved.push(component);
+            let is_root = matches!(component, Component::Prefix(_) | Component::RootDir);
+            // A new link takes the place of any link of that name on disk.
+            if !is_root && !self.new_links.contains_key(&resolved) {
+                resolved = paths::resolve(cwd, &resolved);
             }
-            if let Some(target) = self.links.get(&reached) {
-                reached.clone_from(target);
+            if let Some(target) = self.new_links.get(&resolved) {
+                resolved.clone_from(target);
             }
         }
-        reached
+        resolved
     }
 
-    /// The path of the entry itself, which may be a symlink.
+    /// The path of the entry itself. If that is a symlink, it is not followed.
     pub fn resolve_parent(&self, cwd: &Path, path: &Path) -> PathBuf {
+        if !self.has_new_links() {
+            return paths::resolve_parent(cwd, path);
+        }
         match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) if !self.links.is_empty() => {
-                self.resolve(cwd, parent).join(name)
-            }
-            _ if self.links.is_empty() => paths::resolve_parent(cwd, path),
+            (Some(parent), Some(name)) => self.resolve(cwd, parent).join(name),
             _ => self.resolve(cwd, path),
         }
     }
 
-    /// The names in a folder. `None` once the line has looked at too many.
-    pub fn names(&mut self, folder: &Path) -> Option<Vec<String>> {
-        let room = MAX_ENTRIES.checked_sub(self.entries_seen)?;
-        let entries = std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name());
-        let linked = self
-            .links
-            .keys()
-            .filter(|link| link.parent() == Some(folder));
-        let all = entries.chain(linked.filter_map(|link| link.file_name().map(ToOwned::to_owned)));
-        let names: Vec<String> = all
-            .take(room + 1)
-            .map(|name| name.to_string_lossy().into_owned())
-            .collect();
-        self.entries_seen += names.len() + 1;
+    /// The names in a folder. Returns `None` once the line has looked at too many.
+    pub fn list(&mut self, folder: &Path) -> Option<Vec<String>> {
+        let room = MAX_ENTRIES.checked_sub(self.entries_listed)?;
+        let mut names = Vec::new();
+        if let Ok(entries) = std::fs::read_dir(folder) {
+            for entry in entries.flatten().take(room + 1) {
+                names.push(entry.file_name().to_string_lossy().into_owned());
+            }
+        }
+        for link in self.new_links.keys() {
+            if link.parent() == Some(folder)
+                && let Some(name) = link.file_name()
+            {
+                names.push(name.to_string_lossy().into_owned());
+            }
+        }
+        self.entries_listed += names.len() + 1;
         (names.len() <= room).then_some(names)
     }
 
     /// The top of the git checkout that holds `folder`.
-    pub fn checkout<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
-        folder
-            .ancestors()
-            .find(|top| self.folders.contains(&top.join(".git")) || top.join(".git").exists())
+    pub fn checkout_root<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
+        folder.ancestors().find(|ancestor| {
+            let git_folder = ancestor.join(".git");
+            self.new_folders.contains(&git_folder) || git_folder.exists()
+        })
     }
 
-    /// How far up a tool that is run in `folder` may reach.
-    pub fn project<'p>(&self, folder: &'p Path) -> &'p Path {
-        let has_manifest = |top: &&Path| MANIFESTS.iter().any(|name| top.join(name).exists());
-        self.checkout(folder)
-            .or_else(|| folder.ancestors().filter(has_manifest).last())
-            .unwrap_or(folder)
+    /// How far up a tool that is run in `folder` may reach: to the top of the checkout, or else to
+    /// that of the outermost package.
+    pub fn project_root<'p>(&self, folder: &'p Path) -> &'p Path {
+        if let Some(root) = self.checkout_root(folder) {
+            return root;
+        }
+        let has_manifest = |path: &&Path| MANIFESTS.iter().any(|name| path.join(name).exists());
+        let outermost_package = folder.ancestors().filter(has_manifest).last();
+        outermost_package.unwrap_or(folder)
     }
 }

@@ -1,66 +1,84 @@
 //! Matches a glob against the file system.
+//!
+//! The pattern is taken one path component at a time, so only the folders that it names are listed.
+//! A glob with too many matches becomes one unknown path below its known start.
 
 use super::reader::Reader;
 use super::value::Value;
 
-/// How many folder entries the globs of one line may look at. Past it, their matches are unknown.
-pub const MAX_ENTRIES: usize = 20_000;
+/// How many matches of one glob are judged one by one.
+pub const MAX_MATCHES: usize = 2048;
 
 impl Reader<'_> {
-    /// The values that `value` stands for: itself, unless it is a glob. More than `most` become one unknown path.
-    pub fn glob_matches(&mut self, value: &Value, most: usize) -> Vec<Value> {
-        let Some(pattern) = value
-            .glob
-            .as_deref()
-            .filter(|_| value.unknown_part.is_none())
-        else {
-            return vec![value.without_glob()];
+    /// The values that `value` stands for: its matches if it is a glob, and otherwise itself.
+    pub fn glob_matches(&mut self, value: &Value) -> Vec<Value> {
+        self.glob_matches_up_to(value, MAX_MATCHES)
+    }
+
+    pub fn glob_matches_of_all(&mut self, values: &[&Value]) -> Vec<Value> {
+        let matches = values.iter().flat_map(|value| self.glob_matches(value));
+        matches.collect()
+    }
+
+    pub fn glob_matches_up_to(&mut self, value: &Value, limit: usize) -> Vec<Value> {
+        let found = match &value.glob {
+            Some(pattern) if value.is_known() => self.search(pattern),
+            _ => None,
         };
-        match self.search(pattern) {
-            // Bash passes a glob that matches nothing as it is.
-            Some(found) if found.is_empty() => vec![Value::known(&value.text)],
-            Some(found) if found.len() <= most => found.into_iter().map(Value::known).collect(),
+        match found {
+            // Bash passes a glob that matches nothing on as it is.
+            Some(paths) if paths.is_empty() => vec![Value::known(&value.text)],
+            Some(paths) if paths.len() <= limit => paths.into_iter().map(Value::known).collect(),
             _ => vec![value.without_glob()],
         }
     }
 
+    /// The paths that match, or `None` if they can't be told.
     fn search(&mut self, pattern: &str) -> Option<Vec<String>> {
-        let mut found = vec![String::new()];
-        for (index, part) in pattern.split('/').enumerate() {
-            let mut next = Vec::new();
-            for mut start in found {
-                self.budget.spend_on_text(start.len()).then_some(())?;
-                start.push_str(if index > 0 { "/" } else { "" });
-                if !part.contains(['*', '?', '[', '\\']) {
-                    next.push(start + part);
+        let mut paths = vec![String::new()];
+        for (index, component) in pattern.split('/').enumerate() {
+            let mut longer_paths = Vec::new();
+            for mut path in paths {
+                if !self.budget.spend_on_text(path.len()) {
+                    return None;
+                }
+                if index > 0 {
+                    path.push('/');
+                }
+                if !component.contains(['*', '?', '[', '\\']) {
+                    longer_paths.push(path + component);
                     continue;
                 }
-                // A leading `!` would negate the glob.
-                let part = if part.starts_with('!') {
-                    format!("\\{part}")
-                } else {
-                    part.to_owned()
-                };
-                let folder =
-                    self.resolve_one(&Value::known(if start.is_empty() { "." } else { &start }))?;
-                let names = self.file_system.names(&folder)?;
-                let letters: usize = names.iter().map(String::len).sum();
-                self.budget
-                    .spend_on_text(letters.saturating_mul(part.len()))
-                    .then_some(())?;
-                let shown = names
-                    .into_iter()
-                    .filter(|name| !name.starts_with('.') || part.starts_with('.'));
-                next.extend(
-                    shown
-                        .filter(|name| fast_glob::glob_match(&part, name))
-                        .map(|name| format!("{start}{name}")),
-                );
+                for name in self.matching_names(&path, component)? {
+                    longer_paths.push(format!("{path}{name}"));
+                }
             }
-            found = next;
+            paths = longer_paths;
         }
-        found.sort();
-        found.dedup();
-        Some(found)
+        paths.sort();
+        paths.dedup();
+        Some(paths)
+    }
+
+    /// The names in `folder` that match one component of a pattern.
+    fn matching_names(&mut self, folder: &str, component: &str) -> Option<Vec<String>> {
+        let mut pattern = component.to_owned();
+        // The matcher would take a leading `!` for a negation.
+        if pattern.starts_with('!') {
+            pattern.insert(0, '\\');
+        }
+        let folder = if folder.is_empty() { "." } else { folder };
+        let folder = self.resolve_one(&Value::known(folder))?;
+        let mut names = self.file_system.list(&folder)?;
+        let total_length: usize = names.iter().map(String::len).sum();
+        let work = total_length.saturating_mul(pattern.len());
+        if !self.budget.spend_on_text(work) {
+            return None;
+        }
+        if !pattern.starts_with('.') {
+            names.retain(|name| !name.starts_with('.'));
+        }
+        names.retain(|name| fast_glob::glob_match(&pattern, name));
+        Some(names)
     }
 }

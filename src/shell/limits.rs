@@ -1,4 +1,7 @@
 //! Bounds on the work that one line may cause.
+//!
+//! A short line can ask for a great deal, since functions, variables and braces multiply. So all
+//! work is counted in steps against one [`Budget`], and a line that uses it up is not read.
 
 use super::value::Value;
 
@@ -7,11 +10,11 @@ pub const MAX_LENGTH: usize = 4 << 20;
 /// How deeply groups, substitutions, function calls and wrappers may nest, all counted together.
 pub const MAX_NESTING: usize = 64;
 /// The most work for one line. A step takes a few dozen bytes, or a fraction of a microsecond.
-pub const MAX_STEPS: usize = 2_000_000;
+const MAX_STEPS: usize = 2_000_000;
 
 /// A token takes several hundred bytes on its way through the grammar.
 pub const STEPS_PER_TOKEN: usize = 16;
-/// What a value takes besides its text.
+/// The memory that a value takes besides its text.
 const BYTES_PER_VALUE: usize = 128;
 /// Copying this many bytes counts as one step.
 const BYTES_PER_STEP: usize = 32;
@@ -27,22 +30,25 @@ pub enum TooComplex {
     Steps,
 }
 
-/// What a line has used so far. A passed limit sticks, so callers just unwind and the top reports it.
+/// What a line has used so far.
+///
+/// Once a limit is passed, every later request is refused. So a caller that is refused may return
+/// anything: the error is reported once, at the top, by [`Budget::check`].
 #[derive(Debug, Default)]
 pub struct Budget {
     steps: usize,
     depth: usize,
-    passed: Option<TooComplex>,
+    exceeded: Option<TooComplex>,
 }
 
 impl Budget {
-    /// Whether work may go on.
+    /// Counts `steps`, and says whether work may go on.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > MAX_STEPS {
-            self.passed.get_or_insert(TooComplex::Steps);
+            self.exceeded.get_or_insert(TooComplex::Steps);
         }
-        self.passed.is_none()
+        self.exceeded.is_none()
     }
 
     pub fn spend_on_text(&mut self, bytes: usize) -> bool {
@@ -50,22 +56,20 @@ impl Budget {
     }
 
     pub fn spend_on_values(&mut self, values: &[Value]) -> bool {
-        self.spend_on_text(
-            values
-                .iter()
-                .map(|value| value.text.len() + BYTES_PER_VALUE)
-                .sum(),
-        )
+        let text_bytes: usize = values.iter().map(|value| value.text.len()).sum();
+        self.spend_on_text(text_bytes + values.len() * BYTES_PER_VALUE)
     }
 
-    /// Goes one level down, if it may. Only then must `leave` follow.
+    /// Goes one level of nesting down, and says whether it could. If so, `leave` must follow.
     pub fn enter(&mut self) -> bool {
         if self.depth == MAX_NESTING {
-            self.passed.get_or_insert(TooComplex::Nesting);
+            self.exceeded.get_or_insert(TooComplex::Nesting);
         }
-        let allowed = self.spend(1);
-        self.depth += usize::from(allowed);
-        allowed
+        if !self.spend(1) {
+            return false;
+        }
+        self.depth += 1;
+        true
     }
 
     pub fn leave(&mut self) {
@@ -81,12 +85,12 @@ impl Budget {
         self.depth = depth;
     }
 
-    /// Whether there is room for work that only adds precision.
-    pub fn is_ample(&self) -> bool {
+    /// Whether there is room for work that only adds precision, such as unrolling a loop.
+    pub fn has_plenty_left(&self) -> bool {
         self.steps < MAX_STEPS / 4
     }
 
-    pub fn outcome(&self) -> Result<(), TooComplex> {
-        self.passed.map_or(Ok(()), Err)
+    pub fn check(&self) -> Result<(), TooComplex> {
+        self.exceeded.map_or(Ok(()), Err)
     }
 }

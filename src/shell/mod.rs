@@ -1,9 +1,17 @@
-//! A Bash command line → actions.
+//! Works out what a Bash command line may do, without running it.
 //!
-//! `syntax` parses the line, and a `Reader` walks the tree as the shell would, with what it knows of folders and
-//! variables. Each program is looked up in `table`; those that no row can describe have their code in `programs`.
+//! [`read`] turns a line into a list of actions, in three steps:
+//!
+//! 1. `syntax` parses the line into a tree.
+//! 2. A `Reader` walks the tree as the shell would (`control_flow`, `simple_command`, `expand`). It
+//!    keeps what is known of the folder and the variables (`scope`), and visits every branch.
+//! 3. For each command, `dispatch` looks the program up in `table` and applies its entry. Programs
+//!    that no entry can describe have code in `programs`. Both record actions through `effects`.
+//!
+//! Whatever the line doesn't determine stays unknown (`value`), and is reported as such.
 
 mod braces;
+mod context;
 mod control_flow;
 mod dispatch;
 mod effects;
@@ -13,8 +21,10 @@ mod file_system;
 mod glob;
 mod limits;
 mod options;
+mod outcome;
 mod parameter;
 mod program;
+mod program_faults;
 mod programs;
 mod reader;
 mod scope;
@@ -25,31 +35,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod value;
+mod variables;
 
-use std::path::Path;
-
-use crate::action::Action;
+pub use context::Context;
 pub use limits::TooComplex;
 pub use program::Program;
-use reader::Reader;
-
-/// Where a line runs.
-pub struct Context<'a> {
-    pub cwd: &'a Path,
-    pub home: Option<&'a Path>,
-    /// The project's own entries, which win over the built-in table.
-    pub programs: &'a [Program],
-    /// The variables by which an agent's shell is told from a person's. A line that sets one is
-    /// reported as running `env NAME=value`.
-    pub marker_variables: &'a [&'a str],
-}
-
-/// What `line` may do, in order. It looks at the file system, and runs nothing.
-pub fn read(line: &str, context: &Context) -> Result<Vec<Action>, TooComplex> {
-    if line.len() > limits::MAX_LENGTH {
-        return Err(TooComplex::Length);
-    }
-    let mut reader = Reader::new(context);
-    reader.script(line);
-    reader.budget.outcome().map(|()| reader.actions)
-}
+pub use reader::read;

@@ -1,9 +1,16 @@
-//! Splits arguments into options and operands, as getopt does.
+//! Splits a program's arguments into options and operands, as getopt does.
+//!
+//! Only the options that take a value need to be declared, so that the value isn't taken for an
+//! operand. Lists of options are strings with spaces between the names, as in `"-o --output"`.
 
 use super::value::Value;
 
-/// Whether a list of words with spaces between them has `word`.
+/// No real cluster of short options, such as `-rf`, is longer than this.
+pub const MAX_CLUSTER: usize = 64;
+
+/// Whether `word` is one of the words of `list`.
 pub fn contains_word(list: &str, word: &str) -> bool {
+    // The substring search is much faster than the split, and settles most cases.
     !word.is_empty()
         && list.contains(word)
         && list.split_ascii_whitespace().any(|listed| listed == word)
@@ -14,118 +21,136 @@ pub fn contains_word(list: &str, word: &str) -> bool {
 pub struct Grammar<'a> {
     /// Lists of the options that take a value.
     pub value_options: &'a [&'a str],
-    /// Short options whose value is optional, and so must be attached: `-i.bak`.
-    pub attached: &'a str,
-    /// `-name` is one option, not four.
+    /// Short options whose value is optional, and so must be attached, as in `-i.bak`.
+    pub attached_value_options: &'a str,
+    /// Whether `-name` is one option, and not four.
     pub long_only: bool,
-    /// The first operand ends the options, as for a wrapper.
-    pub in_order: bool,
+    /// Whether the first operand ends the options, as it does for a wrapper.
+    pub stops_at_operand: bool,
+}
+
+impl Grammar<'_> {
+    fn takes_value(&self, option: &str) -> bool {
+        let mut lists = self.value_options.iter();
+        lists.any(|list| contains_word(list, option))
+    }
 }
 
 #[derive(Default)]
 pub struct Options<'a> {
+    /// Each option's name and value, in order.
     given: Vec<(String, Option<Value>)>,
-    /// A bit for each letter that is in `given`.
-    flags: u128,
+    /// A bit for each short option in `given`, by its ASCII code.
+    seen_letters: u128,
     pub operands: Vec<&'a Value>,
-    /// Everything from the first operand on, if the grammar is `in_order`.
+    /// The arguments after the place where the options ended.
     pub rest: &'a [Value],
-    /// How many operands came before `--`.
+    /// If there was a `--`, how many operands came before it.
     pub before_dashes: Option<usize>,
 }
 
 impl<'a> Options<'a> {
+    /// Reads options that may stand anywhere among the operands.
     pub fn anywhere(args: &'a [Value], value_options: &str) -> Self {
-        Self::read(
-            args,
-            Grammar {
-                value_options: &[value_options],
-                ..Grammar::default()
-            },
-        )
+        let grammar = Grammar {
+            value_options: &[value_options],
+            ..Grammar::default()
+        };
+        Self::read(args, grammar)
     }
 
+    /// Reads the options before the first operand.
     pub fn leading(args: &'a [Value], value_options: &str) -> Self {
-        Self::read(
-            args,
-            Grammar {
-                value_options: &[value_options],
-                in_order: true,
-                ..Grammar::default()
-            },
-        )
+        let grammar = Grammar {
+            value_options: &[value_options],
+            stops_at_operand: true,
+            ..Grammar::default()
+        };
+        Self::read(args, grammar)
     }
 
     pub fn read(args: &'a [Value], grammar: Grammar) -> Self {
-        let (mut options, mut rest) = (Self::default(), args);
-        while let Some((arg, after)) = rest.split_first() {
+        let mut options = Self {
+            rest: args,
+            ..Self::default()
+        };
+        while let Some((arg, after)) = options.rest.split_first() {
+            let is_option = arg.known_start().starts_with('-') && arg.text.len() > 1;
+            if !is_option && grammar.stops_at_operand {
+                break;
+            }
+            options.rest = after;
             if arg.is("--") {
                 options.before_dashes = Some(options.operands.len());
-                rest = after;
                 break;
             }
-            let is_option = arg.known_start().starts_with('-') && arg.text.len() > 1;
-            if !is_option && grammar.in_order {
-                break;
-            }
-            rest = after;
-            if is_option {
-                options.option(arg, &mut rest, grammar)
+            if !is_option {
+                options.operands.push(arg);
+            } else if arg.text.starts_with("--")
+                || grammar.long_only
+                || grammar.takes_value(&arg.text)
+            {
+                options.read_one(arg, grammar);
             } else {
-                options.operands.push(arg)
+                options.read_cluster(arg, grammar);
             }
         }
-        options.operands.extend(rest);
-        Self { rest, ..options }
+        options.operands.extend(options.rest);
+        options
     }
 
-    fn option(&mut self, arg: &Value, rest: &mut &[Value], grammar: Grammar) {
-        let takes_value = |name: &str| {
-            grammar
-                .value_options
-                .iter()
-                .any(|list| contains_word(list, name))
-        };
-        let text = arg.text.as_str();
-        if text.starts_with("--") || grammar.long_only || takes_value(text) {
-            return self.given.push(match text.split_once('=') {
-                Some((name, _)) => (name.to_owned(), Some(arg.after(name.len() + 1))),
-                None => (
-                    text.to_owned(),
-                    takes_value(text)
-                        .then(|| rest.split_off_first().cloned())
-                        .flatten(),
-                ),
-            });
+    /// Reads `--name`, `--name=value` or `--name value`.
+    fn read_one(&mut self, arg: &Value, grammar: Grammar) {
+        if let Some((name, _)) = arg.text.split_once('=') {
+            let value = arg.after(name.len() + 1);
+            self.given.push((name.to_owned(), Some(value)));
+            return;
         }
-        // No real cluster is longer than the alphabet.
-        for (at, letter) in arg.known_start().char_indices().skip(1).take(64) {
-            let (name, end) = (format!("-{letter}"), at + letter.len_utf8());
-            if contains_word(grammar.attached, &name) || takes_value(&name) && end < text.len() {
-                return self.given.push((name, Some(arg.after(end))));
+        let mut value = None;
+        if grammar.takes_value(&arg.text) {
+            value = self.rest.split_off_first().cloned();
+        }
+        self.given.push((arg.text.clone(), value));
+    }
+
+    /// Reads short options such as `-rf`. One that takes a value gets the rest of the cluster, or
+    /// else the next argument.
+    fn read_cluster(&mut self, arg: &Value, grammar: Grammar) {
+        let letters = arg.known_start().char_indices().skip(1);
+        for (offset, letter) in letters.take(MAX_CLUSTER) {
+            let name = format!("-{letter}");
+            let end = offset + letter.len_utf8();
+            let takes_value = grammar.takes_value(&name);
+            let has_more = end < arg.text.len();
+            if takes_value && has_more || contains_word(grammar.attached_value_options, &name) {
+                self.given.push((name, Some(arg.after(end))));
+                return;
             }
-            let value = takes_value(&name)
-                .then(|| rest.split_off_first().cloned())
-                .flatten();
+            let mut value = None;
+            if takes_value {
+                value = self.rest.split_off_first().cloned();
+            }
             // A repeated flag adds nothing, and a long line could hold millions.
             let bit = 1 << u32::from(letter).min(u128::BITS - 1);
-            if value.is_some() || self.flags & bit == 0 {
+            if value.is_some() || self.seen_letters & bit == 0 {
                 self.given.push((name, value));
             }
-            self.flags |= bit;
+            self.seen_letters |= bit;
         }
     }
 
-    /// Whether any of `names` is given. One written as `--mode=check` must have that value.
+    /// Whether any of `names` is given. A name written as `--mode=check` must have that value.
     pub fn has(&self, names: &str) -> bool {
-        self.given.iter().any(|(name, value)| {
-            contains_word(names, name)
-                || value.as_ref().is_some_and(|value| {
-                    names.contains('=') && contains_word(names, &format!("{name}={}", value.text))
-                })
+        self.given.iter().any(|(name, value)| match value {
+            _ if contains_word(names, name) => true,
+            Some(value) if names.contains('=') => {
+                contains_word(names, &format!("{name}={}", value.text))
+            }
+            _ => false,
         })
     }
 
+    /// The values of all the options that have one of `names`.
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Value> {
         self.given
             .iter()
@@ -133,6 +158,7 @@ impl<'a> Options<'a> {
             .filter_map(|(_, value)| value.as_ref())
     }
 
+    /// The last of those values, which is the one that counts for most programs.
     pub fn value(&self, names: &str) -> Option<&Value> {
         self.values(names).last()
     }
@@ -141,8 +167,18 @@ impl<'a> Options<'a> {
         self.given.iter().map(|(name, _)| name.as_str())
     }
 
-    /// The first operand's text, or nothing.
-    pub fn first(&self) -> &str {
+    /// The first operand's text, or an empty text if there is none.
+    pub fn first_operand(&self) -> &str {
         self.operands.first().map_or("", |operand| &operand.text)
+    }
+
+    /// The operands other than `-`, which stands for standard input or output.
+    pub fn files(&self) -> impl Iterator<Item = &'a Value> {
+        self.operands.iter().copied().filter(|file| !file.is("-"))
+    }
+
+    /// The values of these options, other than `-`.
+    pub fn files_named_by(&self, names: &str) -> impl Iterator<Item = &Value> {
+        self.values(names).filter(|file| !file.is("-"))
     }
 }

@@ -1,121 +1,162 @@
 //! The values of `$name` and `${name…}`.
+//!
+//! A variable is known if the line has set it, or if it is one of the few that follow from the
+//! context, such as `HOME`. Any other is unknown, since our environment is not the shell's.
 
-use super::expand::SOME_NUMBER;
+use super::file_system::TMPDIR;
 use super::reader::Reader;
+use super::scope::Folders;
 use super::syntax::Variable;
 use super::value::Value;
 
-/// Stands for `$TMPDIR`: a folder of its own, so that it holds no project even when one lies in `/tmp`.
-pub const TMPDIR: &str = "/tmp/tmpdir.XXXXXX";
+/// Stands for a number that only the running shell knows, such as `$$`. A number can't lead a path
+/// into another folder, so a path with one in it is as good as known.
+pub const SOME_NUMBER: &str = "0";
+
 /// Trimming tries every cut, so it is kept to text of about a path's length.
-const MAX_TRIMMED: usize = 256;
+const MAX_EDITED_LENGTH: usize = 256;
 
 impl Reader<'_> {
-    /// `None` if the line doesn't say: our own environment is not the shell's.
+    /// The values of a variable, or `None` if the line doesn't determine them.
     pub fn lookup(&mut self, name: &str) -> Option<Vec<Value>> {
-        if let Some(variable) = self.scope.get(name) {
-            return self
-                .budget
-                .spend_on_values(&variable.values)
-                .then(|| variable.values.to_vec());
-        }
-        let text = match name {
-            "@" | "*" => {
-                let arguments = self.scope.arguments.as_deref()?;
-                return self
-                    .budget
-                    .spend_on_values(arguments)
-                    .then(|| arguments.to_vec());
-            }
-            "HOME" => self.context.home?.to_str()?,
-            "PWD" => self.scope.only_cwd()?.to_str()?,
-            "OLDPWD" if self.scope.previous.len() == 1 => self.scope.previous[0].to_str()?,
-            "TMPDIR" => TMPDIR,
-            "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS"
-            | "EPOCHSECONDS" => SOME_NUMBER,
-            _ => {
-                let place = name.parse::<usize>().ok()?.checked_sub(1)?;
-                let arguments = self.scope.arguments.as_deref()?;
-                self.budget
-                    .spend_on_values(arguments.get(..=place).unwrap_or(arguments))
-                    .then_some(())?;
-                // An unknown argument or a glob may be several, which moves the ones after it.
-                let is_sure = arguments
-                    .iter()
-                    .take(place)
-                    .all(|value| value.glob.is_none() && value.unknown_part.is_none());
-                return is_sure.then(|| vec![arguments.get(place).cloned().unwrap_or_default()]);
-            }
+        let values = match self.scope.get(name) {
+            Some(variable) => &variable.values,
+            None if is_all_arguments(name) => self.scope.arguments.as_ref()?,
+            None => return Some(vec![self.built_in_variable(name)?]),
         };
-        Some(vec![Value::known(text)])
+        if !self.budget.spend_on_values(values) {
+            return None;
+        }
+        Some(values.to_vec())
+    }
+
+    /// The value of a variable that is no array.
+    pub fn lookup_one(&mut self, name: &str) -> Option<Value> {
+        self.lookup(name)?.pop()
     }
 
     pub fn home(&mut self) -> Value {
-        self.lookup("HOME")
-            .and_then(|mut values| values.pop())
-            .unwrap_or_else(|| Value::unknown("~"))
+        let home = self.lookup_one("HOME");
+        home.unwrap_or_else(|| Value::unknown("~"))
     }
 
-    pub fn parameter(&mut self, variable: &Variable) -> Vec<Value> {
-        let operand = self.expand_whole("", &variable.operand);
-        let values =
-            self.lookup(&variable.name)
-                .and_then(|values| match variable.index.as_deref() {
-                    Some("@" | "*") => Some(values),
-                    None if matches!(variable.name.as_str(), "@" | "*") => Some(values),
-                    index => {
-                        let place = index.map_or(Some(0), |index| index.parse().ok())?;
-                        values.into_iter().nth(place).map(|value| vec![value])
-                    }
-                });
-        if matches!(variable.operator, ":=" | "=") && values.is_none() {
-            self.scope.forget(&variable.name);
-        }
-        let changed = match (variable.operator, values) {
-            ("" | ":?" | "?", values) => values,
-            (":-" | ":=", Some(values)) if values.iter().all(|value| value.is("")) => {
-                Some(vec![operand])
-            }
-            (":-" | ":=" | "-" | "=", values) => values,
-            (operator, Some(values)) => values
-                .iter()
-                .map(|value| edit(value, operator, &operand))
-                .collect(),
-            _ => None,
+    /// The value of a variable that the line has not set.
+    fn built_in_variable(&mut self, name: &str) -> Option<Value> {
+        let text = match name {
+            "HOME" => self.context.home?.to_str()?,
+            "PWD" => only_folder(&self.scope.cwd)?,
+            "OLDPWD" => only_folder(&self.scope.previous_cwd)?,
+            "TMPDIR" => TMPDIR,
+            "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS"
+            | "EPOCHSECONDS" => SOME_NUMBER,
+            _ => return self.positional_argument(name.parse().ok()?),
         };
-        changed.unwrap_or_else(|| vec![Value::unknown(&variable.written)])
+        Some(Value::known(text))
+    }
+
+    /// The value of `$1`, `$2` and so on.
+    fn positional_argument(&mut self, number: usize) -> Option<Value> {
+        let index = number.checked_sub(1)?;
+        let arguments = self.scope.arguments.as_deref()?;
+        let looked_at = arguments.get(..number).unwrap_or(arguments);
+        if !self.budget.spend_on_values(looked_at) {
+            return None;
+        }
+        // An unknown argument or a glob may be several, which would move the ones after it.
+        let may_be_several = |value: &Value| value.glob.is_some() || !value.is_known();
+        if arguments.iter().take(index).any(may_be_several) {
+            return None;
+        }
+        Some(arguments.get(index).cloned().unwrap_or_default())
+    }
+
+    /// Expands `$name` or `${name…}`.
+    pub fn expand_parameter(&mut self, variable: &Variable) -> Vec<Value> {
+        let operand = self.expand_unsplit(&variable.operand);
+        let unknown = || vec![Value::unknown(&variable.written)];
+        let Some(values) = self.selected_values(variable) else {
+            // These two operators assign to the variable if it has no value.
+            if matches!(variable.operator, ":=" | "=") {
+                self.scope.forget(&variable.name);
+            }
+            return unknown();
+        };
+        match variable.operator {
+            ":-" | ":=" if values.iter().all(|value| value.is("")) => vec![operand],
+            "" | ":?" | "?" | ":-" | ":=" | "-" | "=" => values,
+            operator => {
+                let edited = values.iter().map(|value| edit(value, operator, &operand));
+                edited.collect::<Option<_>>().unwrap_or_else(unknown)
+            }
+        }
+    }
+
+    /// The values that a variable's name and index select.
+    fn selected_values(&mut self, variable: &Variable) -> Option<Vec<Value>> {
+        let values = self.lookup(&variable.name)?;
+        let index = match variable.index.as_deref() {
+            Some("@" | "*") => return Some(values),
+            None if is_all_arguments(&variable.name) => return Some(values),
+            Some(index) => index.parse().ok()?,
+            None => 0,
+        };
+        let value = values.into_iter().nth(index)?;
+        Some(vec![value])
     }
 }
 
-/// `${x%.rs}`, `${x##*/}` and `${x/a/b}`, for patterns with at most one `*`.
+fn is_all_arguments(name: &str) -> bool {
+    matches!(name, "@" | "*")
+}
+
+fn only_folder(folders: &Folders) -> Option<&str> {
+    match folders.as_ref() {
+        [folder] => folder.to_str(),
+        _ => None,
+    }
+}
+
+/// Evaluates `${x%.rs}`, `${x##*/}` and `${x/a/b}`. A pattern may have one `*` and no other wildcard.
 fn edit(value: &Value, operator: &str, operand: &Value) -> Option<Value> {
-    let (text, pattern) = (
-        value.literal().filter(|_| value.glob.is_none())?,
-        operand.literal()?,
-    );
-    if text.len() > MAX_TRIMMED || pattern.len() > MAX_TRIMMED || pattern.contains(['?', '[']) {
+    let text = value.literal()?;
+    let pattern = operand.literal()?;
+    let is_too_long = text.len() > MAX_EDITED_LENGTH || pattern.len() > MAX_EDITED_LENGTH;
+    if value.glob.is_some() || is_too_long {
         return None;
     }
-    let fits = |part: &str| match pattern.split_once('*') {
-        Some((start, end)) => part
-            .strip_prefix(start)
-            .is_some_and(|rest| rest.ends_with(end)),
+    if pattern.contains(['?', '[']) || pattern.matches('*').count() > 1 {
+        return None;
+    }
+    match operator {
+        "/" | "//" => substitute(text, operator, pattern).map(Value::known),
+        _ => trim(text, operator, pattern).map(Value::known),
+    }
+}
+
+/// `operand` is `old/new`. Only plain text is replaced.
+fn substitute(text: &str, operator: &str, operand: &str) -> Option<String> {
+    let (old, new) = operand.split_once('/').unwrap_or((operand, ""));
+    if old.is_empty() || old.contains(['*', '#', '%']) || new.contains('/') {
+        return None;
+    }
+    let count = if operator == "/" { 1 } else { usize::MAX };
+    Some(text.replacen(old, new, count))
+}
+
+/// Removes the shortest or longest start (`#`, `##`) or end (`%`, `%%`) that matches `pattern`.
+fn trim<'a>(text: &'a str, operator: &str, pattern: &str) -> Option<&'a str> {
+    let matches = |part: &str| match pattern.split_once('*') {
+        Some((start, end)) => part.strip_prefix(start).is_some_and(|it| it.ends_with(end)),
         None => part == pattern,
     };
-    let mut cuts = (0..=text.len())
-        .filter(|cut| text.is_char_boundary(*cut))
-        .map(|cut| text.split_at(cut));
-    let (old, new) = pattern.split_once('/').unwrap_or((pattern, ""));
-    let is_plain = !old.is_empty() && !old.contains(['*', '#', '%']) && !new.contains('/');
-    let kept = match operator {
-        _ if pattern.matches('*').count() > 1 => return None,
-        "#" => cuts.find(|(start, _)| fits(start)).map(|(_, end)| end),
-        "##" => cuts.rfind(|(start, _)| fits(start)).map(|(_, end)| end),
-        "%" => cuts.rfind(|(_, end)| fits(end)).map(|(start, _)| start),
-        "%%" => cuts.find(|(_, end)| fits(end)).map(|(start, _)| start),
-        "/" if is_plain => return Some(Value::known(text.replacen(old, new, 1))),
-        "//" if is_plain => return Some(Value::known(text.replace(old, new))),
-        _ => return None,
-    };
-    Some(Value::known(kept.unwrap_or(text)))
+    let start_matches = |cut: &usize| matches(&text[..*cut]);
+    let end_matches = |cut: &usize| matches(&text[*cut..]);
+    let mut cuts = (0..=text.len()).filter(|cut| text.is_char_boundary(*cut));
+    match operator {
+        "#" => text.get(cuts.find(start_matches).unwrap_or(0)..),
+        "##" => text.get(cuts.rfind(start_matches).unwrap_or(0)..),
+        "%" => text.get(..cuts.rfind(end_matches).unwrap_or(text.len())),
+        "%%" => text.get(..cuts.find(end_matches).unwrap_or(text.len())),
+        _ => None,
+    }
 }

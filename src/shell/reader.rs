@@ -1,13 +1,30 @@
-use super::Context;
+//! The reader, which goes through a line as the shell would, but records each action in place of
+//! taking it.
+//!
+//! This file holds its state, and the ways to enter a script or a child process. Its other methods
+//! are in the files for control flow, expansion, dispatch and effects.
+
+use super::context::Context;
 use super::file_system::FileSystem;
-use super::limits::Budget;
-use super::scope::{Folders, Scope, Variable};
+use super::limits::{Budget, MAX_LENGTH, TooComplex};
+use super::outcome::{Outcome, Status};
+use super::scope::{Scope, Variable};
 use super::stdin::Stdin;
 use super::syntax;
 use super::value::Value;
 use crate::action::Action;
 
-/// Goes through a line as the shell would, and notes each action in place of taking it.
+/// What `line` may do, in order. This looks at the file system, and runs nothing.
+pub fn read(line: &str, context: &Context) -> Result<Vec<Action>, TooComplex> {
+    if line.len() > MAX_LENGTH {
+        return Err(TooComplex::Length);
+    }
+    let mut reader = Reader::new(context);
+    reader.script(line);
+    reader.budget.check()?;
+    Ok(reader.actions)
+}
+
 pub struct Reader<'a> {
     pub context: &'a Context<'a>,
     pub actions: Vec<Action>,
@@ -15,67 +32,22 @@ pub struct Reader<'a> {
     pub file_system: FileSystem,
     pub scope: Scope,
     pub stdin: Stdin,
-    /// The functions now running, innermost last.
+    /// The functions that are now running, innermost last.
     pub frames: Vec<Frame>,
-    /// The scopes in which a `break`, `continue` or `return` was met, merged.
+    /// The scopes in which a `break`, `continue` or `return` was met, merged into one.
     pub early_exits: Option<Scope>,
 }
 
+/// One call of a shell function.
 pub struct Frame {
-    /// The address of its body.
+    /// The address of the function's body, by which recursion is noticed.
     pub function: usize,
-    /// What its `local` variables hide.
-    pub hidden: Vec<(String, Option<Variable>)>,
-}
-
-/// What is known of how a command ends.
-#[derive(Default)]
-pub struct Outcome {
-    pub status: Status,
-    pub output: Option<Value>,
-}
-
-#[derive(Clone, Default, PartialEq, Eq)]
-pub enum Status {
-    #[default]
-    Either,
-    /// Taken to succeed, so that `mkdir x && cd x` leaves no doubt about the folder.
-    Success,
-    /// A `cd` to a folder that isn't there yet: where the shell is if it succeeds.
-    Moves(Folders),
-    /// What follows isn't reached from here.
-    Leaves,
-}
-
-impl Outcome {
-    pub const EITHER: Self = Self {
-        status: Status::Either,
-        output: None,
-    };
-    pub const SUCCESS: Self = Self {
-        status: Status::Success,
-        output: None,
-    };
-
-    pub fn prints(output: Value) -> Self {
-        Self {
-            status: Status::Success,
-            output: Some(output),
-        }
-    }
-}
-
-impl From<Status> for Outcome {
-    fn from(status: Status) -> Self {
-        Self {
-            status,
-            output: None,
-        }
-    }
+    /// The variables that its `local` ones shadow. They are put back when it returns.
+    pub shadowed: Vec<(String, Option<Variable>)>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(context: &'a Context<'a>) -> Self {
+    fn new(context: &'a Context<'a>) -> Self {
         Self {
             context,
             actions: Vec::new(),
@@ -88,29 +60,32 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn script(&mut self, text: &str) -> Outcome {
+    fn script(&mut self, text: &str) -> Outcome {
         match syntax::parse(text, &mut self.budget) {
             Some(node) => self.run(&node),
             None => self.unknown("a command line that doesn't parse"),
         }
     }
 
-    /// Runs `text` as a script. Its unknown parts could be any code, but the rest is still read.
+    /// Reads `text` as a script that the command `by` runs. An unknown part of it could be any
+    /// code, but the rest is still read.
     pub fn evaluate(&mut self, text: &Value, by: &str) -> Outcome {
-        if text.unknown_part.is_some() {
+        if !text.is_known() {
             self.unknown(&format!("{by} {}", text.text));
         }
         self.nested(|reader| reader.script(&text.text))
     }
 
-    /// A copy of what is known of standard input.
+    /// A copy of what is known of the text on standard input.
     pub fn input(&mut self) -> Option<Value> {
-        self.stdin
-            .text()
-            .filter(|input| self.budget.spend_on_text(input.text.len()))
-            .cloned()
+        let text = self.stdin.text()?;
+        if !self.budget.spend_on_text(text.text.len()) {
+            return None;
+        }
+        Some(text.clone())
     }
 
+    /// Runs something one level of nesting further down, unless that passes a limit.
     pub fn nested(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         if !self.budget.enter() {
             return Outcome::EITHER;
@@ -122,16 +97,20 @@ impl<'a> Reader<'a> {
 
     /// Runs something in another process, whose folder and variables end with it.
     pub fn in_child_process(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let (scope, stdin) = (self.scope.clone(), self.stdin.clone());
-        let (early_exits, hidden) = (
-            self.early_exits.take(),
-            self.frames.last().map(|frame| frame.hidden.len()),
-        );
+        let scope = self.scope.clone();
+        let stdin = self.stdin.clone();
+        let early_exits = self.early_exits.take();
+        let shadowed_count = self.frames.last().map_or(0, |frame| frame.shadowed.len());
+
         let mut outcome = run(self);
-        (self.scope, self.stdin, self.early_exits) = (scope, stdin, early_exits);
-        if let Some((frame, length)) = self.frames.last_mut().zip(hidden) {
-            frame.hidden.truncate(length);
+
+        self.scope = scope;
+        self.stdin = stdin;
+        self.early_exits = early_exits;
+        if let Some(frame) = self.frames.last_mut() {
+            frame.shadowed.truncate(shadowed_count);
         }
+        // A child's `cd` or `exit` doesn't move or end this shell.
         if outcome.status != Status::Success {
             outcome.status = Status::Either;
         }

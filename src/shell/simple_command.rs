@@ -1,159 +1,102 @@
 //! One simple command: its assignments, its redirections and its program.
+//!
+//! They are taken in the shell's order. The words are expanded first, then the redirections are
+//! made, and then the program runs with the assignments in its environment.
 
 use std::rc::Rc;
 
-use super::reader::{Outcome, Reader};
+use super::outcome::Outcome;
+use super::reader::Reader;
 use super::stdin::Stdin;
-use super::syntax::{self, Piece, Redirect, Word};
+use super::syntax::{Piece, Redirect, Word};
 use super::value::Value;
-use crate::action::{Action, WriteScope};
-
-/// `name=value`, `name+=value` or `name[index]=value`, not yet expanded.
-pub struct Assignment<'a> {
-    pub name: &'a str,
-    appends: bool,
-    is_element: bool,
-    start: &'a str,
-    rest: &'a [Piece],
-}
-
-impl<'a> Assignment<'a> {
-    pub fn of(word: &'a Word) -> Option<Self> {
-        let [Piece::Bare(first), rest @ ..] = word.as_slice() else {
-            return None;
-        };
-        if let Some((name, _)) = first
-            .split_once('[')
-            .filter(|(name, _)| syntax::is_name(name))
-        {
-            let is_element = word
-                .iter()
-                .any(|piece| matches!(piece, Piece::Bare(text) if text.contains("]=")));
-            return is_element.then_some(Self {
-                name,
-                appends: false,
-                is_element,
-                start: "",
-                rest,
-            });
-        }
-        let (target, start) = first.split_once('=')?;
-        let name = target.strip_suffix('+').unwrap_or(target);
-        syntax::is_name(name).then_some(Self {
-            name,
-            appends: name != target,
-            is_element: false,
-            start,
-            rest,
-        })
-    }
-}
+use super::variables::Assignment;
+use crate::action::WriteScope;
 
 impl Reader<'_> {
-    pub fn simple(&mut self, words: &[Word], redirects: &[Redirect]) -> Outcome {
-        let assignments: Vec<Assignment> = words.iter().map_while(Assignment::of).collect();
+    pub fn simple_command(&mut self, words: &[Word], redirects: &[Redirect]) -> Outcome {
+        let assignments: Vec<Assignment> = words.iter().map_while(Assignment::parse).collect();
         let words = &words[assignments.len()..];
         if let Some(outcome) = self.declaration(words) {
             return self.redirected(redirects, |_| outcome);
         }
         let argv = self.expand_all(words);
-        let Some((program, arguments)) = argv.split_first() else {
-            assignments
-                .iter()
-                .for_each(|assignment| self.assign(assignment));
-            return self.redirected(redirects, |_| Outcome::SUCCESS);
-        };
-        self.redirected(redirects, |reader| {
-            let hidden: Vec<_> = assignments
-                .iter()
-                .map(|each| reader.scope.get(each.name).cloned())
-                .collect();
+        if argv.is_empty() {
             for assignment in &assignments {
-                reader.assign(assignment);
-                reader.scope.export(assignment.name);
+                self.assign(assignment);
             }
-            let called = program
-                .literal()
-                .and_then(|name| reader.call_function(name, arguments));
-            let outcome = called.unwrap_or_else(|| reader.call(&argv));
-            for (assignment, variable) in assignments.iter().zip(hidden) {
-                reader.scope.put(assignment.name, variable);
-            }
-            // `$_` is followed only for `mkdir x && cd $_`.
-            if let Some(folder) = arguments.last().filter(|_| program.is("mkdir")) {
-                reader.scope.set("_", vec![folder.without_glob()]);
-            } else if reader.scope.get("_").is_some() {
-                reader.scope.put("_", None);
-            }
+            return self.redirected(redirects, |_| Outcome::SUCCESS);
+        }
+        self.redirected(redirects, |reader| {
+            let outcome = reader.run_with_assignments(&assignments, &argv);
+            reader.set_last_argument(&argv);
             outcome
         })
     }
 
-    pub fn assign(&mut self, assignment: &Assignment) {
-        let old = self
-            .scope
-            .get(assignment.name)
-            .filter(|_| assignment.appends)
-            .map(|old| old.values.to_vec());
-        let is_lost = assignment.is_element || assignment.appends && old.is_none();
-        let mut values = old.unwrap_or_default();
-        if let [Piece::Array(items)] = assignment.rest {
-            values.extend(self.expand_all(items));
-        } else {
-            let value = self.expand_whole(assignment.start, assignment.rest);
-            match values.first_mut() {
-                Some(first) => first.push(&value),
-                None => values.push(value),
-            }
+    /// Runs `A=1 program`, where the assignments hold for that command alone.
+    fn run_with_assignments(&mut self, assignments: &[Assignment], argv: &[Value]) -> Outcome {
+        let mut shadowed = Vec::new();
+        for assignment in assignments {
+            shadowed.push((assignment.name, self.scope.get(assignment.name).cloned()));
         }
-        if is_lost {
-            values = vec![Value::unknown(format!("${}", assignment.name))];
+        for assignment in assignments {
+            self.assign(assignment);
+            self.scope.export(assignment.name);
         }
-        self.set_variable(assignment.name, values);
+        let outcome = match self.call_function(argv) {
+            Some(outcome) => outcome,
+            None => self.run_program(argv),
+        };
+        for (name, variable) in shadowed {
+            self.scope.replace(name, variable);
+        }
+        outcome
     }
 
-    pub fn set_variable(&mut self, name: &str, values: Vec<Value>) {
-        self.budget.spend_on_values(&values);
-        if self.context.marker_variables.contains(&name) {
-            let text = values.first().map_or("", |value| &value.text);
-            self.command("env", &[Value::known(format!("{name}={text}"))]);
+    /// Keeps `$_` only after `mkdir`, for `mkdir x && cd $_`. After anything else it is unknown.
+    fn set_last_argument(&mut self, argv: &[Value]) {
+        if let [program, .., folder] = argv
+            && program.is("mkdir")
+        {
+            self.scope.set("_", vec![folder.without_glob()]);
+        } else if self.scope.get("_").is_some() {
+            self.scope.replace("_", None);
         }
-        self.scope.set(name, values);
     }
 
+    /// Makes the redirections, and runs something under them.
     pub fn redirected(
         &mut self,
         redirects: &[Redirect],
         run: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
-        let stdin = self.stdin.clone();
+        let outer_stdin = self.stdin.clone();
         for redirect in redirects {
-            match redirect {
-                Redirect::Text(word) => {
-                    self.stdin = Stdin::Text(Rc::new(self.expand_whole("", word)))
+            self.redirect(redirect);
+        }
+        let outcome = run(self);
+        self.stdin = outer_stdin;
+        outcome
+    }
+
+    fn redirect(&mut self, redirect: &Redirect) {
+        match redirect {
+            Redirect::Text(word) => self.stdin = Stdin::Text(Rc::new(self.expand_unsplit(word))),
+            Redirect::Read(word) => self.stdin = self.read_from(word),
+            Redirect::Write(word) => {
+                for target in self.expand(word) {
+                    self.write(">", &target, WriteScope::File);
                 }
-                Redirect::Read(word) => self.stdin = self.read_from(word),
-                Redirect::Write(word) => self
-                    .expand(word)
-                    .iter()
-                    .for_each(|target| self.write_to(target)),
-                Redirect::Duplicate(word) => {
-                    for target in self.expand(word) {
-                        if !target
-                            .text
-                            .trim_end_matches('-')
-                            .bytes()
-                            .all(|byte| byte.is_ascii_digit())
-                        {
-                            self.write_to(&target);
-                        }
+            }
+            Redirect::Duplicate(word) => {
+                for target in self.expand(word) {
+                    if !is_descriptor(&target.text) {
+                        self.write(">", &target, WriteScope::File);
                     }
                 }
             }
         }
-        let outcome = run(self);
-        self.stdin = stdin;
-        outcome
     }
 
     /// The input that `< word` gives.
@@ -167,13 +110,10 @@ impl Reader<'_> {
             _ => Stdin::Unknown,
         }
     }
+}
 
-    fn write_to(&mut self, target: &Value) {
-        self.write(">", target, WriteScope::File);
-    }
-
-    pub fn detach(&mut self) -> Outcome {
-        self.actions.push(Action::Detach);
-        Outcome::SUCCESS
-    }
+/// Whether the target of `>&` copies, moves or closes a descriptor: `2`, `2-` or `-`.
+fn is_descriptor(target: &str) -> bool {
+    let number = target.trim_end_matches('-');
+    number.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -1,4 +1,7 @@
 //! What a command finds on its standard input.
+//!
+//! Known text may be a script, a patch or a list of paths. A terminal matters too, since a shell
+//! that reads from one runs commands that no hook sees.
 
 use std::rc::Rc;
 

@@ -3,9 +3,10 @@
 //! Their options differ and change often, so none is parsed: any argument may be the prompt.
 
 use crate::action::Action;
-use crate::shell::dispatch::Call;
+use crate::shell::entry::Call;
 use crate::shell::options::contains_word;
-use crate::shell::reader::{Outcome, Reader};
+use crate::shell::outcome::Outcome;
+use crate::shell::reader::Reader;
 use crate::shell::value::Value;
 
 /// An agent that another agent starts.

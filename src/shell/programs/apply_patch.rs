@@ -6,8 +6,9 @@
 use std::path::Path;
 
 use crate::action::{Action, Patch};
-use crate::shell::dispatch::Call;
-use crate::shell::reader::{Outcome, Reader};
+use crate::shell::entry::Call;
+use crate::shell::outcome::Outcome;
+use crate::shell::reader::Reader;
 use crate::shell::value::Value;
 
 pub fn apply_patch(reader: &mut Reader, call: &Call) -> Outcome {

@@ -1,36 +1,36 @@
 //! `tar`, and the compressors that replace a file with another.
+//!
+//! We don't open archives, so unpacking one is a write to unnamed files below the target folder.
 
 use crate::action::WriteScope;
-use crate::shell::dispatch::Call;
-use crate::shell::effects::MAX_MATCHES;
-use crate::shell::options::{Options, contains_word};
-use crate::shell::reader::{Outcome, Reader};
+use crate::shell::entry::Call;
+use crate::shell::options::{MAX_CLUSTER, Options, contains_word};
+use crate::shell::outcome::Outcome;
+use crate::shell::reader::Reader;
 use crate::shell::value::Value;
 
-const TAR_VALUED: &str = "-f -C -T -X -I -b -g -H -N --file --directory --files-from --exclude --exclude-from \
-                          --transform --strip-components --use-compress-program --to-command";
+const TAR_VALUE_OPTIONS: &str = "-f -C -T -X -I -b -g -H -N --file --directory --files-from \
+                                 --exclude --exclude-from --transform --strip-components \
+                                 --use-compress-program --to-command";
 
 pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
     let args = with_dashes(call.args);
-    let options = Options::anywhere(&args, TAR_VALUED);
+    let options = Options::anywhere(&args, TAR_VALUE_OPTIONS);
     if options.has("-I --use-compress-program --to-command --checkpoint-action") {
         reader.unknown(call.name);
     }
     if options.has("-c -r -u -A --create --append --update --concatenate --delete") {
-        let archives = options
-            .values("-f --file")
-            .filter(|archive| !archive.is("-"));
-        archives.for_each(|archive| reader.write(call.name, archive, WriteScope::File));
+        for archive in options.files_named_by("-f --file") {
+            reader.write(call.name, archive, WriteScope::File);
+        }
     }
+    // `-C` applies to the members, but not to the archive.
     reader.in_child_process(|reader| {
-        options
-            .values("-C --directory")
-            .for_each(|folder| reader.enter_folder(folder));
+        for folder in options.values("-C --directory") {
+            reader.enter_folder(folder);
+        }
         if options.has("--remove-files") {
-            options
-                .operands
-                .iter()
-                .for_each(|file| reader.write(call.name, file, WriteScope::Removal));
+            reader.write_each(call.name, &options.operands, WriteScope::Removal);
         }
         if options.has("-x --extract --get") && !options.has("-O --to-stdout") {
             let folder = if options.has("-P --absolute-names") {
@@ -44,64 +44,63 @@ pub fn tar(reader: &mut Reader, call: &Call) -> Outcome {
     })
 }
 
-/// Turns the old `xfC a b` into `-x -f a -C b`.
+/// Turns tar's old style of options, `xfC a b`, into `-x -f a -C b`.
 fn with_dashes(args: &[Value]) -> Vec<Value> {
-    let Some((letters, mut rest)) = args
-        .split_first()
-        .filter(|(first, _)| !first.text.starts_with('-'))
-    else {
-        return args.to_vec();
+    let (letters, mut rest) = match args {
+        [first, rest @ ..] if !first.text.starts_with('-') => (first.known_start(), rest),
+        _ => return args.to_vec(),
     };
-    let mut args = Vec::new();
-    for option in letters
-        .known_start()
-        .chars()
-        .take(64)
-        .map(|letter| format!("-{letter}"))
-    {
-        let value = contains_word(TAR_VALUED, &option)
-            .then(|| rest.split_off_first())
-            .flatten();
-        args.push(Value::known(option));
-        args.extend(value.cloned());
+    let mut rewritten = Vec::new();
+    for letter in letters.chars().take(MAX_CLUSTER) {
+        let option = format!("-{letter}");
+        let takes_value = contains_word(TAR_VALUE_OPTIONS, &option);
+        rewritten.push(Value::known(option));
+        if takes_value && let Some(value) = rest.split_off_first() {
+            rewritten.push(value.clone());
+        }
     }
-    [&args, rest].concat()
+    rewritten.extend_from_slice(rest);
+    rewritten
 }
 
+/// `gzip` and its like, in both directions.
 pub fn compress(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     reader.write_outputs(call, &options);
     if options.has(call.entry.reads_with) || options.has("-o") {
         return Outcome::EITHER;
     }
-    let suffix = match call.name {
+    let extension = match call.name {
         "bzip2" | "bunzip2" => ".bz2",
         "xz" | "unxz" => ".xz",
         "zstd" | "unzstd" => ".zst",
         _ => ".gz",
     };
-    let unpacks = call.name.contains("un") || options.has("-d --decompress --uncompress");
-    let keeps = options.has("-k --keep") || suffix == ".zst" && !options.has("--rm");
-    for file in options.operands.iter().filter(|file| !file.is("-")) {
-        for file in reader.glob_matches(file, MAX_MATCHES) {
-            if reader.is_folder(&file) {
-                reader.write(call.name, &file, WriteScope::Tree);
+    let decompresses = call.name.contains("un") || options.has("-d --decompress --uncompress");
+    let keeps_input = options.has("-k --keep") || extension == ".zst" && !options.has("--rm");
+    for operand in options.files() {
+        for input in reader.glob_matches(operand) {
+            if reader.is_folder(&input) {
+                reader.write(call.name, &input, WriteScope::Tree);
                 continue;
             }
-            let unpacked = file
-                .literal()
-                .and_then(|name| name.rsplit_once('.'))
-                .map(|(stem, _)| Value::known(stem));
-            let made = if unpacks {
-                unpacked.unwrap_or_else(|| file.clone())
+            let output = if decompresses {
+                without_extension(&input)
             } else {
-                file.with_suffix(suffix)
+                input.with_suffix(extension)
             };
-            reader.write(call.name, &made, WriteScope::File);
-            if !keeps {
-                reader.write(call.name, &file, WriteScope::Removal);
+            reader.write(call.name, &output, WriteScope::File);
+            if !keeps_input {
+                reader.write(call.name, &input, WriteScope::Removal);
             }
         }
     }
     Outcome::EITHER
+}
+
+fn without_extension(file: &Value) -> Value {
+    match file.literal().and_then(|name| name.rsplit_once('.')) {
+        Some((stem, _)) => Value::known(stem),
+        None => file.clone(),
+    }
 }

@@ -1,9 +1,12 @@
 //! `curl` and `wget`, which may name a file after its address.
+//!
+//! The last part of a known address gives the file's name. If the server chooses the name, or the
+//! address has none, only the folder is known.
 
 use crate::action::WriteScope;
-use crate::shell::dispatch::Call;
-use crate::shell::options::Options;
-use crate::shell::reader::{Outcome, Reader};
+use crate::shell::entry::Call;
+use crate::shell::outcome::Outcome;
+use crate::shell::reader::Reader;
 use crate::shell::value::Value;
 
 pub fn curl(reader: &mut Reader, call: &Call) -> Outcome {
@@ -13,20 +16,15 @@ pub fn curl(reader: &mut Reader, call: &Call) -> Outcome {
         reader.unknown(call.name);
     }
     reader.in_child_process(|reader| {
-        options
-            .value("--output-dir")
-            .iter()
-            .for_each(|folder| reader.enter_folder(folder));
-        for file in options.values("-o --output").filter(|file| !file.is("-")) {
+        if let Some(folder) = options.value("--output-dir") {
+            reader.enter_folder(folder);
+        }
+        for file in options.files_named_by("-o --output") {
             reader.write(call.name, file, WriteScope::File);
         }
         if options.has("-O --remote-name --remote-name-all") {
-            save(
-                reader,
-                call,
-                &options,
-                options.has("-J --remote-header-name"),
-            );
+            let server_names_files = options.has("-J --remote-header-name");
+            save_downloads(reader, call, &options.operands, server_names_files);
         }
         Outcome::EITHER
     })
@@ -38,35 +36,33 @@ pub fn wget(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has("-O --output-document --spider") {
         return Outcome::EITHER;
     }
+    let server_names_files =
+        options.has("-r -m -p -i -x --recursive --mirror --content-disposition");
     reader.in_child_process(|reader| {
-        options
-            .value("-P --directory-prefix")
-            .iter()
-            .for_each(|folder| reader.enter_folder(folder));
-        save(
-            reader,
-            call,
-            &options,
-            options.has("-r -m -p -i -x --recursive --mirror --content-disposition"),
-        );
+        if let Some(folder) = options.value("-P --directory-prefix") {
+            reader.enter_folder(folder);
+        }
+        save_downloads(reader, call, &options.operands, server_names_files);
         Outcome::EITHER
     })
 }
 
-fn save(reader: &mut Reader, call: &Call, options: &Options, server_names_it: bool) {
-    let name = |address: &&Value| {
-        let path = address.literal()?.split(['?', '#']).next()?;
-        let (_, name) = path
-            .split_once("://")
-            .map_or(path, |(_, rest)| rest)
-            .rsplit_once('/')?;
-        (!name.is_empty()).then(|| Value::known(name))
-    };
-    let names: Option<Vec<Value>> = options.operands.iter().map(name).collect();
-    match names.filter(|names| !server_names_it && !names.is_empty()) {
-        Some(names) => names
-            .iter()
-            .for_each(|name| reader.write(call.name, name, WriteScope::File)),
-        None => reader.unnamed_write_below(call.name, call.entry.instead, &Value::known(".")),
+fn save_downloads(reader: &mut Reader, call: &Call, urls: &[&Value], server_names_files: bool) {
+    let names: Option<Vec<&str>> = urls.iter().map(|url| file_name(url)).collect();
+    let names = names.unwrap_or_default();
+    if server_names_files || names.is_empty() {
+        reader.write_below_cwd(call);
+        return;
     }
+    for name in names {
+        reader.write(call.name, &Value::known(name), WriteScope::File);
+    }
+}
+
+/// The `a.zip` of `https://host/files/a.zip?query`.
+fn file_name(url: &Value) -> Option<&str> {
+    let address = url.literal()?.split(['?', '#']).next()?;
+    let host_and_path = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let (_, name) = host_and_path.rsplit_once('/')?;
+    (!name.is_empty()).then_some(name)
 }

@@ -1,198 +1,222 @@
-//! Programs that run a command on paths that they find or are fed.
+//! Programs that run a command on paths that they find or are fed: `find`, `fd` and `xargs`.
+//!
+//! We don't search. The command is read once, with an unknown path below the folder searched in the
+//! place of each result.
 
 use crate::action::WriteScope;
-use crate::shell::dispatch::Call;
-use crate::shell::effects::MAX_MATCHES;
+use crate::shell::entry::Call;
+use crate::shell::glob::MAX_MATCHES;
 use crate::shell::options::{Grammar, Options, contains_word};
-use crate::shell::reader::{Outcome, Reader};
+use crate::shell::outcome::{Outcome, Status};
+use crate::shell::reader::Reader;
 use crate::shell::stdin::Stdin;
 use crate::shell::value::Value;
 
 const LIST_FIRST: &str = "List the files first, then remove each by name.";
-/// Tests that take a value, and pick some of the files by it.
-const FILTERS: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -newer -newermt -mtime \
-                       -mmin -atime -amin -ctime -cmin -size -perm -user -group -samefile -inum -links";
+
+/// The tests of `find` that take a value, and pick some of the files by it.
+const FIND_FILTERS: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex \
+                            -lname -newer -newermt -mtime -mmin -atime -amin -ctime -cmin -size \
+                            -perm -user -group -samefile -inum -links";
+const FD_VALUE_OPTIONS: &str = "-e -t -E -d -S -j --extension --type --exclude --max-depth --size";
+const XARGS_GRAMMAR: Grammar = Grammar {
+    value_options: &[
+        "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
+    ],
+    attached_value_options: "-i -e -l",
+    long_only: false,
+    stops_at_operand: true,
+};
 
 pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
-    let args = &call.args[call
-        .args
-        .iter()
-        .take_while(|arg| contains_word("-H -L -P -E -x", &arg.text))
-        .count()..];
-    let count = args
-        .iter()
-        .take_while(|arg| !arg.text.starts_with(['-', '(', '!']))
-        .count();
-    let (here, (roots, mut rest)) = ([Value::known(".")], args.split_at(count));
-    let roots = if roots.is_empty() { &here } else { roots };
-    let (mut picks_some, mut prints_paths) = (false, true);
-    while let Some(arg) = rest
-        .split_off_first()
-        .filter(|_| reader.budget.spend(roots.len()))
-    {
-        match arg.text.as_str() {
-            "-delete" if picks_some => {
-                roots.iter().for_each(|root| {
-                    reader.unnamed_write_below("find -delete", LIST_FIRST, &root.unknown_child())
-                });
-            }
-            "-delete" => roots
-                .iter()
-                .for_each(|root| reader.write("find -delete", root, WriteScope::Removal)),
+    let here = [Value::known(".")];
+    let (mut roots, mut expression) = split_roots(call.args);
+    if roots.is_empty() {
+        roots = &here;
+    }
+    let mut is_filtered = false;
+    let mut prints_paths = true;
+    while let Some(primary) = expression.split_off_first() {
+        if !reader.budget.spend(roots.len()) {
+            break;
+        }
+        match primary.text.as_str() {
+            "-delete" => delete(reader, roots, is_filtered),
             "-exec" | "-ok" | "-execdir" | "-okdir" => {
-                let ends = |at: &usize| {
-                    rest[*at].is(";") || rest[*at].is("+") && *at > 0 && rest[at - 1].is("{}")
-                };
-                let (command, after) =
-                    rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
-                for root in roots {
-                    reader.in_child_process(|reader| {
-                        if arg.text.ends_with("dir") {
-                            reader.enter_folder(root);
-                        }
-                        let found = if arg.text.ends_with("dir") {
-                            here[0].unknown_child()
-                        } else {
-                            root.unknown_child()
-                        };
-                        run_with(reader, command, "{}", &found)
-                    });
-                }
-                (rest, prints_paths, picks_some) = (after, false, true);
+                let (command, rest) = expression.split_at(command_length(expression));
+                exec(reader, roots, command, primary.text.ends_with("dir"));
+                expression = rest;
+                prints_paths = false;
+                is_filtered = true;
             }
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                rest.split_off_first()
-                    .iter()
-                    .for_each(|file| reader.write("find", file, WriteScope::File));
+                if let Some(file) = expression.split_off_first() {
+                    reader.write("find", file, WriteScope::File);
+                }
             }
-            "-printf" => (rest, prints_paths) = (rest.get(1..).unwrap_or_default(), false),
-            "-empty" => picks_some = true,
-            "-type" => picks_some |= rest.split_off_first().is_some_and(|kind| !kind.is("f")),
-            test if contains_word(FILTERS, test) => {
-                (rest, picks_some) = (rest.get(1..).unwrap_or_default(), true)
+            "-printf" => {
+                expression.split_off_first();
+                prints_paths = false;
+            }
+            "-empty" => is_filtered = true,
+            // `-type f` alone still takes every file.
+            "-type" => is_filtered |= expression.split_off_first().is_some_and(|it| !it.is("f")),
+            test if contains_word(FIND_FILTERS, test) => {
+                expression.split_off_first();
+                is_filtered = true;
             }
             _ => {}
         }
     }
-    let output = if let ([root], true) = (roots, prints_paths) {
-        Some(root.unknown_child())
-    } else {
-        None
-    };
-    Outcome {
-        output,
-        ..Outcome::EITHER
+    match roots {
+        [root] if prints_paths => Outcome::new(Status::Either, Some(root.unknown_child())),
+        _ => Outcome::EITHER,
+    }
+}
+
+/// Splits the arguments of `find` into the folders that it searches and its expression.
+fn split_roots(args: &[Value]) -> (&[Value], &[Value]) {
+    let is_option = |arg: &&Value| contains_word("-H -L -P -E -x", &arg.text);
+    let is_root = |arg: &&Value| !arg.text.starts_with(['-', '(', '!']);
+    let args = &args[args.iter().take_while(is_option).count()..];
+    args.split_at(args.iter().take_while(is_root).count())
+}
+
+fn delete(reader: &mut Reader, roots: &[Value], is_filtered: bool) {
+    for root in roots {
+        if is_filtered {
+            reader.unnamed_write_below("find -delete", LIST_FIRST, &root.unknown_child());
+        } else {
+            reader.write("find -delete", root, WriteScope::Removal);
+        }
+    }
+}
+
+/// How many of the words after `-exec` are its command. It ends at `;`, or at a `+` after `{}`.
+fn command_length(words: &[Value]) -> usize {
+    let mut follows_placeholder = false;
+    for (index, word) in words.iter().enumerate() {
+        if word.is(";") || follows_placeholder && word.is("+") {
+            return index;
+        }
+        follows_placeholder = word.is("{}");
+    }
+    words.len()
+}
+
+fn exec(reader: &mut Reader, roots: &[Value], command: &[Value], enters_folder: bool) {
+    for root in roots {
+        reader.in_child_process(|reader| {
+            let found = if enters_folder {
+                reader.enter_folder(root);
+                Value::known(".").unknown_child()
+            } else {
+                root.unknown_child()
+            };
+            spawn_with_item(reader, command, "{}", &found)
+        });
     }
 }
 
 pub fn fd(reader: &mut Reader, call: &Call) -> Outcome {
-    let start = call
-        .args
-        .iter()
-        .position(|arg| contains_word("-x -X --exec --exec-batch", &arg.text));
-    let (own, command) = call.args.split_at(start.unwrap_or(call.args.len()));
-    let options = Options::anywhere(
-        own,
-        "-e -t -E -d -S -j --extension --type --exclude --max-depth --size",
-    );
+    let is_exec = |arg: &Value| contains_word("-x -X --exec --exec-batch", &arg.text);
+    let exec_index = call.args.iter().position(is_exec);
+    let own_args = &call.args[..exec_index.unwrap_or(call.args.len())];
+    let options = Options::anywhere(own_args, FD_VALUE_OPTIONS);
     let found = match options.operands.as_slice() {
         _ if options.has("--search-path --base-directory") => Value::unknown("{}"),
         [] | [_] => Value::known(".").unknown_child(),
-        [_, root] => root.unknown_child(),
+        [_pattern, root] => root.unknown_child(),
         _ => Value::unknown("{}"),
     };
-    let Some(command) = command.get(1..) else {
-        return Outcome {
-            output: Some(found),
-            ..Outcome::EITHER
-        };
+    let Some(exec_index) = exec_index else {
+        return Outcome::new(Status::Either, Some(found));
     };
-    let plain = |arg: &Value| {
-        ["{.}", "{//}"].iter().fold(arg.clone(), |arg, mark| {
-            arg.replace(mark, &Value::known("{}"))
-        })
-    };
-    let mut command: Vec<Value> = command
-        .iter()
-        .take_while(|arg| !arg.is(";"))
-        .map(plain)
-        .collect();
-    if !command.iter().any(|arg| arg.text.contains("{}")) {
-        command.push(Value::known("{}"));
+    let placeholder = Value::known("{}");
+    let words = &call.args[exec_index + 1..];
+    let mut command = Vec::new();
+    for word in words.iter().take_while(|word| !word.is(";")) {
+        // A path's stem and its parent lie below the same root as the path.
+        let word = word.replace("{.}", &placeholder);
+        command.push(word.replace("{//}", &placeholder));
     }
-    run_with(reader, &command, "{}", &found);
+    if !command.iter().any(|word| word.text.contains("{}")) {
+        command.push(placeholder);
+    }
+    spawn_with_item(reader, &command, "{}", &found);
     Outcome::EITHER
 }
 
 pub fn xargs(reader: &mut Reader, call: &Call) -> Outcome {
-    let value_options =
-        &["-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"];
-    let options = Options::read(
-        call.args,
-        Grammar {
-            value_options,
-            attached: "-i -e -l",
-            in_order: true,
-            long_only: false,
-        },
-    );
-    let mark = options
-        .value("-I -J -i --replace")
-        .map(|mark| mark.text.as_str())
-        .filter(|mark| !mark.is_empty());
-    let mark = mark.or(options.has("-i --replace").then_some("{}"));
-    let input = reader
-        .input()
-        .filter(|_| !options.has("-a -d --arg-file --delimiter"));
-    let items = items(input, mark.is_some());
-    if options.rest.is_empty() {
+    let options = Options::read(call.args, XARGS_GRAMMAR);
+    let command = options.rest;
+    let placeholder = match options.value("-I -J -i --replace") {
+        Some(given) if !given.text.is_empty() => Some(given.text.as_str()),
+        _ if options.has("-i --replace") => Some("{}"),
+        _ => None,
+    };
+    let items = match reader.input() {
+        Some(_) if options.has("-a -d --arg-file --delimiter") => None,
+        Some(input) => split_items(input, placeholder.is_some()),
+        None => None,
+    };
+    let items = items.unwrap_or_else(|| vec![Value::unknown("{}")]);
+    if command.is_empty() {
         return Outcome::EITHER;
     }
     reader.in_child_process(|reader| {
         reader.stdin = Stdin::Unknown;
-        match mark {
-            Some(mark) => items
-                .iter()
-                .for_each(|item| _ = run_with(reader, options.rest, mark, item)),
-            None if options.has("-n=1 -L=1") => {
-                for item in items.chunks(1) {
-                    if reader.budget.spend(options.rest.len()) {
-                        reader.spawn(&[options.rest, item].concat());
-                    }
+        if let Some(placeholder) = placeholder {
+            for item in &items {
+                spawn_with_item(reader, command, placeholder, item);
+            }
+        } else if options.has("-n=1 -L=1") {
+            for item in items.chunks(1) {
+                if reader.budget.spend(command.len()) {
+                    reader.spawn(&[command, item].concat());
                 }
             }
-            None => _ = reader.spawn(&[options.rest, &items].concat()),
+        } else {
+            reader.spawn(&[command, &items].concat());
         }
         Outcome::EITHER
     })
 }
 
-/// The arguments that xargs makes of its input.
-fn items(input: Option<Value>, by_line: bool) -> Vec<Value> {
-    let known = input.and_then(|input| {
-        let Some(unknown_part) = input.unknown_part else {
-            let words = input.text.split(|letter| {
-                matches!(letter, '\n' | '\0') || !by_line && matches!(letter, ' ' | '\t')
-            });
-            let words: Vec<Value> = words
-                .filter(|word| !word.is_empty())
-                .take(MAX_MATCHES + 1)
-                .map(Value::known)
-                .collect();
-            let is_plain =
-                (1..=MAX_MATCHES).contains(&words.len()) && !input.text.contains(['"', '\'', '\\']);
-            return is_plain.then_some(words);
-        };
-        unknown_part.bounded.then(|| vec![input])
-    });
-    known.unwrap_or_else(|| vec![Value::unknown("{}")])
+/// The arguments that `xargs` makes of its input, or `None` if they could be anything.
+fn split_items(input: Value, by_line: bool) -> Option<Vec<Value>> {
+    if input.is_below_known_folder() {
+        return Some(vec![input]);
+    }
+    let text = input.literal()?;
+    // `xargs` has quoting rules of its own, which we don't follow.
+    if text.contains(['"', '\'', '\\']) {
+        return None;
+    }
+    let separators: &[char] = if by_line {
+        &['\n', '\0']
+    } else {
+        &['\n', '\0', ' ', '\t']
+    };
+    let words = text.split(separators).filter(|word| !word.is_empty());
+    let items: Vec<Value> = words.take(MAX_MATCHES + 1).map(Value::known).collect();
+    (1..=MAX_MATCHES).contains(&items.len()).then_some(items)
 }
 
-fn run_with(reader: &mut Reader, command: &[Value], mark: &str, item: &Value) -> Outcome {
-    let fill = |arg: &Value| {
-        let arg = arg.replace(mark, item);
-        reader.budget.spend_on_text(arg.text.len()).then_some(arg)
-    };
-    let command: Vec<Value> = command.iter().map_while(fill).collect();
-    reader.spawn(&command)
+/// Runs `command` with `item` in the place of each `placeholder`.
+fn spawn_with_item(
+    reader: &mut Reader,
+    command: &[Value],
+    placeholder: &str,
+    item: &Value,
+) -> Outcome {
+    let mut argv = Vec::new();
+    for word in command {
+        let word = word.replace(placeholder, item);
+        if !reader.budget.spend_on_text(word.text.len()) {
+            return Outcome::EITHER;
+        }
+        argv.push(word);
+    }
+    reader.spawn(&argv)
 }

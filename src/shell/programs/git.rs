@@ -1,141 +1,134 @@
 //! git's global options, and the subcommands that deal with a repository as a whole.
+//!
+//! The global options can move git to another folder, make it run a program, or define an alias.
+//! They are applied here, before the subcommand is looked up in the table.
 
 use crate::action::{Action, WriteScope};
-use crate::shell::dispatch::Call;
+use crate::shell::effects::Symlink;
+use crate::shell::entry::{Call, Entry};
 use crate::shell::options::{Options, contains_word};
-use crate::shell::reader::{Outcome, Reader};
-use crate::shell::table::GIT_SUBCOMMANDS;
+use crate::shell::outcome::{Outcome, Status};
+use crate::shell::reader::Reader;
 use crate::shell::value::Value;
 
 /// The last parts of the settings that name a program for git to run.
-const RUNS_PROGRAM: &str =
+const PROGRAM_SETTINGS: &str =
     "pager editor external command cmd sshcommand fsmonitor textconv clean smudge process driver";
 
-pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
+pub fn run(reader: &mut Reader, call: &Call, subcommands: &[Entry]) -> Outcome {
     let options = call.leading_options();
-    reader.in_folder(call, &options, |reader| {
+    reader.in_working_folder(call, &options, |reader| {
         for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
-            options
-                .value(option)
-                .iter()
-                .for_each(|folder| reader.scope.set(variable, vec![(*folder).clone()]));
+            if let Some(folder) = options.value(option) {
+                reader.scope.set(variable, vec![folder.clone()]);
+            }
         }
-        if options.values("-c").any(runs_program) || options.has("--config-env") {
+        if options.values("-c").any(may_run_program) || options.has("--config-env") {
             reader.unknown("git -c");
         }
-        match alias(&options) {
-            Some(text) => expand_alias(reader, call, &options, &text),
-            None => reader.choose(call, GIT_SUBCOMMANDS, options.rest),
+        // An alias can't take the place of one of git's own subcommands.
+        let is_listed = |entry: &Entry| contains_word(entry.names, options.first_operand());
+        if let Some(alias) = alias_definition(&options)
+            && !subcommands.iter().any(is_listed)
+        {
+            return run_alias(reader, call, &options, &alias);
         }
+        reader.run_subcommand(call, subcommands, options.rest)
     })
 }
 
-fn runs_program(setting: &Value) -> bool {
+/// Whether a `-c key=value` could make git run a program.
+fn may_run_program(setting: &Value) -> bool {
     let Some((key, value)) = setting.known_start().split_once('=') else {
-        return setting.unknown_part.is_some();
+        return !setting.is_known();
     };
-    let is_harmless =
-        setting.unknown_part.is_none() && matches!(value, "" | "cat" | "true" | "false" | ":");
-    !is_harmless
-        && contains_word(
-            RUNS_PROGRAM,
-            &key.rsplit('.').next().unwrap_or(key).to_ascii_lowercase(),
-        )
-}
-
-/// What `-c alias.x=…` makes of the subcommand. An alias can't hide one of git's own.
-fn alias(options: &Options) -> Option<Value> {
-    let word = options.first();
-    let settings = options.values("-c").filter_map(|setting| {
-        let (key, _) = setting.known_start().split_once('=')?;
-        let (section, name) = key.split_once('.')?;
-        (section.eq_ignore_ascii_case("alias") && name.eq_ignore_ascii_case(word))
-            .then(|| setting.after(key.len() + 1))
-    });
-    settings.last().filter(|_| {
-        !GIT_SUBCOMMANDS
-            .iter()
-            .any(|entry| contains_word(entry.names, word))
-    })
-}
-
-fn expand_alias(reader: &mut Reader, call: &Call, options: &Options, text: &Value) -> Outcome {
-    let (globals, args) = (
-        &call.args[..call.args.len() - options.rest.len()],
-        &options.rest[1..],
-    );
-    if text.known_start().starts_with('!') {
-        let top = top(reader).unwrap_or_else(|| Value::unknown("the checkout"));
-        reader.enter_folder(&top);
-        return reader.shell(&text.after(1).with_suffix(" \"$@\""), args, "git");
+    if setting.is_known() && matches!(value, "" | "cat" | "true" | "false" | ":") {
+        return false;
     }
-    let Some(words) = text.literal().and_then(shlex::split) else {
+    let last_part = key.rsplit('.').next().unwrap_or(key);
+    contains_word(PROGRAM_SETTINGS, &last_part.to_ascii_lowercase())
+}
+
+/// What the last `-c alias.x=…` for the subcommand defines it as.
+fn alias_definition(options: &Options) -> Option<Value> {
+    let subcommand = options.first_operand();
+    let mut definition = None;
+    for setting in options.values("-c") {
+        if let Some(key) = setting.key()
+            && let Some((section, name)) = key.split_once('.')
+            && section.eq_ignore_ascii_case("alias")
+            && name.eq_ignore_ascii_case(subcommand)
+        {
+            definition = Some(setting.after(key.len() + 1));
+        }
+    }
+    definition
+}
+
+fn run_alias(reader: &mut Reader, call: &Call, options: &Options, alias: &Value) -> Outcome {
+    let global_args = &call.args[..call.args.len() - options.rest.len()];
+    let args = options.rest.get(1..).unwrap_or_default();
+    // An alias that starts with `!` is a script, which runs at the top of the checkout.
+    if alias.known_start().starts_with('!') {
+        let root = checkout_root(reader).unwrap_or_else(|| Value::unknown("the checkout"));
+        reader.enter_folder(&root);
+        let script = alias.after(1).with_suffix(" \"$@\"");
+        return reader.spawn_shell(&script, args, "git");
+    }
+    let Some(words) = alias.literal().and_then(shlex::split) else {
         return reader.unknown("a git alias");
     };
-    // Aliases may use each other, so the settings go along. `-C` has been applied.
+    // Aliases may use each other, so the settings go along. `-C` has already been applied.
     let mut argv = vec![Value::known("git")];
-    argv.extend(
-        globals
-            .windows(2)
-            .filter(|pair| pair[0].is("-c"))
-            .flatten()
-            .cloned(),
-    );
-    argv.extend(
-        words
-            .into_iter()
-            .map(Value::known)
-            .chain(args.iter().cloned()),
-    );
+    for pair in global_args.windows(2) {
+        if pair[0].is("-c") {
+            argv.extend_from_slice(pair);
+        }
+    }
+    argv.extend(words.into_iter().map(Value::known));
+    argv.extend_from_slice(args);
     reader.budget.spend_on_values(&argv);
     reader.spawn(&argv)
 }
 
-/// The top of the checkout that the shell is in.
-pub fn top(reader: &mut Reader) -> Option<Value> {
+/// The top of the checkout that the shell is in, or the shell's folder if it is in none.
+pub fn checkout_root(reader: &mut Reader) -> Option<Value> {
     let cwd = reader.resolve_one(&Value::known("."))?;
-    reader
-        .file_system
-        .checkout(&cwd)
-        .unwrap_or(&cwd)
-        .to_str()
-        .map(Value::known)
+    let root = reader.file_system.checkout_root(&cwd).unwrap_or(&cwd);
+    root.to_str().map(Value::known)
 }
 
 fn git_folder(reader: &mut Reader) -> Value {
-    let named = reader.lookup("GIT_DIR").and_then(|mut values| values.pop());
-    named
-        .or_else(|| Some(top(reader)?.with_suffix("/.git")))
-        .unwrap_or_else(|| Value::unknown(".git"))
+    if let Some(folder) = reader.lookup_one("GIT_DIR") {
+        return folder;
+    }
+    match checkout_root(reader) {
+        Some(root) => root.with_suffix("/.git"),
+        None => Value::unknown(".git"),
+    }
 }
 
+/// `git rev-parse` changes nothing, but its output often becomes part of a path.
 pub fn rev_parse(reader: &mut Reader, call: &Call) -> Outcome {
+    let prints_revision = |name| contains_word("--short --verify --abbrev-ref", name);
     let options = call.options();
     let output = match call.args {
-        [only] if only.is("--show-toplevel") => top(reader),
+        [only] if only.is("--show-toplevel") => checkout_root(reader),
         [only] if contains_word("--git-dir --absolute-git-dir --git-common-dir", &only.text) => {
             Some(git_folder(reader))
         }
-        _ if options
-            .names()
-            .all(|name| contains_word("--short --verify --abbrev-ref", name)) =>
-        {
-            Some(Value::unknown_name("$(git rev-parse)"))
-        }
+        _ if options.names().all(prints_revision) => Some(Value::unknown_name("$(git rev-parse)")),
         _ => None,
     };
-    Outcome {
-        output,
-        ..Outcome::SUCCESS
-    }
+    Outcome::new(Status::Success, output)
 }
 
 pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    let reads = contains_word("get list", options.first())
+    let reads = matches!(options.first_operand(), "get" | "list")
         || options.names().any(|name| name.starts_with("--get"));
     let writes = options.has("--unset --unset-all --remove-section --rename-section -e --edit")
-        || options.first() == "edit"
+        || options.first_operand() == "edit"
         || options.operands.len() > 1;
     if writes && !reads {
         let file = match options.value("-f --file") {
@@ -152,38 +145,33 @@ pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
 /// `init` and `clone`. The new checkout bounds what later commands in it may change.
 pub fn create(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    // gh passes what follows `--` on to git.
-    let count = options
-        .before_dashes
-        .filter(|count| *count > 0)
-        .unwrap_or(options.operands.len());
-    let folder = match (call.verb(), &options.operands[..count]) {
-        ("init", []) => Value::known("."),
-        ("init", [.., folder]) | (_, [_, .., folder]) => (*folder).clone(),
-        (_, [address]) => {
-            let name = address.name();
-            name.literal().map_or_else(
-                || name.clone(),
-                |name| Value::known(name.trim_end_matches(".git")),
-            )
-        }
-        _ => return Outcome::EITHER,
+    // `gh repo clone` passes what follows `--` on to git.
+    let operands = match options.before_dashes {
+        Some(count) if count > 0 => &options.operands[..count],
+        _ => &options.operands,
     };
-    let inner = folder.with_suffix("/.git");
-    reader.write(
-        call.name,
-        if call.verb() == "init" {
-            &inner
-        } else {
-            &folder
-        },
-        WriteScope::Tree,
-    );
-    reader
-        .resolve_all(&inner, true)
-        .iter()
-        .for_each(|place| reader.file_system.make_folder(place));
+    let is_init = call.subcommand() == "init";
+    let folder = match *operands {
+        [] if is_init => Value::known("."),
+        [] => return Outcome::EITHER,
+        [address] if !is_init => default_clone_folder(address),
+        [.., folder] => folder.clone(),
+    };
+    let git_folder = folder.with_suffix("/.git");
+    let written = if is_init { &git_folder } else { &folder };
+    reader.write(call.name, written, WriteScope::Tree);
+    for path in reader.resolve_all(&git_folder, Symlink::Follow) {
+        reader.file_system.add_folder(&path);
+    }
     Outcome::SUCCESS
+}
+
+fn default_clone_folder(address: &Value) -> Value {
+    let name = address.file_name();
+    match name.literal() {
+        Some(name) => Value::known(name.trim_end_matches(".git")),
+        None => name,
+    }
 }
 
 pub fn worktree(reader: &mut Reader, _: &Call) -> Outcome {

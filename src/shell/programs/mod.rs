@@ -1,4 +1,8 @@
-//! Programs that no row of the table can describe.
+//! The programs that no row of the table can describe.
+//!
+//! Each has a handler here: a function that takes the reader and the call, records the call's
+//! effects, and returns what is known of its status and output. The table names the handlers, and
+//! holds the examples that test them.
 
 pub mod agents;
 pub mod apply_patch;
@@ -14,4 +18,5 @@ pub mod git_files;
 pub mod printers;
 pub mod runners;
 pub mod sed;
+pub mod shells;
 pub mod wrappers;

@@ -1,66 +1,79 @@
-//! Programs that fetch or find a tool, and run it.
+//! Programs that fetch or find a tool, and run it: `npx`, `yarn`, `uv run`, `python -m`.
+//!
+//! Where the tool can be told from the line, it is read as if it had been called by its own name.
 
 use crate::action::WriteScope;
-use crate::shell::dispatch::Call;
+use crate::shell::entry::Call;
 use crate::shell::options::contains_word;
-use crate::shell::reader::{Outcome, Reader};
+use crate::shell::outcome::Outcome;
+use crate::shell::reader::Reader;
 use crate::shell::table;
 use crate::shell::value::Value;
 
-/// `npx` and its like: the first operand is a package, named like the program that it holds.
+/// Python's modules that do the same as the program of their name. `-m gzip` is not `gzip`.
+const MODULES_LIKE_PROGRAMS: &str = "pip pipx uv poetry pdm hatch json.tool";
+/// Python's options that take no value, and so may stand before another in one cluster.
+const PYTHON_FLAGS: [char; 10] = ['B', 'E', 'I', 'O', 'P', 'S', 'b', 'q', 's', 'u'];
+
+/// `npx` and its like, whose first operand is a package.
 pub fn package(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.leading_options();
-    if let Some(line) = options.value("-c --call") {
-        return reader.shell(line, &[], call.name);
+    if let Some(script) = options.value("-c --call") {
+        return reader.spawn_shell(script, &[], call.name);
     }
     let Some((package, args)) = options.rest.split_first() else {
         return Outcome::EITHER;
     };
-    let program = package
-        .literal()
-        .filter(|name| !name.starts_with(['.', '/']))
-        .map(|name| {
-            let name = name
-                .strip_prefix('@')
-                .and_then(|name| name.split_once('/'))
-                .map_or(name, |(_, name)| name);
-            let name = name.split(['@', '=']).next().unwrap_or(name);
-            Value::known(table::program_in_package(name))
-        });
-    reader.spawn(&[&[program.unwrap_or_else(|| package.clone())], args].concat())
+    match package.literal() {
+        Some(name) if !name.starts_with(['.', '/']) => {
+            let program = table::program_in_package(bare_package_name(name));
+            reader.spawn(&command_line(program, args))
+        }
+        _ => reader.spawn(options.rest),
+    }
 }
 
-/// `yarn x` runs the project's script of that name, or else the tool.
+/// The `name` of `@scope/name@1` or `name==1`.
+fn bare_package_name(package: &str) -> &str {
+    let unscoped = match package.split_once('/') {
+        Some((scope, rest)) if scope.starts_with('@') => rest,
+        _ => package,
+    };
+    unscoped.split(['@', '=']).next().unwrap_or(unscoped)
+}
+
+fn command_line(program: &str, args: &[Value]) -> Vec<Value> {
+    [&[Value::known(program)], args].concat()
+}
+
+/// `yarn x` runs the project's script of that name, or else the tool. npm runs only scripts.
 pub fn script(reader: &mut Reader, call: &Call) -> Outcome {
     reader.unknown(call.name);
-    let argv = if call.verb() == "run" {
-        call.args.to_vec()
-    } else {
-        [&[Value::known(call.verb())], call.args].concat()
+    if call.name.starts_with("npm") {
+        return Outcome::EITHER;
+    }
+    let argv = match call.subcommand() {
+        "run" => call.args.to_vec(),
+        name => command_line(name, call.args),
     };
-    if !call.name.starts_with("npm")
-        && argv
-            .first()
-            .is_some_and(|tool| table::is_code_tool(&tool.text))
+    if let Some(tool) = argv.first()
+        && table::is_formatter_or_linter(&tool.text)
     {
         reader.spawn(&argv);
     }
     Outcome::EITHER
 }
 
-/// With no subcommand, yarn installs and the others print their help.
-pub fn bare(reader: &mut Reader, call: &Call) -> Outcome {
+/// With no subcommand, yarn installs, and the other package managers print their help.
+pub fn without_subcommand(reader: &mut Reader, call: &Call) -> Outcome {
     if call.name != "yarn" {
         return Outcome::EITHER;
     }
-    reader.unnamed_write_in_project(
-        call.name,
-        "`yarn install --frozen-lockfile` leaves the lock file alone.",
-        &[],
-    )
+    let instead = "`yarn install --frozen-lockfile` leaves the lock file alone.";
+    reader.unnamed_write_in_project(call.name, instead, &[])
 }
 
-/// `npm pkg set` edits the manifest; `npm config set` edits one of several files.
+/// `npm pkg set` edits the manifest, while `npm config set` edits one of several files.
 pub fn set_in_manifest(reader: &mut Reader, call: &Call) -> Outcome {
     if !call.name.contains(" pkg ") {
         return reader.unknown(call.name);
@@ -69,28 +82,30 @@ pub fn set_in_manifest(reader: &mut Reader, call: &Call) -> Outcome {
     Outcome::EITHER
 }
 
+/// `node` runs code, unless it only prints its version or checks a file's syntax.
 pub fn node(reader: &mut Reader, call: &Call) -> Outcome {
     match call.args {
-        [flag] | [flag, _] if contains_word("-v -c --check", &flag.text) => Outcome::EITHER,
+        [option] | [option, _] if contains_word("-v -c --check", &option.text) => Outcome::EITHER,
         _ => reader.unknown(call.name),
     }
 }
 
+/// Looks through Python's own options for `-m` or `-V`. Anything else runs unknown code.
 pub fn python(reader: &mut Reader, call: &Call) -> Outcome {
     let mut rest = call.args;
-    while let Some(flag) = rest
-        .split_off_first()
-        .and_then(Value::literal)
-        .and_then(|arg| arg.strip_prefix('-'))
+    while let Some(arg) = rest.split_off_first().and_then(Value::literal)
+        && let Some(cluster) = arg.strip_prefix('-')
+        && !cluster.is_empty()
     {
-        match flag.trim_start_matches(['B', 'E', 'I', 'O', 'P', 'S', 'b', 'q', 's', 'u']) {
+        match cluster.trim_start_matches(PYTHON_FLAGS) {
+            "" => {}
             "V" | "VV" => return Outcome::SUCCESS,
             "W" | "X" => rest = rest.get(1..).unwrap_or_default(),
-            "m" => return module(reader, rest),
-            other if other.starts_with('m') => {
-                return module(reader, &[&[Value::known(&other[1..])], rest].concat());
+            attached if attached.starts_with(['W', 'X']) => {}
+            "m" => return python_module(reader, rest),
+            attached if attached.starts_with('m') => {
+                return python_module(reader, &command_line(&attached[1..], rest));
             }
-            other if other.starts_with(['W', 'X']) || other.is_empty() && !flag.is_empty() => {}
             _ => break,
         }
     }
@@ -99,31 +114,27 @@ pub fn python(reader: &mut Reader, call: &Call) -> Outcome {
 
 pub fn uv_run(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.leading_options();
-    reader.in_folder(call, &options, |reader| {
+    reader.in_working_folder(call, &options, |reader| {
         if options.has("-m --module") {
-            module(reader, options.rest)
+            python_module(reader, options.rest)
         } else {
             reader.spawn(options.rest)
         }
     })
 }
 
-/// A module is the program of the same name only among Python's own tools: `-m gzip` is not `gzip`.
-fn module(reader: &mut Reader, argv: &[Value]) -> Outcome {
-    let Some((name, args)) = argv.split_first() else {
+fn python_module(reader: &mut Reader, argv: &[Value]) -> Outcome {
+    let Some((module, args)) = argv.split_first() else {
         return Outcome::EITHER;
     };
-    let is_own = reader
-        .context
-        .programs
-        .iter()
-        .any(|own| own.after(&name.text, args).is_some());
-    if is_own
-        || contains_word("pip pipx uv poetry pdm hatch json.tool", &name.text)
-        || table::is_code_tool(&name.text)
-    {
+    let name = &module.text;
+    let mut own_entries = reader.context.programs.iter();
+    let is_like_program = own_entries.any(|own| own.strip_subcommands(name, args).is_some())
+        || contains_word(MODULES_LIKE_PROGRAMS, name)
+        || table::is_formatter_or_linter(name);
+    if is_like_program {
         return reader.spawn(argv);
     }
-    reader.command(&name.text, args);
-    reader.unknown(&format!("python -m {}", name.text))
+    reader.record_command(name, args);
+    reader.unknown(&format!("python -m {name}"))
 }

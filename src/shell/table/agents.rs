@@ -1,22 +1,37 @@
 //! Coding agents, which one agent can start from its shell, and the programs that they bring.
+//!
+//! A nested agent could be handed a command that only a person may give, so its arguments and its
+//! input are reported as prompts.
 
 use crate::shell::entry::{Entry, custom};
 use crate::shell::programs::{agents, apply_patch};
 
 /// The npm packages that aren't named like the program that they hold, without their scope.
-pub const PACKAGES: [(&str, &str); 2] = [("claude-code", "claude"), ("gemini-cli", "gemini")];
+const PACKAGES: [(&str, &str); 2] = [("claude-code", "claude"), ("gemini-cli", "gemini")];
+
+/// The program that an npm package holds. `package` has no scope and no version.
+pub fn program_in_package(package: &str) -> &str {
+    let listed = PACKAGES.iter().find(|(name, _)| *name == package);
+    listed.map_or(package, |(_, program)| program)
+}
 
 pub const ENTRIES: &[Entry] = &[
     custom("claude codex gemini copilot", agents::nested_agent).examples(&[
         ("claude -p /x", "unknown, prompt -p, prompt /x"),
         ("echo /x | claude", "unknown, prompt /x"),
         ("codex exec '$x y'", "unknown, prompt exec, prompt $x y"),
-        ("codex exec - <<< '$x'", "unknown, prompt exec, prompt -, prompt $x"),
+        (
+            "codex exec - <<< '$x'",
+            "unknown, prompt exec, prompt -, prompt $x",
+        ),
         (
             "codex queue --message='$x'",
             "unknown, prompt queue, prompt --message=$x, prompt $x",
         ),
-        ("gemini --prompt=/x", "unknown, prompt --prompt=/x, prompt /x"),
+        (
+            "gemini --prompt=/x",
+            "unknown, prompt --prompt=/x, prompt /x",
+        ),
         ("gemini -p/x", "unknown, prompt -p/x, prompt /x"),
         ("./tools/copilot /x", "unknown, prompt /x"),
         ("npx -y @openai/codex@latest '$x'", "unknown, prompt $x"),
@@ -30,7 +45,8 @@ pub const ENTRIES: &[Entry] = &[
         .instead("Give the whole patch in a quoted heredoc: `apply_patch <<'EOF'`.")
         .examples(&[
             (
-                "cd src && apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+$x\n*** End Patch\nE",
+                "cd src && apply_patch <<'E'\n\
+ *** Begin Patch\n*** Add File: a\n+$x\n*** End Patch\nE",
                 "write src/a, patch in src",
             ),
             (

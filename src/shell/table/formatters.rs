@@ -1,4 +1,7 @@
 //! Formatters, with their check modes.
+//!
+//! Some write unless an option tells them to check, and others only print unless one tells them to
+//! write. Given a folder, they pick the files themselves.
 
 use crate::shell::entry::Target::{Operands, OperandsOrProject};
 use crate::shell::entry::{Entry, group, reads, writes};

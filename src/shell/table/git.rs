@@ -1,82 +1,115 @@
-//! git, subcommand by subcommand. One that changes only the index or the refs changes no file.
+//! git, subcommand by subcommand.
+//!
+//! A subcommand that changes only the index or the refs changes no file, and so counts as a read.
+//! Whether the agent may commit or push is decided by the rules about commands.
 
 use crate::action::WriteScope::Removal;
 use crate::shell::entry::Target::{EachOperand, Operand, WorkingFolder};
 use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
 use crate::shell::programs::{copy, git, git_files};
 
-const LOOK_INSTEAD: &str = "Read other versions with `git show REV:PATH` or `git diff REV`, or work in a clone outside the project.";
+const LOOK_INSTEAD: &str = "Read other versions with `git show REV:PATH` or `git diff REV`, or \
+                            work in a clone outside the project.";
 const CHECK_INSTEAD: &str = "`git apply --check` shows whether a patch applies.";
 
-pub const ENTRIES: &[Entry] = &[custom("git", git::run)
-    .value_options("-c --git-dir --work-tree --namespace --config-env --attr-source")
-    .chdir_options("-C")
-    .examples(&[
-        ("git --no-pager -c color.ui=never log", ""),
-        ("git -C src rm a", "remove src/a"),
-        ("git -c alias.x='rm -f' x a", "remove a"),
-        ("git -c 'alias.x=!rm' x a", "remove a"),
-        ("git -c core.pager=cat log", ""),
-        ("git -c diff.external=x diff", "unknown"),
-        ("git --work-tree=/x reset --hard", "unnamed anywhere"),
-        ("git frobnicate", "unknown"),
-    ])];
+pub const ENTRIES: &[Entry] = &[
+    custom("git", |reader, call| git::run(reader, call, SUBCOMMANDS))
+        .value_options("-c --git-dir --work-tree --namespace --config-env --attr-source")
+        .chdir_options("-C")
+        .examples(&[
+            ("git --no-pager -c color.ui=never log", ""),
+            ("git -C src rm a", "remove src/a"),
+            ("git -c alias.x='rm -f' x a", "remove a"),
+            ("git -c 'alias.x=!rm' x a", "remove a"),
+            ("git -c core.pager=cat log", ""),
+            ("git -c diff.external=x diff", "unknown"),
+            ("git --work-tree=/x reset --hard", "unnamed anywhere"),
+            ("git frobnicate", "unknown"),
+        ]),
+];
 
 pub const SUBCOMMANDS: &[Entry] = &[
     reads(
-        "status blame annotate shortlog describe reflog ls-files ls-tree ls-remote cat-file rev-list merge-base \
-         merge-tree name-rev for-each-ref show-ref show-branch count-objects check-ignore check-attr check-ref-format \
-         check-mailmap cherry patch-id hash-object write-tree fsck verify-commit verify-tag verify-pack var version \
-         help stripspace",
+        "status blame annotate shortlog describe reflog ls-files ls-tree ls-remote \
+         cat-file rev-list merge-base merge-tree name-rev for-each-ref show-ref \
+         show-branch count-objects check-ignore check-attr check-ref-format check-mailmap \
+         cherry patch-id hash-object write-tree fsck verify-commit verify-tag verify-pack \
+         var version help stripspace",
     )
     .examples(&[("git status -sb", "")]),
     reads("log show diff diff-tree diff-index diff-files range-diff whatchanged")
         .output_options("--output")
         .examples(&[("git log -p", ""), ("git diff --output=a", "write a")]),
-    reads("grep").value_options("-e -f").unknown_with("-O --open-files-in-pager").examples(&[("git grep -n rm", "")]),
-    reads("add stage commit push fetch branch tag remote notes update-index gc prune repack pack-refs")
-        .examples(&[("git add -A; git commit -m 'rm a'; git push", ""), ("git branch -D x", "")]),
+    reads("grep")
+        .value_options("-e -f")
+        .unknown_with("-O --open-files-in-pager")
+        .examples(&[("git grep -n rm", "")]),
+    reads(
+        "add stage commit push fetch branch tag remote notes update-index gc prune \
+         repack pack-refs",
+    )
+    .examples(&[
+        ("git add -A; git commit -m 'rm a'; git push", ""),
+        ("git branch -D x", ""),
+    ]),
     unknown("update-ref commit-tree symbolic-ref replace difftool")
         .reads_with("--short")
-        .examples(&[("git update-ref HEAD x", "unknown"), ("git symbolic-ref --short HEAD", "")]),
+        .examples(&[
+            ("git update-ref HEAD x", "unknown"),
+            ("git symbolic-ref --short HEAD", ""),
+        ]),
     custom("rev-parse", git::rev_parse).examples(&[
-        ("cd src; touch $(git rev-parse --show-toplevel)/a", "write a"),
+        (
+            "cd src; touch $(git rev-parse --show-toplevel)/a",
+            "write a",
+        ),
         ("touch $(git rev-parse --git-dir)/a", "write .git/a"),
         ("touch src/$(git rev-parse --short HEAD)", "unnamed in src"),
     ]),
-    custom("config", git::config).value_options("-f --file --type --default --blob").examples(&[
-        ("git config user.name", ""),
-        ("git config --get-regexp a b", ""),
-        ("git config get user.name", ""),
-        ("git config user.name me", "write .git/config"),
-        ("git config --unset user.name", "write .git/config"),
-        ("git config --global user.name me", "write ~/.gitconfig"),
-        ("git config set -f a k.x v", "write a"),
-    ]),
-    custom("checkout", git_files::checkout).value_options("-b -B --orphan").instead(LOOK_INSTEAD).examples(&[
-        ("git checkout -b new", ""),
-        ("git checkout -b new main", "unnamed in ."),
-        ("git checkout main", "unnamed in ."),
-        ("git checkout HEAD~ -- a src", "write a, tree src"),
-        ("git checkout HEAD a", "write a"),
-        ("git checkout README.md", "write README.md"),
-        ("git checkout -- 'src/*.rs'", "unnamed in src"),
-    ]),
+    custom("config", git::config)
+        .value_options("-f --file --type --default --blob")
+        .examples(&[
+            ("git config user.name", ""),
+            ("git config --get-regexp a b", ""),
+            ("git config get user.name", ""),
+            ("git config user.name me", "write .git/config"),
+            ("git config --unset user.name", "write .git/config"),
+            ("git config --global user.name me", "write ~/.gitconfig"),
+            ("git config set -f a k.x v", "write a"),
+        ]),
+    custom("checkout", git_files::checkout)
+        .value_options("-b -B --orphan")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            ("git checkout -b new", ""),
+            ("git checkout -b new main", "unnamed in ."),
+            ("git checkout main", "unnamed in ."),
+            ("git checkout HEAD~ -- a src", "write a, tree src"),
+            ("git checkout HEAD a", "write a"),
+            ("git checkout README.md", "write README.md"),
+            ("git checkout -- 'src/*.rs'", "unnamed in src"),
+        ]),
     custom("switch", git_files::switch)
         .value_options("-c -C --create --force-create")
         .instead(LOOK_INSTEAD)
         .examples(&[("git switch -c new", ""), ("git switch -", "unnamed in .")]),
-    custom("restore", git_files::restore).value_options("-s --source").instead(LOOK_INSTEAD).examples(&[
-        ("git restore -s HEAD~ a", "write a"),
-        ("git restore --staged a", ""),
-        ("git restore -SW a", "write a"),
-        ("git restore :/", "unnamed in ."),
-    ]),
-    reads("reset").writes_with("--hard --merge --keep").instead(LOOK_INSTEAD).examples(&[
-        ("git reset --soft HEAD~", ""),
-        ("git reset a", ""),
-        ("git reset --hard", "unnamed in ."),
-    ]),
+    custom("restore", git_files::restore)
+        .value_options("-s --source")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            ("git restore -s HEAD~ a", "write a"),
+            ("git restore --staged a", ""),
+            ("git restore -SW a", "write a"),
+            ("git restore :/", "unnamed in ."),
+        ]),
+    reads("reset")
+        .writes_with("--hard --merge --keep")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            ("git reset --soft HEAD~", ""),
+            ("git reset a", ""),
+            ("git reset --hard", "unnamed in ."),
+        ]),
     writes("rm", EachOperand(Removal))
         .reads_with("--cached -n --dry-run")
         .examples(&[("git rm -r src", "remove src"), ("git rm --cached a", "")]),
@@ -94,47 +127,79 @@ pub const SUBCOMMANDS: &[Entry] = &[
             ("git clean -fdx", "remove ."),
             ("git clean -fX src", "remove src"),
         ]),
-    custom("stash", git_files::stash).value_options("-m --message").instead(LOOK_INSTEAD).examples(&[
-        ("git stash list; git stash show -p; git stash drop", ""),
-        ("git stash -m list", "unnamed in ."),
-        ("git stash pop", "unnamed in ."),
-        ("git stash -h", ""),
-        ("git stash push -- a", "write a"),
-        ("git stash -a", "remove ."),
-    ]),
-    custom("apply", git_files::apply).instead(CHECK_INSTEAD).examples(&[
-        ("git apply --check x", ""),
-        ("git apply --stat --apply x", "unnamed in ."),
-        ("git apply x", "unnamed in ."),
-    ]),
-    writes_project("am").reads_with("--show-current-patch").instead(CHECK_INSTEAD).examples(&[("git am x", "unnamed in .")]),
+    custom("stash", git_files::stash)
+        .value_options("-m --message")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            ("git stash list; git stash show -p; git stash drop", ""),
+            ("git stash -m list", "unnamed in ."),
+            ("git stash pop", "unnamed in ."),
+            ("git stash -h", ""),
+            ("git stash push -- a", "write a"),
+            ("git stash -a", "remove ."),
+        ]),
+    custom("apply", git_files::apply)
+        .instead(CHECK_INSTEAD)
+        .examples(&[
+            ("git apply --check x", ""),
+            ("git apply --stat --apply x", "unnamed in ."),
+            ("git apply x", "unnamed in ."),
+        ]),
+    writes_project("am")
+        .reads_with("--show-current-patch")
+        .instead(CHECK_INSTEAD)
+        .examples(&[("git am x", "unnamed in .")]),
     writes_project("merge rebase pull cherry-pick revert mergetool filter-branch filter-repo")
         .reads_with("--show-current-patch --quit")
         .instead(LOOK_INSTEAD)
-        .examples(&[("git pull --rebase", "unnamed in ."), ("git rebase --show-current-patch", "")]),
-    reads("read-tree").writes_with("-u").examples(&[("git read-tree -mu x", "unnamed in .")]),
-    writes_project("checkout-index").instead(LOOK_INSTEAD).examples(&[("git checkout-index -af", "unnamed in .")]),
+        .examples(&[
+            ("git pull --rebase", "unnamed in ."),
+            ("git rebase --show-current-patch", ""),
+        ]),
+    reads("read-tree")
+        .writes_with("-u")
+        .examples(&[("git read-tree -mu x", "unnamed in .")]),
+    writes_project("checkout-index")
+        .instead(LOOK_INSTEAD)
+        .examples(&[("git checkout-index -af", "unnamed in .")]),
     writes("merge-file", Operand(0))
         .value_options("-L")
         .reads_with("-p --stdout")
         .examples(&[("git merge-file a b c", "write a")]),
-    reads("archive").output_options("-o --output").examples(&[("git archive HEAD", ""), ("git archive -o a HEAD", "write a")]),
+    reads("archive").output_options("-o --output").examples(&[
+        ("git archive HEAD", ""),
+        ("git archive -o a HEAD", "write a"),
+    ]),
     writes("format-patch", WorkingFolder)
         .chdir_options("-o --output-directory")
         .reads_with("--stdout")
         .instead("Add `--stdout`, or `-o` with a folder outside the project.")
-        .examples(&[("git format-patch -1", "unnamed in ."), ("git format-patch -1 --stdout", "")]),
+        .examples(&[
+            ("git format-patch -1", "unnamed in ."),
+            ("git format-patch -1 --stdout", ""),
+        ]),
     custom("init", git::create)
         .value_options("-b --initial-branch --template")
-        .examples(&[("git init", "tree .git"), ("git init -b main x", "tree x/.git")]),
-    custom("clone", git::create).value_options("-b -c -j -o --branch --depth --filter --origin --reference --config").examples(
-        &[("git clone --depth 1 x/y.git", "tree y"), ("git clone . /x && cd /x && git pull", "tree /x, unnamed in /x")],
-    ),
+        .examples(&[
+            ("git init", "tree .git"),
+            ("git init -b main x", "tree x/.git"),
+        ]),
+    custom("clone", git::create)
+        .value_options("-b -c -j -o --branch --depth --filter --origin --reference --config")
+        .examples(&[
+            ("git clone --depth 1 x/y.git", "tree y"),
+            (
+                "git clone . /x && cd /x && git pull",
+                "tree /x, unnamed in /x",
+            ),
+        ]),
     group(
         "bisect",
         &[
             reads("log view visualize terms help").examples(&[("git bisect log", "")]),
-            writes_project("*").instead(LOOK_INSTEAD).examples(&[("git bisect good", "unnamed in .")]),
+            writes_project("*")
+                .instead(LOOK_INSTEAD)
+                .examples(&[("git bisect good", "unnamed in .")]),
         ],
     ),
     group(
@@ -142,7 +207,8 @@ pub const SUBCOMMANDS: &[Entry] = &[
         &[
             reads("list prune lock unlock repair").examples(&[("git worktree list", "")]),
             custom("add move", git::worktree).examples(&[("git worktree add ../x", "worktree")]),
-            writes("remove", EachOperand(Removal)).examples(&[("git worktree remove x", "remove x")]),
+            writes("remove", EachOperand(Removal))
+                .examples(&[("git worktree remove x", "remove x")]),
         ],
     ),
     group(

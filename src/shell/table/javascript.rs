@@ -1,4 +1,7 @@
 //! JavaScript's package managers and runners.
+//!
+//! npm, pnpm, yarn and bun have nearly the same subcommands, and share one list of them. A
+//! project's scripts are of unknown effect.
 
 use super::formatters::ADD_CHECK;
 use super::linters::DROP_FIX;
@@ -12,47 +15,66 @@ const RUNNER_OPTIONS: &str = "-p -c -w --package --call --workspace --registry";
 
 const PACKAGES: &[Entry] = &[
     writes_project(
-        "install i add uninstall un remove rm update up upgrade dedupe link unlink init create import prune patch \
-         patch-commit",
+        "install i add uninstall un remove rm update up upgrade dedupe link unlink init \
+         create import prune patch patch-commit",
     )
     .reads_with(KEEPS_LOCK)
     .unknown_with(KEEPS_LOCK)
     .chdir_options("--prefix --dir --cwd")
-    .instead("`npm ci`, or an install with `--frozen-lockfile`, leaves the manifest and the lock file alone.")
+    .instead(
+        "`npm ci`, or an install with `--frozen-lockfile`, leaves the manifest and the \
+         lock file alone.",
+    )
     .examples(&[
         ("npm install a", "unnamed in ."),
         ("npm i --prefix /tmp/x a", "unnamed in /tmp/x"),
         ("pnpm install --frozen-lockfile", "unknown"),
     ]),
-    reads("ls list ll view info show why explain outdated search root prefix bin whoami ping fund licenses")
-        .examples(&[("npm ls --depth 0", "")]),
+    reads(
+        "ls list ll view info show why explain outdated search root prefix bin whoami \
+         ping fund licenses",
+    )
+    .examples(&[("npm ls --depth 0", "")]),
     group(
         "audit",
-        &[writes_project("fix").reads_with("--dry-run").examples(&[("npm audit", ""), ("npm audit fix", "unnamed in .")])],
+        &[writes_project("fix")
+            .reads_with("--dry-run")
+            .examples(&[("npm audit", ""), ("npm audit fix", "unnamed in .")])],
     )
     .value_options("--audit-level --omit")
     .writes_with("--fix"),
-    group("version", &[writes_project("*").examples(&[("npm version", ""), ("npm version patch", "unnamed in .")])]),
+    group(
+        "version",
+        &[writes_project("*")
+            .examples(&[("npm version", ""), ("npm version patch", "unnamed in .")])],
+    ),
     group(
         "pkg config",
         &[
             reads("get list ls").examples(&[("npm pkg get name", "")]),
             writes_project("fix").examples(&[("npm pkg fix", "unnamed in .")]),
-            custom("set delete", runners::set_in_manifest)
-                .examples(&[("npm pkg set a=b", "write package.json"), ("npm config set a b", "unknown")]),
+            custom("set delete", runners::set_in_manifest).examples(&[
+                ("npm pkg set a=b", "write package.json"),
+                ("npm config set a b", "unknown"),
+            ]),
         ],
     ),
-    writes_project("pack").reads_with("--dry-run").examples(&[("npm pack --dry-run", "")]),
+    writes_project("pack")
+        .reads_with("--dry-run")
+        .examples(&[("npm pack --dry-run", "")]),
     custom("exec x dlx", runners::package)
         .value_options(RUNNER_OPTIONS)
-        .examples(&[("npm exec -- prettier -w a", "write a"), ("pnpm exec vitest", "unknown")]),
+        .examples(&[
+            ("npm exec -- prettier -w a", "write a"),
+            ("pnpm exec vitest", "unknown"),
+        ]),
     custom("*", runners::script).examples(&[
         ("npm ci", "unknown"),
         ("yarn test", "unknown"),
         ("yarn prettier -w a", "unknown, write a"),
         ("pnpm run eslint --fix a", "unknown, write a"),
     ]),
-    custom(".", runners::bare).examples(&[("yarn", "unnamed in ."), ("npm", "")]),
+    custom(".", runners::without_subcommand).examples(&[("yarn", "unnamed in ."), ("npm", "")]),
 ];
 
 pub const ENTRIES: &[Entry] = &[

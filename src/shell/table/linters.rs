@@ -1,4 +1,6 @@
 //! Linters and type checkers, with their fix modes.
+//!
+//! They count as reads unless an option makes them fix what they find, or write a report to a file.
 
 use super::formatters::{ADD_CHECK, DROP_WRITE};
 use crate::shell::entry::Target::OperandsOrProject;
@@ -8,26 +10,40 @@ pub const DROP_FIX: &str = "Run it without `--fix` to see the findings.";
 
 pub const ENTRIES: &[Entry] = &[
     reads(
-        "mypy pyright basedpyright flake8 pyflakes pycodestyle pydocstyle pylint vulture shellcheck yamllint hadolint \
-         actionlint staticcheck",
+        "mypy pyright basedpyright flake8 pyflakes pycodestyle pydocstyle pylint vulture \
+         shellcheck yamllint hadolint actionlint staticcheck",
     )
     .output_options("--output-file --junit-xml")
-    .examples(&[("mypy --output json src", ""), ("flake8 --output-file a", "write a")]),
+    .examples(&[
+        ("mypy --output json src", ""),
+        ("flake8 --output-file a", "write a"),
+    ]),
     reads("eslint oxlint stylelint standard xo markdownlint markdownlint-cli2")
         .target(OperandsOrProject)
-        .value_options("-c -f --config --format --ext --rule --max-warnings --ignore-pattern --ignore-path")
+        .value_options(
+            "-c -f --config --format --ext --rule --max-warnings --ignore-pattern --ignore-path",
+        )
         .output_options("-o --output-file")
         .writes_with("--fix")
         .instead(DROP_FIX)
-        .examples(&[("eslint --fix-dry-run .", ""), ("eslint --fix --ext .ts src", "unnamed in src")]),
-    unknown("tsc vue-tsc").long_only().reads_with("--noEmit -v").examples(&[("tsc --noEmit", ""), ("tsc", "unknown")]),
+        .examples(&[
+            ("eslint --fix-dry-run .", ""),
+            ("eslint --fix --ext .ts src", "unnamed in src"),
+        ]),
+    unknown("tsc vue-tsc")
+        .long_only()
+        .reads_with("--noEmit -v")
+        .examples(&[("tsc --noEmit", ""), ("tsc", "unknown")]),
     group(
         "ruff",
         &[
             // Its settings may turn fixing on.
             unknown("check")
                 .target(OperandsOrProject)
-                .value_options("--select --ignore --extend-select --config --exclude --output-format --target-version")
+                .value_options(
+                    "--select --ignore --extend-select --config --exclude --output-format \
+         --target-version",
+                )
                 .output_options("-o --output-file")
                 .reads_with("--no-fix --diff")
                 .writes_with("--fix --fix-only --add-noqa")
@@ -52,7 +68,10 @@ pub const ENTRIES: &[Entry] = &[
             .target(OperandsOrProject)
             .writes_with("--write --fix --apply --apply-unsafe")
             .instead(DROP_WRITE)
-            .examples(&[("biome check .", ""), ("biome format --write src", "unnamed in src")])],
+            .examples(&[
+                ("biome check .", ""),
+                ("biome format --write src", "unnamed in src"),
+            ])],
     ),
     reads("rubocop standardrb")
         .target(OperandsOrProject)
@@ -64,8 +83,13 @@ pub const ENTRIES: &[Entry] = &[
     group(
         "golangci-lint",
         &[
-            reads("run").writes_with("--fix").instead(DROP_FIX).examples(&[("golangci-lint run --fix", "unnamed in .")]),
-            writes("fmt", OperandsOrProject).reads_with("-d --diff").examples(&[("golangci-lint fmt ./...", "unnamed in .")]),
+            reads("run")
+                .writes_with("--fix")
+                .instead(DROP_FIX)
+                .examples(&[("golangci-lint run --fix", "unnamed in .")]),
+            writes("fmt", OperandsOrProject)
+                .reads_with("-d --diff")
+                .examples(&[("golangci-lint fmt ./...", "unnamed in .")]),
         ],
     ),
     reads("codespell typos")
@@ -83,5 +107,8 @@ pub const ENTRIES: &[Entry] = &[
         .value_options("-p -r -l")
         .writes_with("-U --update-all -i --interactive")
         .instead(DROP_WRITE)
-        .examples(&[("ast-grep -p a -r b", ""), ("ast-grep run -p a -r b -U", "unnamed in .")]),
+        .examples(&[
+            ("ast-grep -p a -r b", ""),
+            ("ast-grep run -p a -r b -U", "unnamed in ."),
+        ]),
 ];

@@ -1,4 +1,7 @@
 //! Python's interpreter, package managers and runners.
+//!
+//! An install that changes only the environment is of unknown effect. One that changes the manifest
+//! or the lock file is a write to the project.
 
 use crate::shell::entry::Target::Operand;
 use crate::shell::entry::{Entry, custom, group, reads, unknown, wraps, writes, writes_project};
@@ -6,8 +9,8 @@ use crate::shell::programs::runners;
 
 /// With these, uv leaves the lock file alone, and changes only the environment.
 const KEEPS_LOCK: &str = "--frozen --locked --check --dry-run";
-const UV_OPTIONS: &str = "-p -w --python --with --with-requirements --with-editable --from --extra --group --package \
-                          --project --env-file --index --index-url";
+const UV_OPTIONS: &str = "-p -w --python --with --with-requirements --with-editable --from --extra \
+         --group --package --project --env-file --index --index-url";
 
 const PIP: &[Entry] = &[
     reads("list show freeze check tree index inspect debug").examples(&[("pip3 freeze", "")]),

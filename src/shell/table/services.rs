@@ -1,4 +1,6 @@
-//! Programs that talk to a service, and the agent's own tools.
+//! Programs that talk to a service, and phasegate itself.
+//!
+//! Only local files matter here. A command that changes something on a server counts as a read.
 
 use crate::shell::entry::Target::WorkingFolder;
 use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
@@ -13,17 +15,25 @@ pub const ENTRIES: &[Entry] = &[
             reads("lint")
                 .writes_with("--fix")
                 .instead("Run it without `--fix` to see the findings.")
-                .examples(&[("phasegate lint", ""), ("phasegate lint --fix", "unnamed in .")]),
-            reads("*").examples(&[("phasegate check", ""), ("target/debug/phasegate status", "")]),
+                .examples(&[
+                    ("phasegate lint", ""),
+                    ("phasegate lint --fix", "unnamed in ."),
+                ]),
+            reads("*").examples(&[
+                ("phasegate check", ""),
+                ("target/debug/phasegate status", ""),
+            ]),
         ],
     ),
     custom("curl", downloads::curl)
         .value_options(
-            "-A -b -C -d -e -E -F -H -K -m -r -T -u -U -w -x -X -y -Y -z --data --data-raw --data-binary --json \
-             --data-urlencode --header --request --user --max-time --connect-timeout --retry --write-out --output-dir \
-             --config -o --output",
+            "-A -b -C -d -e -E -F -H -K -m -r -T -u -U -w -x -X -y -Y -z --data --data-raw \
+         --data-binary --json --data-urlencode --header --request --user --max-time \
+         --connect-timeout --retry --write-out --output-dir --config -o --output",
         )
-        .output_options("-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save")
+        .output_options(
+            "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save",
+        )
         .instead(DOWNLOAD_ELSEWHERE)
         .examples(&[
             ("curl -sS -XPOST -d -o example.test", ""),
@@ -34,7 +44,9 @@ pub const ENTRIES: &[Entry] = &[
             ("curl -K x", "unknown"),
         ]),
     custom("wget", downloads::wget)
-        .value_options("-e -i -t -T -U -w -l -A -R -P --directory-prefix --header --post-data --user-agent")
+        .value_options(
+            "-e -i -t -T -U -w -l -A -R -P --directory-prefix --header --post-data --user-agent",
+        )
         .output_options("-O -o -a --output-document --output-file --append-output --save-cookies")
         .instead(DOWNLOAD_ELSEWHERE)
         .examples(&[
@@ -47,29 +59,38 @@ pub const ENTRIES: &[Entry] = &[
     group("gh", GH).value_options("-R --repo"),
     group(
         "docker podman",
-        &[reads("ps images logs inspect info version stats top port history diff")
-            .examples(&[("docker ps -a", ""), ("docker run x", "unknown")])],
+        &[
+            reads("ps images logs inspect info version stats top port history diff")
+                .examples(&[("docker ps -a", ""), ("docker run x", "unknown")]),
+        ],
     )
     .value_options("-H -c --host --context"),
     group(
         "kubectl",
-        &[reads("get describe logs explain top version").examples(&[("kubectl -n x get pods -o yaml", "")])],
+        &[reads("get describe logs explain top version")
+            .examples(&[("kubectl -n x get pods -o yaml", "")])],
     )
     .value_options("-n --namespace --context --kubeconfig"),
     group(
         "brew apt apt-cache",
-        &[reads("list info show search policy outdated").examples(&[("brew list", ""), ("apt install x", "unknown")])],
+        &[reads("list info show search policy outdated")
+            .examples(&[("brew list", ""), ("apt install x", "unknown")])],
     ),
 ];
 
 const GH: &[Entry] = &[
     custom("copilot", agents::nested_agent).examples(&[("gh copilot /x", "unknown, prompt /x")]),
-    reads("api status search auth label workflow secret variable cache project org ruleset browse version")
-        .examples(&[("gh api repos/a/b", "")]),
+    reads(
+        "api status search auth label workflow secret variable cache project org ruleset \
+         browse version",
+    )
+    .examples(&[("gh api repos/a/b", "")]),
     group(
         "pr issue",
         &[
-            writes_project("checkout co").instead("`gh pr diff` shows the change.").examples(&[("gh pr checkout 1", "unnamed in .")]),
+            writes_project("checkout co")
+                .instead("`gh pr diff` shows the change.")
+                .examples(&[("gh pr checkout 1", "unnamed in .")]),
             reads("*")
                 .unknown_with("--delete-branch --checkout")
                 .examples(&[("gh pr view 1", ""), ("gh issue create -b 'rm a'", "")]),

@@ -1,4 +1,6 @@
-//! Compilers and package managers of the other languages. Building and testing run the project's code.
+//! Compilers and package managers of the languages that have no file of their own.
+//!
+//! Building and testing run the project's code, so they are of unknown effect.
 
 use super::formatters::ADD_CHECK;
 use super::linters::DROP_FIX;
@@ -50,16 +52,24 @@ const CARGO: &[Entry] = &[
 
 const GO: &[Entry] = &[
     reads("version list doc vet").examples(&[("go vet ./...", "")]),
-    reads("env").unknown_with("-w -u").examples(&[("go env GOPATH", "")]),
+    reads("env")
+        .unknown_with("-w -u")
+        .examples(&[("go env GOPATH", "")]),
     writes_project("fmt fix get")
         .long_only()
         .reads_with("-n -diff")
-        .instead("`gofmt -d` shows what formatting would change, and `go list -m -u all` what could be updated.")
+        .instead(
+            "`gofmt -d` shows what formatting would change, and `go list -m -u all` what \
+         could be updated.",
+        )
         .examples(&[("go fmt ./...", "unnamed in .")]),
     unknown("build")
         .long_only()
         .output_options("-o")
-        .examples(&[("go build -o a .", "write a, unknown"), ("go test", "unknown")]),
+        .examples(&[
+            ("go build -o a .", "write a, unknown"),
+            ("go test", "unknown"),
+        ]),
     group(
         "mod work",
         &[

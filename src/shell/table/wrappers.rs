@@ -1,10 +1,12 @@
 //! Programs that run another.
+//!
+//! The inner command is read as if it stood alone, so that no wrapper hides a write.
 
 use crate::shell::entry::{Entry, custom, group, reads, wraps};
-use crate::shell::programs::{agents, find, wrappers};
+use crate::shell::programs::{agents, find, shells, wrappers};
 
 pub const ENTRIES: &[Entry] = &[
-    custom("sh bash dash zsh ksh ash", wrappers::shell).examples(&[
+    custom("sh bash dash zsh ksh ash", shells::shell).examples(&[
         ("bash -euo pipefail -c 'rm a'", "remove a"),
         ("bash +x -lc 'rm \"$1\"' _ a", "remove a"),
         ("sh <<EOF\nrm a\nEOF", "remove a"),
@@ -21,7 +23,7 @@ pub const ENTRIES: &[Entry] = &[
         ("bash -c 'exec zsh'", "unknown, interactive"),
         ("ls | bash < /dev/tty", "unknown, interactive"),
     ]),
-    custom("fish csh tcsh", wrappers::foreign_shell)
+    custom("fish csh tcsh", shells::foreign_shell)
         .value_options("-c --command")
         .examples(&[
             ("fish -l", "unknown, interactive"),
@@ -68,7 +70,7 @@ pub const ENTRIES: &[Entry] = &[
             ("flock /x rm a", "write /x, remove a"),
             ("flock 9 -c 'rm a'", "remove a"),
         ]),
-    custom("su runuser script", wrappers::with_line)
+    custom("su runuser script", shells::session)
         .value_options("-c --command -s --shell")
         .examples(&[
             ("script -qc 'rm a' /dev/null", "remove a, unknown"),

@@ -75,11 +75,11 @@ fn every_case_gets_its_verdict() {
 fn every_passing_case_parses() {
     let project = Project::new();
     for case in all().iter().filter(|case| case.expect == "pass") {
-        let is_unread = |action: &Action| matches!(action, Action::Unknown { what } if what.contains("doesn't parse"));
-        assert!(
-            !project.read(&case.command).unwrap().iter().any(is_unread),
-            "{}",
-            case.command
-        );
+        let actions = project.read(&case.command).unwrap();
+        for action in actions {
+            if let Action::Unknown { what } = action {
+                assert!(!what.contains("doesn't parse"), "{}", case.command);
+            }
+        }
     }
 }

@@ -1,29 +1,21 @@
 //! The commands that `deny_commands` and the rules get to see.
 
 use super::Project;
-use crate::action::Action;
 
 #[track_caller]
 fn check(line: &str, wanted: &[&str]) {
     let project = Project::new();
-    let show = |action: &Action| match action.command() {
-        Some(command) => Some(
-            format!("$ {} {}", command.program, command.args.join(" "))
-                .trim_end()
-                .to_owned(),
-        ),
-        None => project.effect(action),
-    };
-    assert_eq!(
-        project
-            .read(line)
-            .unwrap()
-            .iter()
-            .filter_map(show)
-            .collect::<Vec<_>>(),
-        wanted,
-        "{line}"
-    );
+    let mut found = Vec::new();
+    for action in project.read(line).unwrap() {
+        match action.command() {
+            Some(command) => {
+                let text = format!("$ {} {}", command.program, command.args.join(" "));
+                found.push(text.trim_end().to_owned());
+            }
+            None => found.extend(project.effect(&action)),
+        }
+    }
+    assert_eq!(found, wanted, "{line}");
 }
 
 #[test]

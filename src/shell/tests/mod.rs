@@ -1,3 +1,5 @@
+//! The reader's tests, and the small project in which they read their lines.
+
 mod cases;
 mod commands;
 mod limits;
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::parameter::TMPDIR;
+use super::file_system::TMPDIR;
 use super::{Context, Program, TooComplex, read};
 use crate::action::{Action, WriteScope};
 use crate::base::paths;
@@ -48,25 +50,19 @@ impl Project {
     }
 
     fn read(&self, line: &str) -> Result<Vec<Action>, TooComplex> {
-        read(
-            line,
-            &Context {
-                cwd: &self.root,
-                home: Some(Path::new(HOME)),
-                programs: &self.programs,
-                marker_variables: &["CLAUDECODE", "CODEX_THREAD_ID"],
-            },
-        )
+        let context = Context {
+            cwd: &self.root,
+            home: Some(Path::new(HOME)),
+            programs: &self.programs,
+            marker_variables: &["CLAUDECODE", "CODEX_THREAD_ID"],
+        };
+        read(line, &context)
     }
 
     /// All but the commands, as in `write a, unnamed in src, unknown`.
     fn effects(&self, line: &str) -> String {
-        let mut effects: Vec<String> = self
-            .read(line)
-            .unwrap()
-            .iter()
-            .filter_map(|each| self.effect(each))
-            .collect();
+        let actions = self.read(line).unwrap();
+        let mut effects: Vec<_> = actions.iter().filter_map(|it| self.effect(it)).collect();
         effects.dedup();
         effects.join(", ")
     }
@@ -74,22 +70,15 @@ impl Project {
     fn effect(&self, action: &Action) -> Option<String> {
         Some(match action {
             Action::Tool(_) | Action::Command(_) => return None,
-            Action::Write {
-                path,
-                reach: WriteScope::File,
-            } => format!("write {}", self.show(path)),
-            Action::Write {
-                path,
-                reach: WriteScope::Folder,
-            } => format!("folder {}", self.show(path)),
-            Action::Write {
-                path,
-                reach: WriteScope::Tree,
-            } => format!("tree {}", self.show(path)),
-            Action::Write {
-                path,
-                reach: WriteScope::Removal,
-            } => format!("remove {}", self.show(path)),
+            Action::Write { path, reach } => {
+                let verb = match reach {
+                    WriteScope::File => "write",
+                    WriteScope::Folder => "folder",
+                    WriteScope::Tree => "tree",
+                    WriteScope::Removal => "remove",
+                };
+                format!("{verb} {}", self.show(path))
+            }
             Action::UnnamedWrite {
                 within: Some(folder),
                 ..
@@ -119,13 +108,13 @@ impl Project {
 
     #[track_caller]
     fn check(&self, cases: &[(&str, &str)]) {
-        let found = cases
-            .iter()
-            .map(|(line, wanted)| (line, wanted, self.effects(line)));
-        let wrong: Vec<String> = found
-            .filter(|(_, wanted, found)| *wanted != found)
-            .map(|(line, wanted, found)| format!("{line}\n  wanted: {wanted}\n  found:  {found}"))
-            .collect();
+        let mut wrong = Vec::new();
+        for (line, wanted) in cases {
+            let found = self.effects(line);
+            if found != *wanted {
+                wrong.push(format!("{line}\n  wanted: {wanted}\n  found:  {found}"));
+            }
+        }
         assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
     }
 }

@@ -1,3 +1,5 @@
+//! What holds for any line: wrapping it keeps its verdict, and no text makes the reader panic.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

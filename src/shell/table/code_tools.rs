@@ -1,0 +1,12 @@
+//! Tells whether a name is that of a formatter or a linter.
+//!
+//! `yarn x` and `python -m x` may run anything. For these tools alone, we take them to run the
+//! program of that name.
+
+use super::{formatters, linters};
+use crate::shell::options::contains_word;
+
+pub fn is_formatter_or_linter(name: &str) -> bool {
+    let mut entries = formatters::ENTRIES.iter().chain(linters::ENTRIES);
+    entries.any(|entry| contains_word(entry.names, name))
+}
