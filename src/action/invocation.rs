@@ -1,3 +1,7 @@
+//! One command of a shell line, and the patterns that describe it.
+
+use std::path::PathBuf;
+
 /// A program and its arguments, as `deny_commands` and `commands` rules see them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invocation {
@@ -6,9 +10,19 @@ pub struct Invocation {
     /// The arguments, unquoted, less any global options before the subcommand.
     /// One whose value isn't known stands as it was written.
     pub args: Vec<String>,
+    /// The folder that it runs in, if the line determines that.
+    pub folder: Option<PathBuf>,
 }
 
 impl Invocation {
+    pub fn new(program: &str, args: &[&str]) -> Self {
+        Self {
+            program: program.to_owned(),
+            args: args.iter().map(|arg| (*arg).to_owned()).collect(),
+            folder: None,
+        }
+    }
+
     /// Whether `pattern`, such as `git push -f`, describes this command.
     ///
     /// The pattern's plain words are a prefix of the plain arguments. Its options may stand anywhere.

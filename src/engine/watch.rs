@@ -297,10 +297,7 @@ fn forbidden_code_changes(transaction: &Transaction, watch: &Watch) -> Result<Ve
 }
 
 fn phase_allows_commit(transaction: &mut Transaction) -> Result<bool> {
-    let commit = [Action::Command(Invocation {
-        program: "git".to_owned(),
-        args: vec!["commit".to_owned()],
-    })];
+    let commit = [Action::Command(Invocation::new("git", &["commit"]))];
     let phase = transaction.phase();
     if policy::matching_pattern(&phase.deny_commands, &commit).is_some() {
         return Ok(false);

@@ -37,7 +37,14 @@ pub enum Symlink {
 impl Reader<'_> {
     pub fn record_command(&mut self, program: &str, args: &[Value]) {
         self.budget.spend_on_values(args);
+        let folder = match &*self.scope.cwd {
+            [only] => Some(only.clone()),
+            _ => None,
+        };
+        let folder_length = folder.as_ref().map_or(0, |path| path.as_os_str().len());
+        self.budget.spend_on_text(folder_length);
         self.actions.push(Action::Command(Invocation {
+            folder,
             program: program.to_owned(),
             args: args.iter().map(|arg| arg.text.clone()).collect(),
         }));
