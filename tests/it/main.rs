@@ -1,6 +1,7 @@
 //! Tests through the built binary, on real files, git and processes.
 #![cfg(unix)]
 
+mod architecture;
 mod authoring;
 mod budget;
 mod check;
