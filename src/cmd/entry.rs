@@ -34,27 +34,29 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// It exits for `--help`, and with 2 for a mistake.
+/// Reads the arguments. For `--help`, or for a mistake, clap prints its answer and ends the process.
 fn parse(args: Vec<OsString>) -> Chosen {
-    // A host makes these calls hundreds of times an hour, and building clap's parser would be a
-    // large part of each.
-    let quickly = match args.as_slice() {
+    if let Some(choice) = parse_without_clap(&args) {
+        return Chosen {
+            name: String::new(),
+            choice,
+        };
+    }
+    let matches = cli::command().get_matches_from(args);
+    cli::chosen(&matches).unwrap_or_else(|error| error.exit())
+}
+
+/// A host makes these calls hundreds of times an hour, and building clap's parser would be a large
+/// part of each.
+fn parse_without_clap(args: &[OsString]) -> Option<Choice> {
+    match args {
         [_, verb] if verb == "statusline" => Some(Choice::Statusline(statusline::Args {})),
         [_, verb] if verb == "hook" => Some(Choice::Hook(hook::Args { agent: None })),
         [_, verb, option, name] if verb == "hook" && option == "--agent" => {
-            let agent = registry::named(&name.to_string_lossy()).ok();
-            agent.map(|agent| Choice::Hook(hook::Args { agent: Some(agent) }))
+            let agent = registry::named(&name.to_string_lossy()).ok()?;
+            Some(Choice::Hook(hook::Args { agent: Some(agent) }))
         }
         _ => None,
-    };
-    match quickly {
-        Some(choice) => Chosen {
-            name: String::new(),
-            choice,
-        },
-        None => {
-            cli::chosen(&cli::command().get_matches_from(args)).unwrap_or_else(|error| error.exit())
-        }
     }
 }
 

@@ -49,10 +49,10 @@ fn answer(args: &Args, raw: &RawPayload, run_command: RunCommand) -> Option<Stri
     let host = args.agent.unwrap_or_else(|| registry::sender_of(&payload));
     let (name, kind) = decode(host, &payload, fault)?;
 
-    let cwd = payload.cwd.clone().filter(|cwd| cwd.is_absolute());
-    let cwd = cwd
-        .or_else(|| std::env::current_dir().ok())
-        .unwrap_or_default();
+    let cwd = match &payload.cwd {
+        Some(cwd) if cwd.is_absolute() => cwd.clone(),
+        _ => std::env::current_dir().unwrap_or_default(),
+    };
     let project = Project::of_event(&cwd, host.starting_folder().as_deref(), &AllHosts);
     let event = Event {
         host,
@@ -89,7 +89,8 @@ fn answer(args: &Args, raw: &RawPayload, run_command: RunCommand) -> Option<Stri
     host.encode(name, &reply)
 }
 
-/// The event's name and kind. `None` for an event that is none of our business.
+/// The event's name and kind, or `None` for an event that is none of our business. `fault` says why
+/// the payload didn't parse. Such a payload is still an event, so that a run can refuse it.
 fn decode<'a>(
     host: &dyn Adapter,
     payload: &'a Payload,

@@ -18,7 +18,8 @@ use crate::engine::outcome::{Decision, Outcome};
 use crate::engine::project::Project;
 use crate::run::hook_log;
 
-/// `started` is when the process began its work, for the log.
+/// Decides what an event leads to, stores its effects and logs it. `started` is when the process
+/// began its work, from which the log's time is measured.
 pub fn handle(
     project: &Project,
     event: &Event,
