@@ -6,6 +6,7 @@ mod authoring;
 mod budget;
 mod check;
 mod commands;
+mod crashes;
 mod criteria;
 mod durability;
 mod install;

@@ -3,7 +3,8 @@
 mod capture;
 mod exit;
 mod run;
-mod signals;
+mod watchdog;
 
 pub use exit::Exit;
 pub use run::{Finished, run};
+pub use watchdog::Watchdog;

@@ -1,8 +1,8 @@
 //! Starts a command and supervises it until it ends.
 //!
 //! The command leads a process group of its own, and both of its streams go into one pipe. A thread
-//! reads the pipe while this one polls for the exit, the time limit and signals. At the end the
-//! whole group is killed.
+//! reads the pipe while this one polls for the exit and the time limit. At the end the whole group
+//! is killed, by a watchdog if this process dies first.
 
 use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::capture::{self, Capture};
 use super::exit::{Exit, MAX_OUTPUT_BYTES};
-use super::signals;
+use super::watchdog::Watchdog;
 use crate::base::{platform, text};
 
 const TAIL_LINES: usize = 30;
@@ -57,8 +57,8 @@ pub fn run(
         .stdout(writer.try_clone()?)
         .stderr(writer);
     platform::lead_group(&mut command);
-    let _deferred = signals::Deferred::begin();
     let mut child = command.spawn()?;
+    let watchdog = Watchdog::killing_group(&child);
     // `command` holds our copies of the pipe's writing end, which would keep the pipe open.
     drop(command);
     if let (Some(bytes), Some(mut pipe)) = (stdin, child.stdin.take()) {
@@ -69,6 +69,7 @@ pub fn run(
     let mut capture = Capture::default();
     let exit = supervise(&mut child, &chunks, &mut capture, timeout);
     platform::kill_group(&child);
+    drop(watchdog);
     child.wait()?;
     drain(&chunks, &mut capture);
     Ok(Finished {
@@ -94,9 +95,6 @@ fn supervise(
         }
         if let Some(status) = child.try_wait()? {
             return Ok(status.code().map_or(Exit::Signal, Exit::Code));
-        }
-        if signals::arrived() {
-            return Ok(Exit::Signal);
         }
         if start.elapsed() > timeout {
             return Ok(Exit::TimedOut(timeout));

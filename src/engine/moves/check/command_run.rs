@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use crate::base::platform::{self, Stat};
-use crate::base::process::{self, Finished};
+use crate::base::process::{self, Finished, Watchdog};
 use crate::base::text;
 use crate::checkout::{Change, Snapshot, WorkTree};
 use crate::engine::caller::{Activity, Caller};
@@ -81,6 +81,7 @@ fn run_repeatedly(tree: &WorkTree, command: &Command) -> Result<Trial> {
     } else {
         None
     };
+    let _watchdog = copy.as_ref().map(|copy| Watchdog::removing(copy.path()));
     let folder = copy.as_ref().map_or(tree.root(), tempfile::TempDir::path);
 
     // One failure shows a flaky bug, but only passing every time shows that it is fixed.

@@ -1,0 +1,34 @@
+//! What is left when phasegate is killed: no running command, no temporary file, no half-done job.
+
+use crate::sandbox::{Sandbox, has, lacks};
+
+/// Waits for a shell condition to hold, and fails if it still doesn't after a minute.
+#[track_caller]
+fn eventually(project: &Sandbox, condition: &str) {
+    let wait = format!("for _ in $(seq 600); do {condition} && exit; sleep 0.1; done; exit 1");
+    project.sh(&wait).ok();
+}
+
+#[test]
+fn a_gates_command_and_its_copy_end_with_the_check() {
+    for signal in ["HUP", "TERM", "KILL"] {
+        let project = Sandbox::playing_phase(
+            "[[phase.criteria]]\ntype = 'command_success'\nfresh_copy = true\n\
+             command = 'pwd > ~/copy; sleep 300 & echo $! > ~/child; wait'",
+        );
+        let mut check = project.spawn("exec phasegate check", b"");
+        eventually(&project, "test -s ~/child");
+        project.sh(&format!("kill -s {signal} {}", check.id())).ok();
+        assert_eq!(check.wait().expect("it ends").code(), None);
+        eventually(&project, "! ps -o stat= -p $(cat ~/child) | grep -qv Z");
+        eventually(&project, "! test -e $(cat ~/copy)");
+    }
+}
+
+#[test]
+fn a_check_under_nohup_outlives_its_terminal() {
+    let project = Sandbox::playing("verify --set test='kill -s HUP $PPID; sleep 0.2'");
+    project
+        .sh("nohup phasegate check")
+        .exits(0, "Gate: holds, 1 of 1 met");
+}
