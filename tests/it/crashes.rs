@@ -32,3 +32,15 @@ fn a_check_under_nohup_outlives_its_terminal() {
         .sh("nohup phasegate check")
         .exits(0, "Gate: holds, 1 of 1 met");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_lock_is_held_on_a_file_that_is_open_for_writing() {
+    // In /proc, the link to an open file has the permissions that it was opened with.
+    let project = Sandbox::playing("verify --set test='ls -l /proc/$PPID/fd > ~/open'");
+    project
+        .sh("phasegate check && phasegate check --fresh")
+        .ok();
+    let listed = project.sh("grep check.lock ~/open").ok().out;
+    assert!(listed.starts_with("l-wx"), "{listed}");
+}

@@ -10,8 +10,6 @@ use std::time::{Duration, Instant};
 
 use fs_err::{File, OpenOptions};
 
-use super::read::optional;
-
 const FIRST_PAUSE: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
@@ -22,10 +20,10 @@ pub struct Lock {
 
 impl Lock {
     pub fn take(path: &Path, timeout: Duration) -> io::Result<Self> {
-        // An existing file is opened for reading, so that this also works in a read-only folder.
-        let file = match optional(File::open(path))? {
-            Some(file) => file,
-            None => OpenOptions::new().append(true).create(true).open(path)?,
+        // NFS only locks a file that is open for writing. On a read-only disk, reading has to do.
+        let file = match OpenOptions::new().append(true).create(true).open(path) {
+            Ok(file) => file,
+            Err(error) => File::open(path).or(Err(error))?,
         };
         let start = Instant::now();
         let mut pause = FIRST_PAUSE;
