@@ -3,6 +3,7 @@
 //! Every change is worked out before any file is written. So a settings file that doesn't parse
 //! stops the whole verb, and `sync --check` can show the same changes without making them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -180,6 +181,14 @@ impl<'a> Plan<'a> {
 
     /// Writes the files, and says what was done.
     pub fn apply(self, if_nothing: &str) -> Result<String> {
+        let folders: BTreeSet<_> = self
+            .changes
+            .iter()
+            .filter_map(|change| change.path.parent())
+            .collect();
+        for folder in folders {
+            disk::sweep(folder);
+        }
         for change in &self.changes {
             change.write(self.root.path())?;
         }

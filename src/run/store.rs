@@ -167,8 +167,19 @@ impl Store {
         run.is_unsaved = false;
         if let Some(pending) = &run.state.internal.pending_journal {
             journal.complete(pending)?;
+            self.sweep();
         }
         Ok(true)
+    }
+
+    /// Removes what killed processes have left half written. It is done with each journal entry,
+    /// which is often enough, and costs the common hooks nothing.
+    fn sweep(&self) {
+        disk::sweep(&self.backup_folder);
+        disk::sweep(&self.folder);
+        for name in ["output", "budget"] {
+            disk::sweep(&self.folder.join(name));
+        }
     }
 
     /// Both copies are written out before either is put in place.
@@ -224,8 +235,12 @@ impl Store {
 
     /// Keeps a run that is over with the past ones.
     pub fn archive(&self, state: &State) -> Result<()> {
-        let path = self.archive_folder(&state.run_id).join(STATE);
-        Ok(disk::write(&path, &serde_json::to_vec_pretty(state)?)?)
+        let folder = self.archive_folder(&state.run_id);
+        disk::sweep(&folder);
+        Ok(disk::write(
+            &folder.join(STATE),
+            &serde_json::to_vec_pretty(state)?,
+        )?)
     }
 
     /// Every run that can be read, oldest first, and the current one last.

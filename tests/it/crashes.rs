@@ -44,3 +44,29 @@ fn a_lock_is_held_on_a_file_that_is_open_for_writing() {
     let listed = project.sh("grep check.lock ~/open").ok().out;
     assert!(listed.starts_with("l-wx"), "{listed}");
 }
+
+/// Runs a verb that is killed as it writes its first file of more than so many 512-byte blocks.
+fn killed_at_a_large_write(project: &Sandbox, verb: &str, blocks: usize) {
+    let line = format!("ulimit -c 0; ulimit -f {blocks}; exec phasegate {verb}");
+    assert_eq!(project.sh(&line).code, None);
+}
+
+fn temporary_files(project: &Sandbox) -> usize {
+    let found = project.sh("find . -name '.phasegate-??????'").ok();
+    found.out.lines().count()
+}
+
+#[test]
+fn temporary_files_do_not_pile_up() {
+    let project = Sandbox::new();
+    project.put(".claude/.phasegate-notes.md", "the user's own");
+    for verb in ["init", "start ulysses", "skip why", "abort"] {
+        for _ in 0..2 {
+            killed_at_a_large_write(&project, verb, 2);
+        }
+        assert_ne!(temporary_files(&project), 0, "{verb}");
+        project.cli(verb).ok();
+        assert_eq!(temporary_files(&project), 0, "{verb}");
+    }
+    assert!(project.exists(".claude/.phasegate-notes.md"));
+}

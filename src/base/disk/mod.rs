@@ -8,4 +8,4 @@ mod write;
 
 pub use lock::Lock;
 pub use read::{MAX_FILE_BYTES, decode, list, optional, read, read_exact_text, read_text, tail};
-pub use write::{Staged, rewrite, saved_like, write};
+pub use write::{Staged, rewrite, saved_like, sweep, write};
