@@ -3,6 +3,7 @@
 //! Every change is worked out before any file is written. So a settings file that doesn't parse
 //! stops the whole verb, and `sync --check` can show the same changes without making them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,8 @@ use crate::checkout::{self, Root};
 pub struct Plan<'a> {
     root: &'a Root,
     changes: Vec<FileChange>,
+    /// Files that get a passing text before any of the changes is made.
+    written_ahead: Vec<(PathBuf, String)>,
     /// What the person should know besides.
     remarks: Vec<String>,
 }
@@ -43,6 +46,7 @@ impl<'a> Plan<'a> {
         Self {
             root,
             changes: Vec::new(),
+            written_ahead: Vec::new(),
             remarks: Vec::new(),
         }
     }
@@ -72,6 +76,12 @@ impl<'a> Plan<'a> {
     /// Plans for a file to have this text, or to be gone. `holds` says what of ours is in it.
     pub fn set(&mut self, path: PathBuf, text: Option<String>, holds: &'static str) -> Result<()> {
         self.add(path, text, Holds::Described(holds))
+    }
+
+    /// Plans for a file to have this text while the changes are being made, so that the next run can
+    /// finish them after a crash. One of the changes has to give the file its final text.
+    pub(super) fn write_ahead(&mut self, path: PathBuf, text: String) {
+        self.written_ahead.push((path, text));
     }
 
     /// Other line endings are no change.
@@ -143,7 +153,10 @@ impl<'a> Plan<'a> {
             }
         }
         for entry in unwanted {
-            for file in checkout::files_below(&entry, None) {
+            // The file that shows a skill to be ours is at its top, and has to be the last to go.
+            let mut files: Vec<_> = checkout::files_below(&entry, None).collect();
+            files.sort_by_key(|file| Reverse(file.iter().count()));
+            for file in files {
                 self.add(file, None, holds(&entry.to_string_lossy()))?;
             }
         }
@@ -188,6 +201,9 @@ impl<'a> Plan<'a> {
             .collect();
         for folder in folders {
             disk::sweep(folder);
+        }
+        for (path, text) in &self.written_ahead {
+            write_like_original(path, text)?;
         }
         for change in &self.changes {
             change.write(self.root.path())?;
@@ -247,11 +263,7 @@ impl FileChange {
 
     fn write(&self, root: &Path) -> Result<()> {
         if let Some(text) = &self.after {
-            let original = disk::read(&self.path).unwrap_or_default();
-            return Ok(disk::rewrite(
-                &self.path,
-                disk::saved_like(&original, text).as_bytes(),
-            )?);
+            return write_like_original(&self.path, text);
         }
         fs_err::remove_file(&self.path)?;
         // The folders that this leaves empty go too, up to the project's or the user's own.
@@ -265,6 +277,12 @@ impl FileChange {
         }
         Ok(())
     }
+}
+
+fn write_like_original(path: &Path, text: &str) -> Result<()> {
+    let original = disk::read(path).unwrap_or_default();
+    let saved = disk::saved_like(&original, text);
+    Ok(disk::rewrite(path, saved.as_bytes())?)
 }
 
 /// An empty folder is nobody's. An interrupted `sync` may have left it.

@@ -70,3 +70,29 @@ fn temporary_files_do_not_pile_up() {
     }
     assert!(project.exists(".claude/.phasegate-notes.md"));
 }
+
+#[test]
+fn an_interrupted_sync_loses_track_of_no_carried_hook() {
+    let carrying = |command: &str| format!("[[hook]]\nevent = 'Stop'\ncommand = '{command}'");
+    let project = Sandbox::with_manifest(&carrying("first-hook"));
+    let padded = format!(r#"{{"env": {{"PAD": "{}"}}}}"#, "x".repeat(100_000));
+    project
+        .put(".claude/settings.json", &padded)
+        .cli("init")
+        .ok();
+
+    project.put("phasegate.toml", &carrying("second-hook"));
+    killed_at_a_large_write(&project, "sync --apply", 50);
+    let listed = project.read(".claude/phasegate-carried.json");
+    has(&listed, "first-hook");
+    has(&listed, "second-hook");
+
+    project.put("phasegate.toml", &carrying("third-hook"));
+    project.cli("sync --apply").ok();
+    for file in ["settings.json", "phasegate-carried.json"] {
+        let text = project.read(&format!(".claude/{file}"));
+        has(&text, "third-hook");
+        lacks(&text, "first-hook");
+        lacks(&text, "second-hook");
+    }
+}

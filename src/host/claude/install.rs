@@ -35,6 +35,8 @@ struct Carried {
     stale: Vec<HookEntry>,
     /// Those of `wanted` that weren't the user's own before.
     added_by_us: Vec<HookEntry>,
+    /// Whether some of those aren't in the list of carried hooks yet.
+    has_unlisted: bool,
 }
 
 pub fn our_hooks(fail_closed: bool) -> Vec<HookEntry> {
@@ -71,7 +73,7 @@ pub fn plan(plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()> 
         let mut carried = Carried::default();
         if is_main {
             carried = find_carried(plan, &path, setup.map_or(&[], |setup| &setup.manifest.hook))?;
-            wanted.extend(carried.wanted);
+            wanted.append(&mut carried.wanted);
         }
 
         let holds = if place == Place::Plugin {
@@ -98,10 +100,8 @@ pub fn plan(plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()> 
                 hook_entries::remove_key(settings, "statusLine");
             }
         })?;
-        // The list is written after the settings. If we die between the two, it still names the
-        // stale hooks.
         if is_main {
-            list_carried(plan, &path, &carried.added_by_us)?;
+            list_carried(plan, &path, &carried)?;
         }
     }
 
@@ -200,6 +200,7 @@ fn find_carried(plan: &Plan, settings: &Path, manifest_hooks: &[CarriedHook]) ->
             continue;
         }
         if listed.contains(&entry) || !present.contains(&entry) {
+            carried.has_unlisted |= !listed.contains(&entry);
             carried.added_by_us.push(entry.clone());
         }
         carried.wanted.push(entry);
@@ -211,13 +212,21 @@ fn find_carried(plan: &Plan, settings: &Path, manifest_hooks: &[CarriedHook]) ->
     Ok(carried)
 }
 
-fn list_carried(plan: &mut Plan, settings: &Path, added: &[HookEntry]) -> Result<()> {
-    let text = if added.is_empty() {
+/// Wherever we may die, the list has to name every hook of ours that is in the settings. So new hooks
+/// are listed before the settings are written, and stale ones leave the list afterwards.
+fn list_carried(plan: &mut Plan, settings: &Path, carried: &Carried) -> Result<()> {
+    let as_text = |hooks: &[HookEntry]| serde_json::to_string_pretty(hooks).map(|json| json + "\n");
+    let list = carried_list(settings);
+    if carried.has_unlisted {
+        let new_and_stale = [&carried.added_by_us[..], &carried.stale].concat();
+        plan.write_ahead(list.clone(), as_text(&new_and_stale)?);
+    }
+    let text = if carried.added_by_us.is_empty() {
         None
     } else {
-        Some(serde_json::to_string_pretty(added)? + "\n")
+        Some(as_text(&carried.added_by_us)?)
     };
-    plan.set(carried_list(settings), text, "")
+    plan.set(list, text, "")
 }
 
 fn carried_list(settings: &Path) -> PathBuf {
