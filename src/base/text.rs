@@ -25,6 +25,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// The same JSON, safe to print on a terminal. JSON only has to escape the first 32 characters, but
+/// terminals act on a second range of control characters too.
+pub fn printable_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(character)),
+            _ => safe.push(character),
+        }
+    }
+    safe
+}
+
 /// The first `most` characters, with an ellipsis where some were cut.
 pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
     match text.char_indices().nth(most) {

@@ -6,6 +6,7 @@ use super::error::{Rejection, Result};
 use super::project::Project;
 use super::transaction::Transaction;
 use super::watch;
+use crate::base::text;
 use crate::run::Actor;
 
 #[derive(Clone, Copy)]
@@ -94,7 +95,8 @@ impl Answer {
     }
 
     pub fn json(value: &impl Serialize) -> Result<Self> {
-        Ok(Self::data(serde_json::to_string_pretty(value)?))
+        let json = serde_json::to_string_pretty(value)?;
+        Ok(Self::data(text::printable_json(&json)))
     }
 
     pub fn with_success(self, success: bool) -> Self {

@@ -385,6 +385,6 @@ fn name_of(call: &WatchedCall) -> String {
         _ => None,
     });
     let words = unknown.unwrap_or(call.tool).split_whitespace().take(2);
-    let plain_words = words.take_while(|word| !word.starts_with('-') && !word.contains('='));
+    let plain_words = words.take_while(|word| !word.starts_with('-') && !word.contains(['=', ':']));
     text::clip(&text::join(plain_words, " "), 80).into_owned()
 }

@@ -166,7 +166,11 @@ impl FileTest {
 impl Command {
     /// The line in backticks, short enough for a message.
     pub fn shown(&self) -> String {
-        let line = text::one_line(&self.line);
+        let mut line = text::one_line(&self.line);
+        // The journal finds a command line by its backticks, so the line mustn't have any of its own.
+        if let Some(backtick) = line.find('`') {
+            line.replace_range(backtick.., "…");
+        }
         format!("`{}`", text::clip(&line, 120))
     }
 }

@@ -108,12 +108,14 @@ impl Entry {
 pub fn without_command_lines(result: &CriterionResult) -> CriterionResult {
     let shorten = |text: &str| {
         let parts = text.split('`').enumerate().map(|(position, part)| {
-            let is_command_line = position % 2 == 1 && part.contains(' ');
-            if !is_command_line {
+            let is_in_backticks = position % 2 == 1;
+            if !is_in_backticks || is_plain_name(part) {
                 return part.to_owned();
             }
-            let program = part.split(' ').find(|word| !word.contains('='));
-            format!("{} …", program.unwrap_or_default())
+            match program_of(part) {
+                Some(program) => format!("{program} …"),
+                None => "…".to_owned(),
+            }
         });
         text::join(parts, "`")
     };
@@ -122,6 +124,19 @@ pub fn without_command_lines(result: &CriterionResult) -> CriterionResult {
         detail: shorten(&result.detail),
         ..result.clone()
     }
+}
+
+/// The first word after any assignments, unless it could be a piece of one of their values.
+fn program_of(line: &str) -> Option<String> {
+    let mut words = shlex::Shlex::new(line.trim_start_matches('('));
+    let is_whole_assignment = |word: &String| word.contains('=') && !word.contains(['(', '{']);
+    let first_other = words.find(|word| !is_whole_assignment(word))?;
+    is_plain_name(&first_other).then_some(first_other)
+}
+
+fn is_plain_name(word: &str) -> bool {
+    word.chars()
+        .all(|c| c.is_alphanumeric() || "._-+/".contains(c))
 }
 
 /// Lines that belong in the journal from byte `offset` on.

@@ -152,3 +152,44 @@ fn help_has_examples_and_shells_get_completions() {
         .cli("chekc")
         .exits(2, "a similar subcommand exists: 'check'");
 }
+
+#[test]
+fn a_write_up_names_only_the_program_of_a_command() {
+    for (line, shown) in [
+        ("TOKEN=s3cret true", "true …"),
+        ("TOKEN='my s3cret' true", "true …"),
+        ("(true https://me:s3cret@host)", "true …"),
+        ("true `echo` s3cret", "true …"),
+        ("TOKEN=s3cret;true", "…"),
+        ("TOKEN=$(echo s3cret ) true", "…"),
+        ("true", "true"),
+    ] {
+        let project = Sandbox::new();
+        project.put("phasegate.toml", &format!("vars.test = {line:?}"));
+        project.sh("phasegate start verify && phasegate check").ok();
+        let live = project.cli("report").ok().out;
+        let ended = project.sh("phasegate finish && phasegate report").ok().out;
+        for page in [live, ended] {
+            has(&page, &format!("\\`{shown}\\` passed"));
+            lacks(&page, "s3cret");
+        }
+        lacks(&project.read(".game-state/journal.jsonl"), "s3cret");
+    }
+}
+
+#[test]
+fn no_verb_prints_a_users_control_characters() {
+    let hostile = "a\u{1b}]0;title\u{7}\u{9b}31mz";
+    let project = Sandbox::playing(&format!("ulysses '{hostile}'"));
+    project.script("../tool", &format!("touch '{hostile}'"));
+    project.bash("../tool");
+    for verb in ["status", "check", "log", "runs", "report"] {
+        let other_format = if verb == "report" { "--html" } else { "--json" };
+        for format in ["", other_format] {
+            let said = project.cli(&format!("{verb} {format}")).out;
+            has(&said, "0;title");
+            assert!(!said.contains(['\u{1b}', '\u{7}', '\u{9b}']), "{said:?}");
+        }
+    }
+    assert_eq!(project.status()["goal"], hostile);
+}
