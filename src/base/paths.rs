@@ -2,8 +2,17 @@
 //!
 //! A write is judged by where it lands, so `..` and symlinks are followed first. The file need not
 //! exist yet.
+//!
+//! Elsewhere a file goes by its *name*: its path below the root, as text. A byte that isn't UTF-8 is
+//! spelled out in a name, so that two such files stay apart and each can be found again.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+
+use super::platform;
+
+/// In a name, this and two hexadecimal digits stand for a byte that isn't UTF-8.
+const BYTE_MARK: char = char::REPLACEMENT_CHARACTER;
 
 /// Where a write to `path` lands: absolute, with `..` and symlinks (dangling ones too) followed.
 pub fn resolve(cwd: &Path, path: &Path) -> PathBuf {
@@ -24,6 +33,62 @@ pub fn resolve_parent(cwd: &Path, path: &Path) -> PathBuf {
 /// `path` as globs see it: below `root`, with forward slashes. `None` when it lies outside.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let below = path.strip_prefix(root).ok()?;
-    let text = below.to_string_lossy();
+    let text = to_name(below.as_os_str().as_encoded_bytes());
     Some(text.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// The bytes of a path as a name. [`of_name`] is the way back.
+pub fn to_name(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(name) = std::str::from_utf8(bytes) {
+        return name.into();
+    }
+    let mut name = String::new();
+    for chunk in bytes.utf8_chunks() {
+        name += chunk.valid();
+        for byte in chunk.invalid() {
+            name += &format!("{BYTE_MARK}{byte:02X}");
+        }
+    }
+    name.into()
+}
+
+/// The path of the file that has this name below `root`.
+pub fn of_name(root: &Path, name: &str) -> PathBuf {
+    let as_written = root.join(name);
+    let Some((start, marked)) = name.split_once(BYTE_MARK) else {
+        return as_written;
+    };
+    // A real name may have the mark in it too.
+    if as_written.symlink_metadata().is_ok() {
+        return as_written;
+    }
+    let mut bytes = start.as_bytes().to_vec();
+    for part in marked.split(BYTE_MARK) {
+        let digits = part.get(..2).unwrap_or_default();
+        let Ok(byte @ 0x80..) = u8::from_str_radix(digits, 16) else {
+            return as_written;
+        };
+        bytes.push(byte);
+        bytes.extend(&part.as_bytes()[2..]);
+    }
+    root.join(platform::path_from_bytes(bytes))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_name_leads_back_to_its_path(bytes: Vec<u8>) {
+            let root = Path::new("/no/such/root");
+            let path = root.join(platform::path_from_bytes(bytes.clone()));
+            prop_assert_eq!(of_name(root, &to_name(&bytes)), path);
+        }
+    }
 }

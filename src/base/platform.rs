@@ -62,6 +62,17 @@ pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
     fs_err::copy(from, to).map(drop)
 }
 
+#[cfg(unix)]
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    use std::os::unix::ffi::OsStringExt;
+    std::ffi::OsString::from_vec(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}
+
 pub fn find_on_path(program: &str) -> Option<PathBuf> {
     which::which(program).ok()
 }

@@ -78,7 +78,7 @@ impl Git {
     /// The items that a git command prints with `-z`.
     pub(super) fn list(&self, args: &[&str]) -> Vec<String> {
         let output = self.output(args).unwrap_or_default();
-        let text = String::from_utf8_lossy(&output);
+        let text = paths::to_name(&output);
         text.split_terminator('\0').map(str::to_owned).collect()
     }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::git::Git;
 use crate::base::platform::{self, Stat};
-use crate::base::{disk, globs};
+use crate::base::{disk, globs, paths};
 
 /// The paths, each ended by a NUL, in the byte order that git and snapshots both use.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl TrackedFiles {
         let Some(output) = git.output(&["ls-files", "-z", "--recurse-submodules"]) else {
             return Self::default();
         };
-        let output = String::from_utf8_lossy(&output);
+        let output = paths::to_name(&output);
         // A submodule's files come in its own place, and a file in conflict comes once per side.
         let mut paths: Vec<_> = output.split_inclusive('\0').collect();
         paths.sort();

@@ -15,6 +15,7 @@ use super::by_products;
 use super::root::Root;
 use super::tracked::TrackedFiles;
 use crate::base::globs::{self, Globs};
+use crate::base::paths;
 use crate::base::platform::{self, Stat};
 
 #[derive(Clone)]
@@ -30,8 +31,6 @@ pub struct WalkScope {
 pub struct WalkedFile {
     /// The path below the root, with forward slashes.
     pub name: String,
-    /// The real path, where it isn't UTF-8 and `name` only resembles it.
-    non_utf8_path: Option<Box<Path>>,
     pub stat: Stat,
     pub is_link: bool,
 }
@@ -41,13 +40,8 @@ impl WalkedFile {
         if !metadata.is_file() && !metadata.is_symlink() {
             return None;
         }
-        let name = name_below(root, path).into_owned();
-        let non_utf8_path = name
-            .contains(char::REPLACEMENT_CHARACTER)
-            .then(|| path.into());
         Some(Self {
-            name,
-            non_utf8_path,
+            name: name_below(root, path).into_owned(),
             stat: platform::stat(metadata),
             is_link: metadata.is_symlink(),
         })
@@ -59,10 +53,7 @@ impl WalkedFile {
     }
 
     pub fn path(&self, root: &Path) -> PathBuf {
-        match &self.non_utf8_path {
-            Some(path) => path.to_path_buf(),
-            None => root.join(&self.name),
-        }
+        paths::of_name(root, &self.name)
     }
 }
 
@@ -159,7 +150,7 @@ fn missed_tracked_files(
         if names.next_if_eq(&name).is_some() || !globs::is_within(name, &scope.within) {
             continue;
         }
-        let path = root.join(name);
+        let path = paths::of_name(root, name);
         if let Ok(metadata) = path.symlink_metadata() {
             missed.extend(WalkedFile::new(root, &path, &metadata));
         }
@@ -211,7 +202,7 @@ fn is_folder(entry: &DirEntry) -> bool {
 fn name_below<'a>(root: &Path, path: &'a Path) -> Cow<'a, str> {
     let rest = &path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
     let rest = rest.strip_prefix(&[MAIN_SEPARATOR as u8]).unwrap_or(rest);
-    let name = String::from_utf8_lossy(rest);
+    let name = paths::to_name(rest);
     if MAIN_SEPARATOR == '/' {
         name
     } else {

@@ -110,7 +110,7 @@ impl WorkTree {
             if self.classifier.classify(&from) == PathClass::Protected {
                 continue;
             }
-            let to = copy.path().join(&file.name);
+            let to = file.path(copy.path());
             fs_err::create_dir_all(to.parent().unwrap_or(copy.path()))?;
             if file.is_link {
                 platform::copy_link(&from, &to)?;

@@ -145,7 +145,7 @@ fn lint_file(
     path: &str,
     fix: bool,
 ) -> anyhow::Result<(RuleResults, usize)> {
-    let file = project.path().join(path);
+    let file = project.file(path);
     let event = claude::edit_event(project.path(), &file);
     let apply_rules = |content: &str| {
         let mut results = RuleResults::default();

@@ -3,16 +3,16 @@
 //! Finding a project reads no file. The manifest is loaded when it is first asked for.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
 use super::host::{HookSettings, Hosts};
 use crate::action::Action;
-use crate::base::disk;
 use crate::base::globs::Globs;
 use crate::base::names::MANIFEST;
 use crate::base::source::LoadError;
+use crate::base::{disk, paths};
 use crate::checkout::{Classifier, Root, WorkTree};
 use crate::game::Library;
 use crate::manifest::Manifest;
@@ -66,6 +66,11 @@ impl Project {
 
     pub fn path(&self) -> &Path {
         self.root.path()
+    }
+
+    /// The file that has this name in a snapshot, a change or a breach.
+    pub fn file(&self, name: &str) -> PathBuf {
+        paths::of_name(self.path(), name)
     }
 
     pub fn store(&self) -> &Store {

@@ -351,9 +351,7 @@ fn drop_undone(transaction: &mut Transaction) -> Result<()> {
     let mut undone = Vec::new();
     for breach in transaction.run().breaches() {
         let now = match breach.kind {
-            BreachKind::File => {
-                checkout::hash_file(&project.path().join(&breach.path)).map(Hash::hex)
-            }
+            BreachKind::File => checkout::hash_file(&project.file(&breach.path)).map(Hash::hex),
             BreachKind::Commit => transaction.tree().head(),
             BreachKind::Protected => protected
                 .get_or_insert_with(hash_protected)

@@ -5,6 +5,7 @@ mod architecture;
 mod authoring;
 mod budget;
 mod check;
+mod checkout;
 mod commands;
 mod crashes;
 mod criteria;

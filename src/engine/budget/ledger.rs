@@ -12,6 +12,7 @@ use super::score::FileChange;
 use super::tally::{Tally, VERSION, View};
 use crate::base::disk::{self, Lock};
 use crate::base::globs;
+use crate::base::paths;
 use crate::checkout::{self, Change, Hash, WorkTree};
 use crate::engine::project::Project;
 use crate::manifest::BudgetConfig;
@@ -172,7 +173,7 @@ impl<'a> Budget<'a> {
         }
         let baseline = Baseline::open(&self.folder)?;
         let before = baseline.hash(path);
-        let after = checkout::hash_file(&self.tree.root().join(path));
+        let after = checkout::hash_file(&paths::of_name(self.tree.root(), path));
         self.tally.files.remove(path);
         if before == after {
             return Ok(());
@@ -251,7 +252,7 @@ impl<'a> Budget<'a> {
                     content: content.unwrap_or_default(),
                 };
             }
-            let hash = checkout::hash_file(&self.tree.root().join(&path));
+            let hash = checkout::hash_file(&paths::of_name(self.tree.root(), &path));
             BaselineFile {
                 content: self.read(&path),
                 path,
@@ -267,7 +268,7 @@ impl<'a> Budget<'a> {
 
     /// A file that is gone, or too large to read, has no lines.
     fn read(&self, path: &str) -> Vec<u8> {
-        disk::read(&self.tree.root().join(path)).unwrap_or_default()
+        disk::read(&paths::of_name(self.tree.root(), path)).unwrap_or_default()
     }
 
     /// The warning level that the score has newly reached, if it has reached one.

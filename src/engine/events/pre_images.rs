@@ -57,7 +57,7 @@ pub fn edits(project: &Project, call: &Call, actions: &[Action]) -> Vec<Edit> {
 
     let mut edits = Vec::new();
     for (path, before) in files {
-        let Ok(after) = disk::read_text(&project.path().join(&path)) else {
+        let Ok(after) = disk::read_text(&project.file(&path)) else {
             continue;
         };
         let was_moved = removed.contains(&text::digest(after.as_bytes()));

@@ -133,7 +133,7 @@ pub fn has_changed_code(context: &Context, transaction: &Transaction) -> Result<
     let changes = gate::in_scope(changes, None, run.game().notes_folder());
     Ok(changes.iter().any(|change| {
         // A file that was removed has left its mark on the nearest folder that is still there.
-        let file = context.project.path().join(&change.path);
+        let file = context.project.file(&change.path);
         let nearest = file
             .ancestors()
             .find_map(|path| path.symlink_metadata().ok());
