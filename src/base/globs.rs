@@ -149,6 +149,11 @@ pub fn is_within(path: &str, folder: &str) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// The folders on the way to a file, from the top.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
+
 /// What is wrong with the glob's syntax, if anything is.
 pub fn fault(glob: &str) -> Option<String> {
     if glob.trim_start_matches('!').is_empty() {

@@ -35,13 +35,19 @@ impl Git {
         } else {
             let pointer = fs_err::read_to_string(&entry).ok()?;
             let target = pointer.strip_prefix("gitdir:")?.trim();
-            paths::resolve(top, Path::new(target))
+            // A worktree whose main checkout has been moved away is no longer in a repository.
+            Some(paths::resolve(top, Path::new(target))).filter(|folder| folder.is_dir())?
         };
         Some(Self {
             root: top.to_owned(),
             top: top.to_owned(),
             folder,
         })
+    }
+
+    /// The project's root, which the paths in answers start from.
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     /// The top folder of the working tree.

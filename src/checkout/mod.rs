@@ -5,10 +5,12 @@
 //! takes snapshots of the code and the notes, and compares them. Nothing here writes to the user's
 //! files or to their repository.
 
+mod answer_cache;
 mod by_products;
 mod classifier;
 mod git;
 mod host_files;
+mod ignore_settings;
 mod protected;
 mod reflog;
 mod root;

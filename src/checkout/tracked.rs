@@ -3,11 +3,12 @@
 //! A tracked file is code whatever its name, so every snapshot needs this list. Starting git for
 //! it would double a hook's time, so the list is cached until git's index changes.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::answer_cache::{self, Source};
 use super::git::Git;
-use crate::base::platform::{self, Stat};
-use crate::base::{disk, globs, paths};
+use crate::base::{globs, paths};
 
 /// The paths, each ended by a NUL, in the byte order that git and snapshots both use.
 #[derive(Default)]
@@ -18,13 +19,14 @@ pub struct TrackedFiles {
 }
 
 impl TrackedFiles {
-    /// The cache is only written where its folder exists already.
     pub fn load(git: &Git, cache: &Path) -> Self {
-        let Ok(index) = git.folder().join("index").metadata() else {
+        let index = git.folder().join("index");
+        if !index.exists() {
             return Self::default();
-        };
-        let index = platform::stat(&index);
-        if let Some(list) = read_cache(cache, index) {
+        }
+        let mut sources = vec![Source::now(&index)];
+        let cached = answer_cache::read(cache, &sources);
+        if let Some(list) = cached.and_then(|bytes| String::from_utf8(bytes).ok()) {
             return Self::new(list);
         }
 
@@ -36,11 +38,28 @@ impl TrackedFiles {
         let mut paths: Vec<_> = output.split_inclusive('\0').collect();
         paths.sort();
         paths.dedup();
-        let list = paths.concat();
-        if cache.parent().is_some_and(Path::is_dir) {
-            write_cache(cache, index, &list);
+        let tracked = Self::new(paths.concat());
+        sources.extend(tracked.submodule_indexes(git));
+        answer_cache::write(cache, &sources, tracked.list.as_bytes());
+        tracked
+    }
+
+    /// Each submodule has an index of its own, which changes while the project's stays as it is.
+    fn submodule_indexes(&self, git: &Git) -> Vec<Source> {
+        if !git.top().join(".gitmodules").exists() {
+            return Vec::new();
         }
-        Self::new(list)
+        let folders: BTreeSet<_> = self.iter().flat_map(globs::folders_above).collect();
+        let submodules = folders
+            .iter()
+            .filter_map(|name| Git::at(&paths::of_name(git.root(), name)));
+        let indexes = submodules.map(|submodule| submodule.folder().join("index"));
+        // A submodule that isn't checked out has no index yet. Setting it up changes this file.
+        let configuration = git.common_folder().join("config");
+        indexes
+            .chain([configuration])
+            .map(|file| Source::now(&file))
+            .collect()
     }
 
     fn new(list: String) -> Self {
@@ -81,24 +100,5 @@ impl TrackedFiles {
         let path_at = |start: usize| self.list[start..].split('\0').next().unwrap_or_default();
         let position = starts.partition_point(|start| path_at(*start) < wanted);
         starts.get(position).map(|start| path_at(*start))
-    }
-}
-
-/// The cache holds the index's `stat`, and then the list.
-fn read_cache(cache: &Path, index: Stat) -> Option<String> {
-    let mut bytes = std::fs::read(cache).ok()?;
-    let (cached_for, list): (Stat, _) = postcard::take_from_bytes(&bytes).ok()?;
-    if cached_for != index {
-        return None;
-    }
-    bytes.drain(..bytes.len() - list.len());
-    String::from_utf8(bytes).ok()
-}
-
-fn write_cache(cache: &Path, index: Stat, list: &str) {
-    if let Ok(mut bytes) = postcard::to_stdvec(&index) {
-        bytes.extend(list.as_bytes());
-        // Without the cache the next hook is only slower.
-        disk::write(cache, &bytes).ok();
     }
 }

@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::by_products;
+use super::ignore_settings::IgnoreSettings;
 use super::root::Root;
 use super::tracked::TrackedFiles;
 use crate::base::globs::{self, Globs};
@@ -98,14 +99,22 @@ pub fn files_below(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = 
 }
 
 fn with_git_rules(root: &Root) -> WalkBuilder {
-    // The rules of a repository that ignores the whole project say nothing about its files.
-    let in_git = root.git().is_some_and(|git| !git.ignores_root());
     let mut builder = WalkBuilder::new(root.path());
-    builder.hidden(false).ignore(false).current_dir(root.path());
-    builder
-        .parents(in_git)
-        .require_git(in_git)
-        .git_global(in_git);
+    builder.hidden(false).ignore(false).git_global(false);
+    // The rules of a repository that ignores the whole project say nothing about its files.
+    let Some(git) = root.git().filter(|git| !git.ignores_root()) else {
+        builder.current_dir(root.path());
+        builder.parents(false).require_git(false);
+        return builder;
+    };
+    let settings = IgnoreSettings::load(git, &root.state_folder().join("config-cache"));
+    builder.ignore_case_insensitive(settings.ignores_case);
+    // The patterns of the excludes file start from this folder.
+    builder.current_dir(git.top());
+    if let Some(file) = settings.excludes_file(git) {
+        // Like git, we pass over a missing file or a bad pattern.
+        builder.add_ignore(file);
+    }
     builder
 }
 
