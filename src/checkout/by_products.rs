@@ -72,6 +72,14 @@ const OTHER_FILES: &[&str] = &[
 /// Languages that people write and that builds seldom emit. JavaScript is missing for that reason.
 const SOURCE_FILES: &str = "*.{py,rs,go,ts,tsx,jsx,java,kt,c,cc,cpp,h,cs,rb,php,swift,sh,cmake,mk}";
 
+/// What else people write. Builds emit these too, but mostly into a folder of their own.
+const OTHER_HAND_WRITTEN_FILES: &[&str] = &[
+    "*.{js,mjs,cjs,vue,svelte,css,scss,sql,proto,graphql,tf}",
+    "*.{hpp,m,scala,dart,ex,exs,erl,hs,lua,pl,r,R,zig,kts,gradle}",
+    "*.{toml,yaml,yml,ini,cfg,md,rst}",
+    "{Makefile,Dockerfile,Gemfile,go.mod,package.json,tsconfig*.json,requirements*.txt}",
+];
+
 /// What a path's name, or that of a folder on the way to it, suggests.
 pub fn by_name(root: &Path, below: &str) -> Option<ByProduct> {
     if let Some(kind) = of_unwalked(root, below) {
@@ -111,6 +119,12 @@ fn of_unwalked(root: &Path, below: &str) -> Option<ByProduct> {
 
 pub fn looks_like_source(below: &str) -> bool {
     fast_glob::glob_match(SOURCE_FILES, file_name(below)) && !below.ends_with(".d.ts")
+}
+
+/// Whether a file is source, settings or documentation, going by its name.
+pub fn looks_hand_written(below: &str) -> bool {
+    let matches = |glob: &&str| fast_glob::glob_match(glob, file_name(below));
+    looks_like_source(below) || OTHER_HAND_WRITTEN_FILES.iter().any(matches)
 }
 
 /// A name that a folder of source may also bear needs a second sign, which is looked for at `path`.

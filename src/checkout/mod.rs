@@ -21,6 +21,7 @@ mod tracked;
 mod walk;
 mod work_tree;
 
+pub use by_products::{looks_hand_written, looks_like_source};
 pub use classifier::{Classifier, PathClass};
 pub use host_files::HostFiles;
 pub use protected::ProtectedPaths;

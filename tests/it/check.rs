@@ -152,6 +152,28 @@ fn an_edit_during_a_check_stales_its_result() {
 }
 
 #[test]
+fn a_file_that_a_person_saves_during_a_check_is_no_leftover() {
+    for path in ["test_new.py", "src/new.js", "pytest.ini", "package/new.py"] {
+        let project = gate("until [ -e ../go ]; do sleep 0.02; done", "");
+        for (content, change) in [("first draft", "added"), ("second draft", "changed")] {
+            project.sh("rm -f ../go ../runs").ok();
+            let check = project.spawn("phasegate check", b"");
+            wait_for_a_run(&project);
+            project.put(path, content).put("../go", "");
+            Ran::of(check).exits(1, &format!("but since it started: {path} {change}"));
+        }
+        project.cli("check").exits(0, "Gate: holds");
+    }
+}
+
+#[test]
+fn a_builds_own_folder_is_a_leftover_with_the_source_in_it() {
+    let project = gate("mkdir -p gen; echo $$ | tee gen/probe.c > gen/main.js", "");
+    project.cli("check").exits(0, "Gate: holds");
+    project.cli("check --fresh").exits(0, "Gate: holds");
+}
+
+#[test]
 fn an_abort_during_a_check_stands() {
     let project = gate("until [ -e ../go ]; do sleep 0.02; done", "");
     let check = project.spawn("phasegate check", b"");

@@ -3,11 +3,15 @@
 //! A test run that writes into the checkout would make its own pass stale. So the files that it
 //! makes, its reports, and the untracked files that it rewrites each time are remembered as
 //! leftovers, and no longer count as code. What the agent wrote meanwhile is never one of them.
+//!
+//! A person may also save a file meanwhile, and no hook tells of that. So a file of a kind that
+//! people write stays code. If the commands did make it, that only costs one more check.
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::command_run::CommandRun;
-use crate::base::globs::Globs;
+use crate::base::globs::{Globs, folders_above};
+use crate::checkout::{self, Change};
 use crate::engine::transaction::Transaction;
 use crate::game::Expect;
 use crate::gate;
@@ -27,7 +31,8 @@ pub fn sort_out(transaction: &Transaction, runs: &[CommandRun]) -> SideEffects {
     }
     let classifier = transaction.tree().classifier();
     for path in transaction.run().changed_in_last_check() {
-        if effects.changed.contains(path) && !classifier.is_tracked(path) {
+        let could_be_output = !classifier.is_tracked(path) && !checkout::looks_hand_written(path);
+        if effects.changed.contains(path) && could_be_output {
             effects.changed.remove(path);
             effects.leftovers.insert(path.clone());
         }
@@ -57,18 +62,26 @@ fn sort_out_one(transaction: &Transaction, run: &CommandRun, effects: &mut SideE
     let old_files = run.before.files().map(|(path, _)| path);
     let other_files = old_files.chain(written_by_agent.iter().map(String::as_str));
     let other_folders: HashSet<_> = other_files.flat_map(folders_above).collect();
-    for change in changes {
-        if change.before.is_none() {
-            let new_folder =
-                folders_above(&change.path).find(|folder| !other_folders.contains(folder));
-            effects
-                .leftovers
-                .insert(new_folder.unwrap_or(&change.path).to_owned());
-        } else if reports.matches(&change.path) {
-            effects.leftovers.insert(change.path);
-        } else {
-            effects.changed.insert(change.path);
-        }
+    let new_folder_of = |path| folders_above(path).find(|folder| !other_folders.contains(folder));
+    // A build's folder may hold some source, but a new package holds nothing else.
+    let other_than_source = changes
+        .iter()
+        .filter(|change| !checkout::looks_like_source(&change.path));
+    let output_folders: HashSet<_> = other_than_source
+        .filter_map(|change| new_folder_of(&change.path))
+        .collect();
+
+    for Change { path, before, .. } in &changes {
+        let leftover = match new_folder_of(path) {
+            Some(folder) => output_folders.contains(folder).then_some(folder),
+            None if reports.matches(path) => Some(path.as_str()),
+            None if before.is_none() && !checkout::looks_hand_written(path) => Some(path.as_str()),
+            None => None,
+        };
+        match leftover {
+            Some(leftover) => effects.leftovers.insert(leftover.to_owned()),
+            None => effects.changed.insert(path.clone()),
+        };
     }
 }
 
@@ -77,9 +90,4 @@ impl SideEffects {
         self.leftovers.contains(path)
             || folders_above(path).any(|folder| self.leftovers.contains(folder))
     }
-}
-
-/// The folders on the way to a file, from the top.
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(end, _)| &path[..end])
 }
