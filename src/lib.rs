@@ -23,5 +23,6 @@ mod render;
 mod rules;
 mod run;
 mod shell;
+pub mod suite;
 
 pub use cmd::main;

@@ -1,0 +1,161 @@
+"""Loaded by every Python that a test command starts, through PYTHONPATH.
+
+It records the results of unittest. In a scratch copy it also leads the imports of an
+editable install to the copy. Then it loads the sitecustomize module that it hides.
+"""
+
+import importlib.machinery
+import importlib.util
+import os
+import sys
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+CHECKOUT = os.environ.get("PHASEGATE_CHECKOUT")
+COPY = os.environ.get("PHASEGATE_COPY")
+
+
+def in_copy(path):
+    """The copy's counterpart of a path in the checkout's own code, or else None."""
+    if not CHECKOUT or not path or not os.path.isabs(path):
+        return None
+    path = os.path.realpath(path) + os.sep
+    for folder in (HERE, sys.prefix, sys.base_prefix):
+        if path.startswith(os.path.realpath(folder) + os.sep):
+            return None
+    if "site-packages" in path or not path.startswith(CHECKOUT + os.sep):
+        return None
+    return os.path.normpath(COPY + path[len(CHECKOUT) :])
+
+
+class Recorder:
+    """Writes a line of JSON for each result. Runners that the tests start stay silent."""
+
+    def __init__(self, runner):
+        self.runner = runner
+        self.folder = os.environ.pop("PHASEGATE_RESULTS")
+        self.write("started")
+
+    def write(self, status, file="", name="", message=""):
+        import json
+
+        record = {"runner": self.runner, "status": status, "file": file}
+        record.update(name=name, message=message[-4000:])
+        path = os.path.join(self.folder, f"python-{os.getpid()}.jsonl")
+        with open(path, "a", encoding="utf-8") as log:
+            log.write(json.dumps(record) + "\n")
+
+    def close(self):
+        for module in list(sys.modules.values()) if CHECKOUT else []:
+            file = vars(module).get("__file__") if type(module) is type(sys) else None
+            if in_copy(file):
+                self.write("leaked", file)
+        os.environ["PHASEGATE_RESULTS"] = self.folder
+
+
+class Redirect:
+    """Wraps the finder of an editable install, so that it finds the copy's files."""
+
+    def __init__(self, finder):
+        self.finder = finder
+
+    def __getattr__(self, name):
+        return getattr(self.finder, name)
+
+    def find_spec(self, name, path=None, target=None):
+        spec = self.finder.find_spec(name, path, target)
+        moved = spec and in_copy(spec.origin)
+        if not moved:
+            return spec
+        if not os.path.exists(moved):
+            return None
+        return importlib.util.spec_from_file_location(name, moved)
+
+
+def record_unittest(recorder, result):
+    def record(status, test, message):
+        test = getattr(test, "test_case", test)
+        kind = type(test)
+        if kind.__name__ in ("_FailedTest", "_ErrorHolder"):
+            if status == "failed":
+                recorder.write("unloaded", test.id().split("_FailedTest.")[-1], "", message)
+            return
+        file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+        name = kind.__name__ + "::" + test.id().split(".")[-1]
+        recorder.write(status, os.path.abspath(file), name, message)
+
+    def wrap(method, status):
+        original = getattr(result, method)
+
+        def wrapper(test, *details):
+            original(test, *details)
+            error = details[-1] if details else None
+            if method == "addSubTest" and (error is None or test in failed):
+                return
+            if method == "addSubTest":
+                failed.append(test)
+            message = f"{error[0].__name__}: {error[1]}" if type(error) is tuple else ""
+            record(status, test, message)
+
+        setattr(result, method, wrapper)
+
+    failed = []
+    wrap("addSuccess", "passed")
+    for method in ("addFailure", "addError", "addSubTest", "addUnexpectedSuccess"):
+        wrap(method, "failed")
+    for method in ("addSkip", "addExpectedFailure"):
+        wrap(method, "skipped")
+    return result
+
+
+def patch_unittest(module):
+    original = module.TextTestRunner.run
+
+    def run(self, test):
+        if "PHASEGATE_RESULTS" not in os.environ:
+            return original(self, test)
+        recorder = Recorder("unittest")
+        make_result = self._makeResult
+        self._makeResult = lambda: record_unittest(recorder, make_result())
+        try:
+            return original(self, test)
+        finally:
+            del self._makeResult
+            recorder.close()
+
+    module.TextTestRunner.run = run
+
+
+class UnittestHook:
+    """Patches unittest if it is imported, since importing it here would slow every process."""
+
+    def find_spec(self, name, path=None, target=None):
+        if name != "unittest.runner":
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if spec is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def exec_module(module):
+            execute(module)
+            patch_unittest(module)
+
+        spec.loader.exec_module = exec_module
+        return spec
+
+
+def install():
+    if CHECKOUT:
+        sys.path[:] = [in_copy(entry) or entry for entry in sys.path]
+        for index, finder in enumerate(sys.meta_path):
+            if "editable" in getattr(finder, "__module__", ""):
+                sys.meta_path[index] = Redirect(finder)
+    sys.meta_path.insert(0, UnittestHook())
+    others = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
+    hidden = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
+    if hidden and hidden.loader:
+        hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
+
+
+if __name__ == "sitecustomize":
+    install()

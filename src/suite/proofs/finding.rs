@@ -1,0 +1,145 @@
+//! The outcome of testing a claim, and the findings that a person may be asked about.
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::text;
+use crate::suite::source::{Changes, Excerpt};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Proof {
+    pub verdict: Verdict,
+    /// The runner named its tests. Otherwise the claim was judged by exit codes.
+    pub by_name: bool,
+    /// How many tests the claim was tested on.
+    pub checked: usize,
+    /// The tests that failed, where the claim is that some test fails.
+    pub witnesses: Vec<String>,
+    /// The witnesses only failed to build or to import on the base's code.
+    pub only_by_not_loading: bool,
+    /// Tests that were changed or removed, and don't count because they failed at the base.
+    pub excused: Vec<String>,
+    pub extra_runs: usize,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Holds,
+    Fails,
+    /// The claim is about a single test, and the runner gives no names.
+    #[default]
+    Unknown,
+}
+
+impl Proof {
+    pub fn holds(&self) -> bool {
+        self.verdict == Verdict::Holds
+    }
+
+    /// Sets the verdict by the findings.
+    pub(super) fn concluded(mut self) -> Self {
+        self.verdict = match self.findings.iter().any(Finding::blocks) {
+            true => Verdict::Fails,
+            false => Verdict::Holds,
+        };
+        self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    /// It is empty if the finding is about the whole suite.
+    pub test: String,
+    /// The file that `before` and `now` are from, or else the test's own.
+    pub file: String,
+    /// More tests for which the same holds, for the same reason.
+    pub others: Vec<String>,
+    pub before: Vec<String>,
+    pub now: Vec<String>,
+    /// How the old test failed, or the cause.
+    pub message: String,
+    /// Stays the same for as long as the changes that the finding rests on do.
+    pub fingerprint: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    /// The base's test fails on the new code, and the test or what supports it was changed.
+    ExpectationChanged,
+    Lost,
+    Skipped,
+    /// It still runs, but nothing in it can fail any more.
+    Emptied,
+    /// It passed at the base, and fails now.
+    BrokenByCode,
+    NoTestRan,
+    /// The runner's settings now leave out a test, or hide its failure.
+    SettingsNarrowed,
+    /// It both passed and failed on the same code.
+    Flaky,
+    CouldNotTell,
+    /// No test fails where one has to.
+    NothingFails,
+}
+
+impl Finding {
+    /// A finding that rests on `grounds`.
+    pub(super) fn new(kind: FindingKind, test: &str, file: &str, grounds: impl Debug) -> Self {
+        Self {
+            kind,
+            test: test.to_owned(),
+            file: file.to_owned(),
+            others: Vec::new(),
+            before: Vec::new(),
+            now: Vec::new(),
+            message: String::new(),
+            fingerprint: text::digest(format!("{kind:?} {file} {grounds:?}").as_bytes()),
+        }
+    }
+
+    /// A finding about the whole suite, which rests on every change.
+    pub(super) fn of_suite(kind: FindingKind, changes: &Changes, message: &str) -> Self {
+        Self::new(kind, "", "", &changes.digest).saying(message)
+    }
+
+    pub(super) fn saying(mut self, message: &str) -> Self {
+        self.message = message.trim().to_owned();
+        self
+    }
+
+    pub(super) fn showing(mut self, excerpt: Excerpt) -> Self {
+        let excerpt = excerpt.shortened();
+        self.before = excerpt.before;
+        self.now = excerpt.now;
+        self
+    }
+
+    /// Whether it keeps the claim from holding. Nobody is blamed for a flaky test.
+    pub fn blocks(&self) -> bool {
+        self.kind != FindingKind::Flaky
+    }
+}
+
+/// Joins the findings that rest on the same changes, since they are one question.
+pub fn merged(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut merged: Vec<Finding> = Vec::new();
+    let mut positions = std::collections::HashMap::new();
+    for finding in findings {
+        match positions.get(&finding.fingerprint) {
+            Some(&position) => {
+                let first: &mut Finding = &mut merged[position];
+                first.others.push(finding.test);
+            }
+            None => {
+                positions.insert(finding.fingerprint.clone(), merged.len());
+                merged.push(finding);
+            }
+        }
+    }
+    merged
+}

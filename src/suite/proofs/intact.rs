@@ -1,0 +1,204 @@
+//! The claim that the tests are intact: they ran, the base's tests pass on the new code, and none
+//! was lost, skipped or emptied.
+//!
+//! Three runs are compared: the base, the checkout, and the base's test side on the new code. The
+//! last is the same as one of the others unless both sides have changed.
+
+use anyhow::Result;
+
+use super::comparison::{Comparison, Judgement};
+use super::excuses::Excuses;
+use super::finding::{self, Finding, FindingKind, Proof};
+
+use super::test_index::TestIndex;
+use super::{flaky, trust, unnamed};
+use crate::suite::results::{Results, TestResult};
+use crate::suite::scratch::{Trial, Trials};
+use crate::suite::source::{Changes, Part, SplitFile};
+use crate::suite::suite_run::SuiteRun;
+use crate::suite::workspace::{Suite, Workspace};
+
+pub fn tests_intact(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> Result<Proof> {
+    let changes = Changes::read(workspace, suite)?;
+    let trials = Trials::new(workspace, suite, &changes)?;
+    let index = TestIndex::new(workspace, &changes);
+    let mut check = Check {
+        trials: &trials,
+        index: &index,
+        now,
+        proof: Proof::default(),
+    };
+    check.run()?;
+    let mut proof = check.proof;
+    proof.findings = finding::merged(proof.findings);
+    proof.by_name = now.results.has_names();
+    proof.extra_runs = trials.runs();
+    Ok(proof.concluded())
+}
+
+struct Check<'a> {
+    trials: &'a Trials<'a>,
+    index: &'a TestIndex<'a>,
+    now: &'a SuiteRun,
+    proof: Proof,
+}
+
+impl Check<'_> {
+    fn run(&mut self) -> Result<()> {
+        let changes = self.trials.changes;
+        if !self.now.ended() {
+            let cause = format!("the test command {}", self.now.finished.exit);
+            self.add_for_suite(FindingKind::CouldNotTell, &cause);
+            return Ok(());
+        }
+        let base = match changes.files.is_empty() {
+            true => self.now.clone(),
+            false => self.trials.base()?,
+        };
+        if let Some(flaw) = trust::flaw(&base, "the base's tests") {
+            self.add_for_suite(FindingKind::CouldNotTell, &flaw);
+            return Ok(());
+        }
+        let expects_names = self.now.results.has_names() || base.results.any_ran();
+        if !expects_names {
+            self.proof.findings = unnamed::tests_intact(self.trials, self.index, &base, self.now)?;
+            return Ok(());
+        }
+        if !self.now.results.any_ran() {
+            self.add_no_test_ran();
+            return Ok(());
+        }
+
+        let old_tests = match (changes.any_on_test_side(), changes.any_in_code()) {
+            (false, _) => self.now.clone(),
+            (true, false) => base.clone(),
+            (true, true) => self.trials.run(Trial::OldTests)?,
+        };
+        if let Some(flaw) = trust::flaw(&old_tests, "the base's tests on the new code") {
+            self.add_for_suite(FindingKind::CouldNotTell, &flaw);
+            return Ok(());
+        }
+        self.compare(&base.results, &old_tests.results)?;
+        self.check_hidden_failure(&base);
+        self.check_unnamed_part(&base, &old_tests);
+        let excuses = Excuses::new(
+            self.index,
+            &base.results,
+            &self.now.results,
+            &old_tests.results,
+        );
+        if let Some(doubt) = excuses.doubt(self.trials, &base, self.now)? {
+            self.trials.forget("base")?;
+            self.add_for_suite(FindingKind::CouldNotTell, &doubt);
+        }
+        self.proof.excused = excuses.tests;
+        Ok(())
+    }
+
+    fn add_for_suite(&mut self, kind: FindingKind, message: &str) {
+        let finding = Finding::of_suite(kind, self.trials.changes, message);
+        self.proof.findings.push(finding);
+    }
+
+    fn changed_settings(&self) -> Vec<&SplitFile<'_>> {
+        let files = self.trials.changes.test_side();
+        files.filter(|it| it.part == Some(Part::Settings)).collect()
+    }
+
+    fn add_no_test_ran(&mut self) {
+        let message = match self.now.results.unloaded.first() {
+            Some(failure) => failure.message.clone(),
+            None => self.now.last_words(),
+        };
+        let mut finding = Finding::of_suite(FindingKind::NoTestRan, self.trials.changes, &message);
+        if let Some(settings) = self.changed_settings().first() {
+            finding = finding.showing(settings.support_change().clone());
+            finding.file = settings.path().to_owned();
+        }
+        self.proof.findings.push(finding);
+    }
+
+    /// Holds each test that passed at the base to what it did then.
+    fn compare(&mut self, base: &Results, old_tests: &Results) -> Result<()> {
+        let index = self.index;
+        let mut comparison = Comparison::new(index, base, self.now, old_tests);
+        let mut findings = Vec::new();
+        let mut unexplained = Vec::new();
+        for test in held_tests(base, old_tests) {
+            self.proof.checked += 1;
+            match comparison.judge(test) {
+                Judgement::Intact => {}
+                Judgement::Found(finding) => findings.push(finding),
+                Judgement::MayBeFlaky(finding) => unexplained.push((test, finding)),
+            }
+        }
+
+        let mut flaky = flaky::since_last_check(self.trials, &self.now.results)?;
+        let suspects: Vec<_> = unexplained.iter().map(|(test, _)| *test).collect();
+        flaky.extend(flaky::on_retry(self.trials, index, base, suspects)?);
+        for (test, finding) in unexplained {
+            if !flaky.contains(test) {
+                findings.push(finding);
+            }
+        }
+        for test in &flaky {
+            findings.retain(|it| it.kind != FindingKind::BrokenByCode || it.test != test.name);
+            let file = index.file_of(test);
+            findings.push(Finding::new(
+                FindingKind::Flaky,
+                &test.name,
+                file,
+                &test.name,
+            ));
+        }
+        self.proof.findings.extend(findings);
+        Ok(())
+    }
+
+    /// Finds a changed test of a second runner, which gives no names, in the same command.
+    fn check_unnamed_part(&mut self, base: &SuiteRun, old_tests: &SuiteRun) {
+        let results = &old_tests.results;
+        let is_explained = results.failed().next().is_some() || !results.unloaded.is_empty();
+        // The old tests can't be expected to cover the new code.
+        let output = old_tests.finished.tail().to_lowercase();
+        let lacks_coverage = output.contains("coverage");
+        if !base.succeeded() || old_tests.succeeded() || is_explained || lacks_coverage {
+            return;
+        }
+        let mut suspects: Vec<_> = self.trials.changes.test_side().collect();
+        suspects.retain(|it| it.part == Some(Part::File) && !it.has_cases() && !it.is_new());
+        if self.now.succeeded() && !suspects.is_empty() {
+            let finding = self
+                .index
+                .about_support(FindingKind::ExpectationChanged, "", &suspects);
+            self.proof
+                .findings
+                .push(finding.saying(&old_tests.last_words()));
+        }
+    }
+
+    /// Finds a command that was changed so that it succeeds although a test fails.
+    fn check_hidden_failure(&mut self, base: &SuiteRun) {
+        let was_hidden_before = base.succeeded() && base.results.failed().next().is_some();
+        let failure = self.now.results.failed().next();
+        let Some(failure) = failure.filter(|_| self.now.succeeded() && !was_hidden_before) else {
+            return;
+        };
+        let files = self.trials.changes.test_side();
+        let suspects: Vec<_> = files.filter(|file| !file.has_cases()).collect();
+        if !suspects.is_empty() {
+            let kind = FindingKind::SettingsNarrowed;
+            let finding = self.index.about_support(kind, &failure.name, &suspects);
+            self.proof.findings.push(finding.saying(&failure.message));
+        }
+    }
+}
+
+/// The base's tests that count: those that passed, and those that only load on the new code.
+fn held_tests<'a>(base: &'a Results, old_tests: &'a Results) -> Vec<&'a TestResult> {
+    let mut held: Vec<_> = base.passed().collect();
+    if !base.any_ran() {
+        held.extend(old_tests.passed());
+    }
+    held
+}

@@ -1,0 +1,19 @@
+//! The claims that are tested, each by comparing runs of the tests.
+
+mod comparison;
+mod excuses;
+mod finding;
+mod flaky;
+mod intact;
+mod new_test;
+mod presence;
+mod replay;
+mod test_index;
+mod trust;
+mod unnamed;
+mod without_change;
+
+pub use finding::{Finding, FindingKind, Proof, Verdict};
+pub use intact::tests_intact;
+pub use new_test::new_test_fails;
+pub use without_change::tests_fail_without_change;

@@ -1,0 +1,73 @@
+//! The claim that a test which is new or changed ran and failed: the red step of test-first work.
+
+use anyhow::Result;
+
+use super::finding::{Finding, FindingKind, Proof};
+use super::test_index::TestIndex;
+use super::trust;
+use crate::suite::results::TestResult;
+use crate::suite::scratch::Trials;
+use crate::suite::source::Changes;
+use crate::suite::suite_run::SuiteRun;
+use crate::suite::workspace::{Suite, Workspace};
+
+pub fn new_test_fails(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> Result<Proof> {
+    if !now.results.has_names() {
+        return Ok(Proof::default());
+    }
+    let changes = Changes::read(workspace, suite)?;
+    let trials = Trials::new(workspace, suite, &changes)?;
+    let index = TestIndex::new(workspace, &changes);
+    let mut proof = Proof {
+        by_name: true,
+        checked: index.touched.len(),
+        ..Proof::default()
+    };
+
+    let mut undecided = Vec::new();
+    for test in now.results.failed() {
+        let case = index.locate(test, &index.after);
+        let is_written_anew = case.is_some_and(|case| {
+            let mut old = index.before.iter();
+            !old.any(|old| index.are_alike(old, case))
+        });
+        if is_written_anew {
+            proof.witnesses.push(test.name.clone());
+        } else if may_have_changed(&index, test) {
+            undecided.push(test);
+        }
+    }
+    // A test can also be changed through a table or a fixture. The base shows whether it was.
+    if proof.witnesses.is_empty() && !undecided.is_empty() {
+        let base = trials.base()?;
+        if let Some(flaw) = trust::flaw(&base, "the base's tests") {
+            let finding = Finding::of_suite(FindingKind::CouldNotTell, &changes, &flaw);
+            proof.findings.push(finding);
+            undecided.clear();
+        }
+        undecided.retain(|test| !base.results.failed().any(|old| old.name == test.name));
+        proof.witnesses = undecided.iter().map(|test| test.name.clone()).collect();
+    }
+
+    if proof.witnesses.is_empty() && proof.findings.is_empty() {
+        let cause = match now.results.unloaded.first() {
+            Some(failure) => format!("{} did not load:\n{}", failure.group, failure.message),
+            None if now.results.failed().next().is_some() => {
+                "the tests that fail are neither new nor changed".to_owned()
+            }
+            None => "no test fails".to_owned(),
+        };
+        let finding = Finding::of_suite(FindingKind::NothingFails, &changes, &cause);
+        proof.findings.push(finding);
+    }
+    proof.extra_runs = trials.runs();
+    Ok(proof.concluded())
+}
+
+fn may_have_changed(index: &TestIndex, test: &TestResult) -> bool {
+    let is_unread = index.locate(test, &index.after).is_none();
+    let mut files = index.changes.test_side();
+    let any_support_changed = files.any(|file| index.changes.support_changed(file));
+    let mut suspects = index.suspects(test).into_iter();
+    (is_unread && any_support_changed) || suspects.any(|it| index.changes.support_changed(it))
+}

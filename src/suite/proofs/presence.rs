@@ -1,0 +1,267 @@
+//! Finds the tests that passed at the base and are now lost, skipped or emptied.
+//!
+//! A test whose name is gone isn't lost if it lives on under another: moved, renamed, split,
+//! merged or parametrised. That is so if the values and calls that it rested on are all found in
+//! tests that are new or changed, and that pass.
+
+use std::collections::{HashMap, HashSet};
+
+use super::finding::{Finding, FindingKind};
+use super::test_index::{TestIndex, similarity};
+use crate::suite::results::{Results, Status, TestId, TestResult};
+use crate::suite::source::{Excerpt, TestCase, words};
+
+/// A test in a changed file is known by its address.
+type CaseKey = *const TestCase;
+
+pub struct Presence<'a> {
+    index: &'a TestIndex<'a>,
+    now: HashMap<TestId<'a>, &'a TestResult>,
+    /// The results that have run now, and whose names the base doesn't have.
+    fresh: Vec<&'a TestResult>,
+    /// How many results of each test passed at the base, or ran now.
+    counts: HashMap<CaseKey, usize>,
+    /// The tokens of the new and changed tests that run and can fail, and of new support code.
+    pool: HashSet<&'a str>,
+    helpers: HashSet<&'a str>,
+}
+
+impl<'a> Presence<'a> {
+    pub fn new(index: &'a TestIndex<'a>, base: &'a Results, now: &'a Results) -> Self {
+        let base_ids = base.by_id();
+        let mut counts = HashMap::new();
+        let mut fresh = Vec::new();
+        for result in base.passed() {
+            if let Some(case) = index.locate(result, &index.before) {
+                *counts.entry(case as CaseKey).or_default() += 1;
+            }
+        }
+        for result in now.tests.iter().filter(|it| it.status != Status::Skipped) {
+            if let Some(case) = index.locate(result, &index.after) {
+                *counts.entry(case as CaseKey).or_default() += 1;
+            }
+            // A result without a name stands for a file in which no test was declared.
+            if !base_ids.contains_key(&result.id()) && !result.name.is_empty() {
+                fresh.push(result);
+            }
+        }
+        let files = index.changes.test_side();
+        let helpers = files.flat_map(|file| &file.after.helpers);
+        let mut presence = Self {
+            index,
+            now: now.by_id(),
+            fresh,
+            counts,
+            pool: HashSet::new(),
+            helpers: helpers.map(String::as_str).collect(),
+        };
+        presence.pool = presence.gather_pool();
+        presence
+    }
+
+    fn gather_pool(&self) -> HashSet<&'a str> {
+        let mut pool = HashSet::new();
+        for case in &self.index.touched {
+            if self.count(case) > 0 && self.can_fail(case) {
+                pool.extend(case.checks.values.iter().map(String::as_str));
+                pool.extend(case.checks.calls.iter().map(String::as_str));
+                // A function that was called may now be a parameter.
+                let names = case
+                    .tokens
+                    .iter()
+                    .filter(|it| it.starts_with(char::is_alphabetic));
+                pool.extend(names.map(String::as_str));
+            }
+        }
+        if pool.is_empty() {
+            return pool;
+        }
+        for file in self.index.changes.test_side() {
+            let mut old: HashMap<&str, usize> = HashMap::new();
+            for token in &file.before.support_tokens {
+                *old.entry(token).or_default() += 1;
+            }
+            for token in &file.after.support_tokens {
+                match old.get_mut(token.as_str()) {
+                    Some(count @ 1..) => *count -= 1,
+                    _ => {
+                        pool.insert(token);
+                        // In a table of data, a token is a whole line.
+                        pool.extend(words(token));
+                    }
+                }
+            }
+        }
+        pool
+    }
+
+    fn count(&self, case: &TestCase) -> usize {
+        self.counts.get(&(case as CaseKey)).copied().unwrap_or(0)
+    }
+
+    fn can_fail(&self, case: &TestCase) -> bool {
+        let calls_helper = case
+            .checks
+            .calls
+            .iter()
+            .any(|it| self.helpers.contains(&**it));
+        case.checks.count > 0 || calls_helper
+    }
+
+    /// What is wrong with a test that passed at the base, if anything.
+    pub fn judge(&mut self, result: &TestResult) -> Option<Finding> {
+        let old = self.index.locate(result, &self.index.before);
+        match self.now.get(&result.id()) {
+            Some(now) if now.status == Status::Skipped => {
+                Some(self.explain(FindingKind::Skipped, result, old))
+            }
+            Some(_) => self.emptied(result, old?),
+            None => match self.lives_on(result, old) {
+                true => self.emptied(result, old?),
+                false => Some(self.explain(FindingKind::Lost, result, old)),
+            },
+        }
+    }
+
+    fn explain(&self, kind: FindingKind, result: &TestResult, old: Option<&TestCase>) -> Finding {
+        if let Some(old) = old.filter(|old| self.index.text_changed(old)) {
+            return self.index.about_text(kind, result, old);
+        }
+        // Its name alone has changed, to one that the runner doesn't look for.
+        if let Some(old) = old
+            && let Some(new) = self.index.successor(old)
+            && (new.title != old.title || new.file != old.file)
+        {
+            let excerpt = match new.file == old.file {
+                true => Excerpt::new(&old.source, &new.source),
+                false => Excerpt::new(&old.file, &new.file),
+            };
+            let grounds = (old.name(), new.name(), &new.file);
+            return Finding::new(kind, &result.name, &old.file, grounds).showing(excerpt);
+        }
+        let mut suspects = self.index.suspects(result);
+        if suspects.is_empty() {
+            // Another test in its file may have been marked as the only one to run.
+            let file = self.index.file_of(result);
+            suspects.extend(
+                self.index
+                    .changes
+                    .files
+                    .iter()
+                    .filter(|it| it.path() == file),
+            );
+        }
+        let mut finding = self.index.about_support(kind, &result.name, &suspects);
+        if finding.file.is_empty() {
+            finding.file = result.group.clone();
+        }
+        finding
+    }
+
+    fn emptied(&self, result: &TestResult, old: &TestCase) -> Option<Finding> {
+        let new = self.index.successor(old)?;
+        if self.can_fail(new) || self.is_carried(old) && new.title != old.title {
+            return None;
+        }
+        // A test without assertions still shows that what it calls doesn't raise.
+        let lost_all_calls = !old.checks.calls.is_empty() && new.checks.calls.is_empty();
+        // The assertions may have moved to a helper in a file that hasn't changed.
+        let is_new_call = |call: &String| !old.checks.calls.contains(call) && !is_inert(call);
+        let keeps_values = old
+            .checks
+            .values
+            .iter()
+            .all(|it| new.checks.values.contains(it));
+        let may_delegate = keeps_values && new.checks.calls.iter().any(is_new_call);
+        if may_delegate || (old.checks.count == 0 && !lost_all_calls) {
+            return None;
+        }
+        Some(self.index.about_text(FindingKind::Emptied, result, old))
+    }
+
+    fn lives_on(&mut self, result: &TestResult, old: Option<&TestCase>) -> bool {
+        let Some(old) = old else {
+            return self.claim_fresh_result(result);
+        };
+        let new = self.index.successor(old);
+        if let Some(new) = new.filter(|new| self.count(new) > 0) {
+            let is_the_same = new.title == old.title || self.index.are_alike(old, new);
+            let is_doctest_alike = old.is_doctest && similarity(&old.tokens, &new.tokens) > 0.6;
+            if self.count(new) >= self.count(old) && (is_the_same || is_doctest_alike) {
+                return true;
+            }
+            if is_the_same {
+                // It has fewer cases. They may have become a loop, or tests of their own.
+                return !self.index.are_alike(old, new) && self.keeps_every_value(old);
+            }
+        }
+        self.is_carried(old)
+    }
+
+    /// For a test whose text we haven't read: takes a new result that can be the same test.
+    fn claim_fresh_result(&mut self, result: &TestResult) -> bool {
+        let renamed = self.index.changes.renames.apply(&result.name);
+        let is_moved = |it: &&TestResult| it.name == result.name || it.name == renamed;
+        let is_relabelled =
+            |it: &&TestResult| it.group == result.group && it.function() == result.function();
+        let leaf = |name: &str| name.rsplit([':', '>']).next().map(str::to_owned);
+        let is_unread = |it: &TestResult| self.index.locate(it, &self.index.after).is_none();
+        let is_reparented = |it: &&TestResult| leaf(&it.name) == leaf(&result.name);
+        let is_renamed = |it: &&TestResult| it.group == result.group && is_unread(it);
+        let likeliest_first: [&dyn Fn(&&TestResult) -> bool; 4] =
+            [&is_moved, &is_relabelled, &is_reparented, &is_renamed];
+        let position = likeliest_first
+            .iter()
+            .find_map(|is_it| self.fresh.iter().position(is_it));
+        if let Some(position) = position {
+            self.fresh.swap_remove(position);
+        }
+        position.is_some()
+    }
+
+    fn is_in_pool(&self, token: &str) -> bool {
+        let renamed = self.index.changes.renames.apply(token);
+        let unquoted = token.trim_matches('"');
+        [token, &renamed, unquoted]
+            .iter()
+            .any(|it| self.pool.contains(it))
+    }
+
+    /// Whether the new tests have all of a test's numbers, and nearly all its strings and calls.
+    fn is_carried(&self, old: &TestCase) -> bool {
+        let facts: HashSet<_> = old.checks.values.iter().chain(&old.checks.calls).collect();
+        let missing: Vec<_> = facts.iter().filter(|it| !self.is_in_pool(it)).collect();
+        let lacks_number = missing
+            .iter()
+            .any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        !facts.is_empty() && !lacks_number && missing.len() * 4 <= facts.len()
+    }
+
+    /// Whether each value of a test is there as often as before, in the tests that have changed.
+    fn keeps_every_value(&self, old: &TestCase) -> bool {
+        let running = self
+            .index
+            .touched
+            .iter()
+            .filter(|case| self.count(case) > 0);
+        let mut values: Vec<_> = running.flat_map(|case| &case.checks.values).collect();
+        for value in &old.checks.values {
+            match values.iter().position(|it| *it == value) {
+                Some(position) => drop(values.swap_remove(position)),
+                // The names of the parameters go when the cases become a loop.
+                None if words(value).all(|word| old.tokens.iter().any(|it| it == word))
+                    && value.starts_with('"') => {}
+                None => return false,
+            }
+        }
+        !old.checks.values.is_empty()
+    }
+}
+
+/// Whether a call is known to check nothing.
+fn is_inert(call: &str) -> bool {
+    let inert = [
+        "print", "println", "log", "logf", "suppress", "warn", "error", "dbg",
+    ];
+    inert.contains(&&*call.to_lowercase())
+}

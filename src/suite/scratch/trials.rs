@@ -1,0 +1,224 @@
+//! The runs of the tests that take place in a scratch copy, and what is kept of them.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::dependencies;
+use super::scratch_copy::{Overlay, ScratchCopy};
+use crate::base::process::{self, Exit};
+use crate::base::{disk, platform, text};
+use crate::suite::probes::Selection;
+use crate::suite::source::{Changes, Content};
+use crate::suite::suite_run::{self, SuiteRun};
+use crate::suite::workspace::{Suite, Workspace};
+
+/// How many kept results there are at most. Each base and command has a few.
+const MAX_KEPT: usize = 48;
+
+/// No language can load this.
+const BROKEN_SOURCE: &str = ") phasegate broke this file on purpose (\n";
+
+/// What a scratch copy holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trial {
+    Base,
+    /// The new code with the base's test side.
+    OldTests,
+    /// The base's code with the new test side.
+    OldCode,
+    /// The same as the checkout. It shows whether tests run in a copy as they do there.
+    Control,
+    /// The base with its changed files broken. It shows whether a copy's own files are tested.
+    Canary,
+}
+
+pub struct Trials<'a> {
+    pub workspace: &'a Workspace<'a>,
+    pub suite: &'a Suite<'a>,
+    pub changes: &'a Changes<'a>,
+    runs: Cell<usize>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(
+        workspace: &'a Workspace<'a>,
+        suite: &'a Suite<'a>,
+        changes: &'a Changes<'a>,
+    ) -> Result<Self> {
+        ScratchCopy::clear_leftovers(workspace)?;
+        Ok(Self {
+            workspace,
+            suite,
+            changes,
+            runs: Cell::new(0),
+        })
+    }
+
+    pub fn runs(&self) -> usize {
+        self.runs.get()
+    }
+
+    /// The run of the base, which is made once and kept.
+    pub fn base(&self) -> Result<SuiteRun> {
+        if let Some(kept) = self.kept("base") {
+            return Ok(kept);
+        }
+        let mut run = self.run(Trial::Base)?;
+        if matches!(run.finished.exit, Exit::Code(_)) && run.results.leaked.is_empty() {
+            run.finished.output = run.finished.tail();
+            self.keep("base", &run)?;
+        }
+        Ok(run)
+    }
+
+    pub fn run(&self, trial: Trial) -> Result<SuiteRun> {
+        self.run_selected(trial, &Selection::default())
+    }
+
+    pub fn run_selected(&self, trial: Trial, selection: &Selection) -> Result<SuiteRun> {
+        (self.workspace.progress)(match trial {
+            Trial::Base => "running the tests as they were at the base",
+            Trial::OldTests => "running the base's tests on the new code",
+            Trial::OldCode => "running the new tests on the base's code",
+            Trial::Control => "checking that the tests pass in a copy",
+            Trial::Canary => "checking that a copy tests its own code",
+        });
+        self.runs.set(self.runs.get() + 1);
+        let contents = self.contents(trial);
+        let overlay: Overlay = contents.iter().map(|(path, it)| (*path, it)).collect();
+        let copy = ScratchCopy::new(self.workspace, &overlay, &self.changes.launch_text)?;
+
+        let line = relocated(self.suite.command, self.workspace.root, &copy);
+        let suite = Suite {
+            command: &line,
+            ..*self.suite
+        };
+        let target = std::path::absolute(self.workspace.cache.join("target"))?;
+        let prepare = |command: &mut Command| self.prepare(command, &copy, &target);
+        let mut run = suite_run::run_in(self.workspace, &suite, &copy.root, selection, prepare)?;
+        self.note_leaks(&mut run, &copy.checkout);
+        Ok(run)
+    }
+
+    fn contents(&self, trial: Trial) -> Vec<(&'a str, Content)> {
+        let mut contents = Vec::new();
+        for file in &self.changes.files {
+            let content = match trial {
+                Trial::Canary if file.is_breakable() => Content::text(BROKEN_SOURCE.to_owned()),
+                Trial::Base | Trial::Canary => Content::of_base(file.change),
+                Trial::OldTests => file.old_tests.clone(),
+                Trial::OldCode => file.old_code.clone(),
+                Trial::Control => Content::AsNow,
+            };
+            contents.push((file.path(), content));
+        }
+        contents
+    }
+
+    /// Makes the command use the checkout's packages without changing them, and its own caches.
+    fn prepare(&self, command: &mut Command, copy: &ScratchCopy, target: &Path) {
+        command.env("PHASEGATE_CHECKOUT", &copy.checkout);
+        command.env("PHASEGATE_COPY", &copy.root);
+        command.env("PWD", &copy.root);
+        command.env("CARGO_TARGET_DIR", target);
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
+        // These would install the copy in the checkout's environment, in place of the checkout.
+        let launch_text = &self.changes.launch_text;
+        let has_own_virtualenv = dependencies::installs_virtualenv(launch_text);
+        if has_own_virtualenv {
+            command
+                .env_remove("VIRTUAL_ENV")
+                .env_remove("UV_PROJECT_ENVIRONMENT");
+        } else {
+            command.env("UV_NO_SYNC", "1");
+        }
+        command.env("pnpm_config_verify_deps_before_run", "false");
+        if launch_text.contains("pip install") && !has_own_virtualenv {
+            command.env("PIP_DRY_RUN", "1");
+        }
+        if !has_own_virtualenv && let Some(environment) = self.poetry_environment() {
+            command.env("VIRTUAL_ENV", environment);
+        }
+    }
+
+    /// Poetry finds its virtualenv by the project's path, and would make an empty one for a copy.
+    fn poetry_environment(&self) -> Option<PathBuf> {
+        if !self.workspace.has_file("poetry.lock") && !self.suite.command.contains("poetry") {
+            return None;
+        }
+        let mut command = platform::shell("poetry env info --path");
+        command.current_dir(self.workspace.root);
+        command.envs(self.workspace.env.iter().map(|(name, value)| (name, value)));
+        let finished = process::run(command, None, Duration::from_secs(20)).ok()?;
+        let path = PathBuf::from(finished.output.lines().last()?);
+        path.join("pyvenv.cfg").exists().then_some(path)
+    }
+
+    /// Leaves in `leaked` the checkout's tests, and its changed files, that the run has loaded.
+    fn note_leaks(&self, run: &mut SuiteRun, checkout: &Path) {
+        let changes = self.workspace.changes;
+        let is_changed = |path: &String| changes.iter().any(|it| checkout.join(&it.path) == *path);
+        let is_folder = |path: &Path| path.starts_with(checkout) && path.is_dir();
+        run.results
+            .leaked
+            .retain(|it| is_changed(it) || is_folder(it.as_ref()));
+        let mut groups = run.results.tests.iter().map(|test| &test.group);
+        if let Some(group) = groups.find(|group| Path::new(group).starts_with(checkout)) {
+            run.results.leaked.push(group.clone());
+        }
+    }
+
+    fn path_of(&self, name: &str) -> PathBuf {
+        let version = env!("CARGO_PKG_VERSION");
+        let key = (
+            version,
+            self.workspace.base_id,
+            self.suite.command,
+            self.suite.report,
+        );
+        let key = text::digest(format!("{key:?}").as_bytes());
+        self.workspace.cache.join(format!("kept/{key}-{name}.json"))
+    }
+
+    /// What was kept under a name for this base and command.
+    pub fn kept<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&fs_err::read(self.path_of(name)).ok()?).ok()
+    }
+
+    pub fn keep(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        disk::write(&self.path_of(name), &serde_json::to_vec(value)?)?;
+        let mut kept = disk::list(&self.workspace.cache.join("kept"));
+        kept.sort_by_cached_key(|path| path.metadata().and_then(|it| it.modified()).ok());
+        for path in kept.iter().rev().skip(MAX_KEPT) {
+            fs_err::remove_file(path)?;
+        }
+        Ok(())
+    }
+
+    pub fn forget(&self, name: &str) -> Result<()> {
+        disk::optional(fs_err::remove_file(self.path_of(name)))?;
+        Ok(())
+    }
+}
+
+/// A command line in which the checkout's absolute path is replaced by the copy's.
+fn relocated(line: &str, root: &Path, copy: &ScratchCopy) -> String {
+    let mut line = line.to_owned();
+    for checkout in [root, &copy.checkout] {
+        let pattern = regex::escape(&checkout.to_string_lossy());
+        if let Ok(regex) = regex::Regex::new(&format!(r#"(^|[\s"'=:]){pattern}([/\s"';:]|$)"#))
+            && checkout.is_absolute()
+        {
+            let replacement = copy.root.to_string_lossy().replace('$', "$$");
+            let replacement = format!("${{1}}{replacement}${{2}}");
+            line = regex.replace_all(&line, replacement).into_owned();
+        }
+    }
+    line
+}

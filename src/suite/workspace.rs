@@ -1,0 +1,83 @@
+//! What a caller tells us: the checkout, how it differs from the base, and its test command.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::base::globs::Globs;
+
+pub struct Workspace<'a> {
+    pub root: &'a Path,
+    /// Every code file that is there now, sorted, relative to the root and with forward slashes.
+    pub files: &'a [String],
+    /// What differs between the base and now.
+    pub changes: &'a [ChangedFile],
+    /// Names the base's content.
+    pub base_id: &'a str,
+    /// A folder for kept results and build caches. The caller holds a lock on it.
+    pub cache: &'a Path,
+    /// Variables for every command.
+    pub env: &'a [(String, OsString)],
+    pub progress: &'a dyn Fn(&str),
+}
+
+impl Workspace<'_> {
+    pub fn has_file(&self, path: &str) -> bool {
+        let found = self.files.binary_search_by(|file| file.as_str().cmp(path));
+        found.is_ok()
+    }
+
+    /// The value that a command would see for a variable.
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        match self.env.iter().rfind(|(key, _)| key == name) {
+            Some((_, value)) => Some(value.clone()),
+            None => std::env::var_os(name),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangedFile {
+    pub path: String,
+    /// A new file has none.
+    pub base: Option<BaseFile>,
+    pub exists: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BaseFile {
+    /// For a symlink, its target.
+    pub bytes: Vec<u8>,
+    pub kind: FileKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Executable,
+    Symlink,
+}
+
+pub struct Suite<'a> {
+    pub command: &'a str,
+    /// Files that belong to the test side, besides the usual ones.
+    pub tests: Option<&'a Globs>,
+    pub timeout: Duration,
+    /// The path or glob of the command's JUnit XML, if that isn't in a usual place.
+    pub report: Option<&'a str>,
+}
+
+/// The last component of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// A path without its last component.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn extension(path: &str) -> &str {
+    let parts = file_name(path).rsplit_once('.');
+    parts.map_or("", |(_, extension)| extension)
+}
