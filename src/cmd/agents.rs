@@ -62,7 +62,7 @@ pub fn names(agents: &[&'static dyn Adapter]) -> Vec<&'static str> {
 }
 
 pub fn is_served_by_claudes_files(agent: &dyn Adapter) -> bool {
-    agent.name() == "copilot"
+    agent.reads_files_of().contains(&registry::default().name())
 }
 
 /// The manifest's text with these for its `agents`, and its comments as they were.

@@ -24,8 +24,15 @@ pub fn run(context: &Context) -> Result<Answer> {
     let project = context.project();
     let mut found = vec![check_binary()];
     let set_up = agents_to_check(project);
+    let uses_any = set_up.iter().any(|agent| agent.is_in_use(project.path()));
     for agent in &set_up {
-        found.extend(diagnose(project, *agent));
+        let lines = diagnose(project, *agent).into_iter();
+        // In a team that mixes agents, a teammate's agent is no failure of this person's set-up.
+        if uses_any && !agent.is_in_use(project.path()) {
+            found.extend(lines.map(Diagnosis::softened));
+        } else {
+            found.extend(lines);
+        }
     }
     // Copilot CLI needs no set-up of its own here, but this person may not use it in this project.
     for agent in registry::ADAPTERS {

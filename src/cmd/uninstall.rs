@@ -1,10 +1,11 @@
 //! `phasegate uninstall` takes our hooks and commands out of the agents' files, and leaves the rest.
 
-use super::agents;
 use super::context::Context;
+use super::{agents, stubs};
 use crate::base::names::MANIFEST;
 use crate::engine::{Answer, Result};
-use crate::host::{Adapter, Place, Plan, registry};
+use crate::game::Library;
+use crate::host::{Adapter, Place, Plan, Setup, registry};
 use crate::manifest::Manifest;
 
 /// Take out what init put in the agents' settings
@@ -27,15 +28,12 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
     let place = agents::place(args.user)?;
     let mut plan = Plan::new(project.root());
     // A broken manifest mustn't keep anyone from leaving.
-    let recorded = project
-        .manifest()
-        .and_then(agents::recorded)
-        .ok()
-        .filter(|_| place == Place::Project);
-    let set_up = agents::union(
-        &recorded.unwrap_or_else(|| vec![registry::default()]),
-        &agents::installed(project, place),
-    );
+    let recorded = project.manifest().and_then(agents::recorded);
+    let expected = match place {
+        Place::Project => recorded.unwrap_or_else(|_| vec![registry::default()]),
+        _ => vec![registry::default()],
+    };
+    let set_up = agents::union(&expected, &agents::installed(project, place));
     let leaving = if args.agents.is_empty() {
         &set_up
     } else {
@@ -45,8 +43,11 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
         agent.install(&mut plan, place, None)?;
     }
 
-    let mut staying = agents::names(&set_up);
-    staying.retain(|name| !agents::names(leaving).contains(name));
+    let leaving = agents::names(leaving);
+    let mut staying = set_up.clone();
+    staying.retain(|agent| !leaving.contains(&agent.name()));
+    plan_for_readers(context, &mut plan, place, &leaving, &staying)?;
+
     if place == Place::Project
         && let Some(source) = Manifest::source(project.path()).ok().flatten()
     {
@@ -54,12 +55,20 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
             plan.remark(format!(
                 "{MANIFEST}, your games and .game-state/ are yours, and were left as they are."
             ));
-        } else {
-            plan.set(
-                project.path().join(MANIFEST),
-                Some(agents::with_recorded(&source.text, &staying)?),
-                "",
-            )?;
+        } else if staying.len() < set_up.len() {
+            let text = agents::with_recorded(&source.text, &agents::names(&staying))?;
+            plan.set(project.path().join(MANIFEST), Some(text), "")?;
+        }
+    }
+    let default = registry::default();
+    let keeps_default = agents::names(&staying).contains(&default.name());
+    for agent in &args.agents {
+        if place == Place::Project && keeps_default && agents::is_served_by_claudes_files(*agent) {
+            plan.remark(format!(
+                "{} still runs the hooks that are set up for {}.",
+                agent.title(),
+                default.title()
+            ));
         }
     }
     if staying.is_empty() && project.may_have_live_run() {
@@ -68,4 +77,39 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
     Ok(Answer::text(
         plan.apply("Nothing of phasegate's was installed there.")?,
     ))
+}
+
+/// Sets up afresh each agent that stays, and that has been reading the files of one that leaves.
+fn plan_for_readers(
+    context: &Context,
+    plan: &mut Plan,
+    place: Place,
+    leaving: &[&str],
+    staying: &[&'static dyn Adapter],
+) -> anyhow::Result<()> {
+    let project = context.project();
+    let no_manifest = Manifest::default();
+    let (library, manifest) = match place {
+        Place::Project => (
+            project.library(),
+            project.manifest().unwrap_or(&no_manifest),
+        ),
+        _ => (Library::bundled(), &no_manifest),
+    };
+    let setup = Setup {
+        manifest,
+        stubs: &stubs::all(context, &library, manifest),
+        agents: &agents::names(staying),
+        wants_status_line: false,
+    };
+    for agent in staying {
+        if agent
+            .reads_files_of()
+            .iter()
+            .any(|name| leaving.contains(name))
+        {
+            agent.install(plan, place, Some(&setup))?;
+        }
+    }
+    Ok(())
 }

@@ -100,6 +100,8 @@ pub enum SetupChange {
 pub enum Consequence {
     None,
     WritesRefused,
+    /// This one call is refused, because what it would do can't be read.
+    CallRefused,
     /// The call is refused because `HOOKS_FAIL_CLOSED` is set.
     FailedClosed,
     ChangeUnchecked,

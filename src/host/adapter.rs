@@ -9,6 +9,7 @@ use super::diagnosis::Diagnosis;
 use super::payload::Payload;
 use super::plan::Plan;
 use super::stub::Stub;
+use crate::base::platform;
 use crate::checkout::Root;
 use crate::engine::{EventKind, HookSettings, Host, Reply};
 use crate::manifest::Manifest;
@@ -81,6 +82,18 @@ pub trait Adapter: Host {
 
     /// What the person has to do before the host will run the hooks, as a sentence.
     fn trust_step(&self, place: Place) -> Option<&'static str>;
+
+    /// The hosts whose installed files this one reads too, by name.
+    fn reads_files_of(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether this person has the host at all. In a team that mixes agents, they may not.
+    fn is_in_use(&self, root: &Path) -> bool {
+        let user_files = self.hook_files(root, Place::User);
+        let user_folder = user_files.first().and_then(|file| file.parent());
+        platform::find_on_path(self.name()).is_some() || user_folder.is_some_and(Path::exists)
+    }
 
     /// Whatever would keep the host from running our hooks in this project.
     fn diagnose(&self, root: &Root) -> Vec<Diagnosis>;

@@ -89,12 +89,6 @@ impl Client {
             Diagnosis::Ok(format!("{program} is {version}"))
         }
     }
-
-    /// In a team that mixes agents, this person may have no use for this one.
-    pub fn is_in_use(&self, user_folder: Option<PathBuf>) -> bool {
-        platform::find_on_path(self.program).is_some()
-            || user_folder.is_some_and(|folder| folder.exists())
-    }
 }
 
 /// The JSON settings files that could be read, each with its name for messages.
@@ -145,13 +139,22 @@ impl LoadedSettings {
     }
 }
 
-/// The shell line of our hook for an event, from the first of these files that has one.
-pub fn installed_command(files: &[PathBuf], syntax: Syntax, event: &str) -> Option<String> {
+/// Whether one of these files has a hook of ours.
+pub fn has_our_hooks(files: &[PathBuf], syntax: Syntax) -> bool {
+    our_entries(files, syntax).next().is_some()
+}
+
+/// Our hooks in those of these files that can be read.
+pub fn our_entries(files: &[PathBuf], syntax: Syntax) -> impl Iterator<Item = HookEntry> {
     let loaded = files
         .iter()
-        .filter_map(|path| SettingsFile::read(path, "", syntax).ok());
-    let mut entries = loaded.flat_map(|file| hook_entries::all_in(&file.value));
-    entries
-        .find(|entry| entry.event == event && entry.is_ours())?
-        .command_line()
+        .filter_map(move |path| SettingsFile::read(path, "", syntax).ok());
+    let entries = loaded.flat_map(|file| hook_entries::all_in(&file.value));
+    entries.filter(HookEntry::is_ours)
+}
+
+/// The shell line of our hook for an event, from the first of these files that has one.
+pub fn installed_command(files: &[PathBuf], syntax: Syntax, event: &str) -> Option<String> {
+    let entry = our_entries(files, syntax).find(|entry| entry.event == event)?;
+    entry.command_line()
 }

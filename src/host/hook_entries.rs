@@ -58,8 +58,12 @@ impl HookEntry {
     }
 
     pub fn for_every_tool(self) -> Self {
+        self.matching("*")
+    }
+
+    pub fn matching(self, matcher: &str) -> Self {
         Self {
-            matcher: Some("*".to_owned()),
+            matcher: Some(matcher.to_owned()),
             ..self
         }
     }

@@ -26,8 +26,9 @@ const MAX_MEGABYTES: u64 = 64;
 #[serde(default)]
 pub struct Payload<'a> {
     pub hook_event_name: String,
-    #[serde(alias = "sessionId")]
     pub session_id: Option<String>,
+    #[serde(rename = "sessionId")]
+    pub session_id_in_camel_case: Option<String>,
     pub agent_id: Option<String>,
     pub parent_agent_id: Option<String>,
     pub cwd: Option<PathBuf>,
@@ -48,6 +49,7 @@ pub struct Payload<'a> {
     pub command_name: Option<String>,
     pub command_args: Option<String>,
     pub command_source: Option<String>,
+    pub trigger: Option<String>,
     pub stop_hook_active: Option<bool>,
     pub background_tasks: Option<Vec<IgnoredAny>>,
     pub session_crons: Option<Vec<IgnoredAny>>,
@@ -57,7 +59,11 @@ pub struct Payload<'a> {
 impl Payload<'_> {
     /// A subagent may have a session id of its own, but it works in its parent's session.
     pub fn session(&self) -> &str {
-        let id = self.parent_agent_id.as_ref().or(self.session_id.as_ref());
+        let own = self
+            .session_id
+            .as_ref()
+            .or(self.session_id_in_camel_case.as_ref());
+        let id = self.parent_agent_id.as_ref().or(own);
         id.map_or("", String::as_str)
     }
 

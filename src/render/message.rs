@@ -109,6 +109,12 @@ fn after_failure(words: Vocabulary, consequence: Consequence) -> String {
              They can see to the cause, or end the run with {}game-abort or `phasegate abort`.",
             words.sigil
         ),
+        Consequence::CallRefused => format!(
+            "\nThe call could write, so it is refused.\nNext: correct its input, and try again. If \
+             nothing is wrong with it, tell the person, who can end the run with {}game-abort or \
+             `phasegate abort`.",
+            words.sigil
+        ),
         Consequence::FailedClosed => {
             "\nHOOKS_FAIL_CLOSED is set, so the call is refused.\nNext: tell the person.".to_owned()
         }

@@ -10,6 +10,7 @@ mod commands;
 mod crashes;
 mod criteria;
 mod durability;
+mod hosts;
 mod install;
 mod payloads;
 mod protection;

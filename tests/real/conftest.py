@@ -6,6 +6,7 @@ CLAUDE_BIN and PHASEGATE_BIN name the two programs. `.ci/run` sets them, and lea
 import json
 import os
 import re
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -31,6 +32,10 @@ class Project:
         }
         (self.home / ".claude/.claude.json").write_text(json.dumps(first_run))
         (self.home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.invalid\n")
+        # A client that is given no model gets a port of our own, on which nothing listens.
+        self.closed_port = socket.socket()
+        self.closed_port.bind(("127.0.0.1", 0))
+        self.no_model_url = f"http://127.0.0.1:{self.closed_port.getsockname()[1]}"
         self.env = {
             "PATH": f"{programs}:{os.environ['PATH']}",
             "HOME": str(self.home),
@@ -40,7 +45,7 @@ class Project:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "ANTHROPIC_API_KEY": KEY,
-            "ANTHROPIC_BASE_URL": "http://127.0.0.1:9",
+            "ANTHROPIC_BASE_URL": self.no_model_url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",
             "DISABLE_AUTOUPDATER": "1",

@@ -99,7 +99,11 @@ impl<'a> Context<'a> {
         match self.event.kind {
             EventKind::BeforeCall(_) | EventKind::Unreadable { is_call: true, .. } => {
                 if self.could_write && self.project.may_have_active_run() {
-                    Some((Decision::Deny, Consequence::WritesRefused))
+                    let consequence = match self.event.kind {
+                        EventKind::Unreadable { .. } => Consequence::CallRefused,
+                        _ => Consequence::WritesRefused,
+                    };
+                    Some((Decision::Deny, consequence))
                 } else {
                     fails_closed.then_some((Decision::Deny, Consequence::FailedClosed))
                 }

@@ -12,8 +12,8 @@ use crate::base::disk;
 use crate::checkout::Root;
 use crate::host::adapter::Place;
 use crate::host::diagnosis::{self, Client, Diagnosis, LoadedSettings};
-use crate::host::hook_entries::{self, HookEntry};
-use crate::host::settings_file::{SettingsFile, Syntax};
+use crate::host::hook_entries::HookEntry;
+use crate::host::settings_file::Syntax;
 
 const CLIENT: Client = Client {
     program: "codex",
@@ -37,11 +37,10 @@ pub fn diagnose(root: &Root) -> Vec<Diagnosis> {
     read_config(root, Place::Project, &mut found);
     let user_config = read_config(root, Place::User, &mut found);
 
-    let mut trust = Vec::new();
     let is_in_project = !our_entries(root.path(), Place::Project).is_empty();
     let is_folder_trusted = is_trusted(root, &user_config);
     if is_in_project {
-        trust.push(if is_folder_trusted {
+        found.push(if is_folder_trusted {
             Diagnosis::Ok("Codex trusts this folder".to_owned())
         } else {
             Diagnosis::fail(
@@ -55,14 +54,8 @@ pub fn diagnose(root: &Root) -> Vec<Diagnosis> {
         let by_codex = (is_folder_trusted || !is_in_project)
             .then(|| check_hooks_with_codex(root.path()))
             .flatten();
-        trust.push(by_codex.unwrap_or_else(|| check_hooks_in_config(root, &user_config)));
+        found.push(by_codex.unwrap_or_else(|| check_hooks_in_config(root, &user_config)));
     }
-    let is_in_use = CLIENT.is_in_use(files::folder(root.path(), Place::User));
-    found.extend(
-        trust
-            .into_iter()
-            .map(|line| if is_in_use { line } else { line.softened() }),
-    );
     found.push(CLIENT.check_version().softened());
     found
 }
@@ -80,13 +73,7 @@ fn all_hook_files(root: &Path) -> Vec<PathBuf> {
 }
 
 fn our_entries(root: &Path, place: Place) -> Vec<HookEntry> {
-    let loaded = files::hook_files(root, place)
-        .into_iter()
-        .filter_map(|path| SettingsFile::read(&path, "", Syntax::Strict).ok());
-    loaded
-        .flat_map(|file| hook_entries::all_in(&file.value))
-        .filter(HookEntry::is_ours)
-        .collect()
+    diagnosis::our_entries(&files::hook_files(root, place), Syntax::Strict).collect()
 }
 
 /// A file that can't be used, or that switches hooks off, adds a failure to `found`.

@@ -104,6 +104,10 @@ impl Adapter for Copilot {
         (place == Place::Project).then_some(step)
     }
 
+    fn reads_files_of(&self) -> &'static [&'static str] {
+        &["claude"]
+    }
+
     fn diagnose(&self, root: &Root) -> Vec<Diagnosis> {
         doctor::diagnose(root)
     }

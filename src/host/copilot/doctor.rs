@@ -35,19 +35,15 @@ pub fn diagnose(root: &Root) -> Vec<Diagnosis> {
         found.push(Diagnosis::fail(seen, "remove that key"));
     }
 
+    // The user's own hooks run in any folder.
+    let user_files = files::hook_files(root.path(), Place::User);
     if is_trusted(root.path()) {
         found.push(Diagnosis::Ok("Copilot CLI trusts this folder".to_owned()));
-    } else {
-        let untrusted = Diagnosis::fail(
+    } else if !diagnosis::has_our_hooks(&user_files, Syntax::WithComments) {
+        found.push(Diagnosis::fail(
             "Copilot CLI doesn't trust this folder, so it loads none of its hooks",
             "start copilot here, and trust the folder for future sessions",
-        );
-        let is_in_use = CLIENT.is_in_use(files::folder(root.path(), Place::User));
-        found.push(if is_in_use {
-            untrusted
-        } else {
-            untrusted.softened()
-        });
+        ));
     }
     found.push(CLIENT.check_version().softened());
     found

@@ -106,6 +106,10 @@ impl Adapter for Gemini {
         (place == Place::Project).then_some(step)
     }
 
+    fn reads_files_of(&self) -> &'static [&'static str] {
+        &["codex"]
+    }
+
     fn diagnose(&self, root: &Root) -> Vec<Diagnosis> {
         doctor::diagnose(root)
     }

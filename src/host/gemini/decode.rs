@@ -12,7 +12,7 @@ const REFERENCED_FILES: &str = "\n--- Content from referenced files ---";
 pub fn has_own_event_name(payload: &Payload) -> bool {
     matches!(
         payload.hook_event_name.as_str(),
-        "BeforeTool" | "AfterTool" | "BeforeAgent" | "AfterAgent"
+        "BeforeTool" | "AfterTool" | "BeforeAgent" | "AfterAgent" | "PreCompress"
     )
 }
 
@@ -32,6 +32,8 @@ pub fn event(payload: &Payload) -> Result<Option<EventKind>, String> {
             }
         }
         "SessionStart" => EventKind::SessionStart,
+        // `/compress` fires no SessionStart, so the brief waits in the outbox for the next event.
+        "PreCompress" if payload.trigger.as_deref() == Some("manual") => EventKind::SessionStart,
         "AfterAgent" => EventKind::Stop {
             was_held: payload.stop_hook_active == Some(true),
             is_waiting: false,

@@ -40,19 +40,15 @@ pub fn diagnose(root: &Root) -> Vec<Diagnosis> {
         .iter()
         .any(|(_, value)| value["security"]["folderTrust"]["enabled"] == false)
         || platform::is_switched_on("GEMINI_CLI_TRUST_WORKSPACE");
+    // The user's own hooks run in any folder.
+    let user_files = files::hook_files(root.path(), Place::User);
     if needs_no_trust || is_trusted(root.path()) {
         found.push(Diagnosis::Ok("Gemini CLI trusts this folder".to_owned()));
-    } else {
-        let untrusted = Diagnosis::fail(
+    } else if !diagnosis::has_our_hooks(&user_files, Syntax::WithComments) {
+        found.push(Diagnosis::fail(
             "Gemini CLI doesn't trust this folder, so it loads none of its hooks",
             "start gemini here, and trust the folder",
-        );
-        let is_in_use = CLIENT.is_in_use(files::folder(root.path(), Place::User));
-        found.push(if is_in_use {
-            untrusted
-        } else {
-            untrusted.softened()
-        });
+        ));
     }
     found.push(CLIENT.check_version().softened());
     found

@@ -57,6 +57,8 @@ fn our_hooks(fail_closed: bool) -> Vec<HookEntry> {
         hook("BeforeAgent", IfMissing::Pass, PROMPT_TIMEOUT_SECONDS),
         hook("SessionStart", IfMissing::Hint, TIMEOUT_SECONDS),
         hook("AfterAgent", IfMissing::Pass, TIMEOUT_SECONDS),
+        // With any other trigger, this event comes before every request.
+        hook("PreCompress", IfMissing::Pass, TIMEOUT_SECONDS).matching("manual"),
     ]
 }
 

@@ -22,7 +22,6 @@ sandbox_workspace_write.exclude_slash_tmp = true
 
 [model_providers.scripted]
 name = "scripted"
-base_url = "http://127.0.0.1:9"
 env_key = "SCRIPTED_MODEL_KEY"
 request_max_retries = 0
 stream_max_retries = 0
@@ -43,7 +42,8 @@ class Codex(Client):
     flags = ("--model", "gpt-5.5")
 
     def configure(self):
-        self.put_in_home(".codex/config.toml", CONFIG)
+        no_model = f'base_url = "{self.project.no_model_url}"\n'
+        self.put_in_home(".codex/config.toml", CONFIG + no_model)
 
     def trust(self):
         self.trust_folder()

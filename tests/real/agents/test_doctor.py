@@ -13,11 +13,10 @@ def install_without_trust(client):
     client.install()
 
 
-def only_failure(project):
+def failures(project):
     report = project.sh("phasegate doctor", code=1)
-    failures = [line for line in report.splitlines() if line.startswith("[fail]")]
-    assert len(failures) == 1, report
-    return failures[0]
+    lines = report.splitlines()
+    return [line.removeprefix("[fail] ") for line in lines if line.startswith("[fail]")]
 
 
 def hooks_run(client):
@@ -37,22 +36,30 @@ def test_a_working_setup_has_no_failure(client):
 @under(Codex)
 def test_each_missing_step_of_trust_is_found(client):
     install_without_trust(client)
-    assert "FOLDER" in only_failure(client.project)
+    folder = "Codex doesn't trust this folder, so it loads none of its hooks"
+    hooks = "Codex doesn't trust 7 of phasegate's 7 hooks, and skips them"
+    assert failures(client.project) == [folder, hooks]
     assert not hooks_run(client)
 
     client.trust_folder()
-    assert "HOOKS" in only_failure(client.project)
+    assert failures(client.project) == [hooks]
     assert not hooks_run(client)
 
     client.trust_hooks()
     assert "[fail]" not in client.project.sh("phasegate doctor")
     assert hooks_run(client)
 
+    hooks_file = client.project.read(".codex/hooks.json")
+    client.project.put({".codex/hooks.json": hooks_file.replace("7200", "60")})
+    assert hooks.replace("7 of", "1 of") in failures(client.project)
+    assert not hooks_run(client)
+
 
 @under(Gemini, CopilotAlone)
 def test_an_untrusted_folder_is_found(client):
     install_without_trust(client)
-    assert "FOLDER" in only_failure(client.project)
+    [failure] = failures(client.project)
+    assert failure.endswith("CLI doesn't trust this folder, so it loads none of its hooks")
 
     client.trust()
     assert "[fail]" not in client.project.sh("phasegate doctor")
