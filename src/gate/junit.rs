@@ -1,6 +1,7 @@
 //! Judges a test run by its JUnit XML, as pytest, node, nextest, gotestsum and Surefire write it.
 
 use super::facts::NamedFile;
+use super::known_failures::KnownFailures;
 use crate::base::process::Exit;
 use crate::base::text;
 
@@ -49,7 +50,8 @@ impl Report {
     }
 
     pub fn judge(&self, exit: Exit, min_tests: usize, known: &[String]) -> Result<String, String> {
-        let is_known = |test: &FailedTest| known.iter().any(|known| test.is_named_by(known));
+        let known = KnownFailures::new(known);
+        let is_known = |test: &FailedTest| known.contains(&test.class, &test.name);
         let new: Vec<_> = self.failed.iter().filter(|test| !is_known(test)).collect();
         let ran = format!("ran {}", text::count(self.executed, "test"));
         if !new.is_empty() {
@@ -78,24 +80,4 @@ impl FailedTest {
             format!("{}::{}", self.class, self.name)
         }
     }
-
-    /// A known failure is a test's name, with or without its class or file, or a glob over those.
-    fn is_named_by(&self, known: &str) -> bool {
-        let known = dotted(known);
-        let full = dotted(&format!("{}.{}", self.class, self.name));
-        let shortest = dotted(&self.name).len();
-        let after_each_dot = full.match_indices('.').map(|(at, _)| &full[at + 1..]);
-        let mut endings = std::iter::once(&*full).chain(after_each_dot);
-        let matches = |ending: &str| {
-            ending == known || known.contains('*') && fast_glob::glob_match(&known, ending)
-        };
-        endings.any(|ending| ending.len() >= shortest && matches(ending))
-    }
-}
-
-/// Runners print a test's place in many ways, and reports in yet another.
-fn dotted(name: &str) -> String {
-    name.replace(".py::", ".")
-        .replace("::", ".")
-        .replace(['/', '#'], ".")
 }

@@ -11,6 +11,7 @@ mod evaluate;
 mod facts;
 mod file;
 mod junit;
+mod known_failures;
 mod result;
 mod sections;
 
