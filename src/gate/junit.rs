@@ -4,6 +4,7 @@ use super::facts::NamedFile;
 use super::known_failures::KnownFailures;
 use crate::base::process::Exit;
 use crate::base::text;
+use crate::suite::{Results, Status, junit};
 
 #[derive(Default)]
 pub struct Report {
@@ -22,29 +23,28 @@ impl Report {
         for NamedFile { name, text } in files {
             let xml =
                 text.map_err(|error| format!("wrote a report that can't be read: {error}"))?;
-            let document = roxmltree::Document::parse(xml.trim_start())
-                .map_err(|error| format!("wrote {name}, which is not XML: {error}"))?;
-            for case in document
-                .descendants()
-                .filter(|node| node.has_tag_name("testcase"))
-            {
-                report.add(case);
-            }
+            let results = junit::read(&xml)
+                .map_err(|error| format!("wrote {name}, which is not JUnit XML: {error}"))?;
+            report.add(results);
         }
         Ok(report)
     }
 
-    fn add(&mut self, case: roxmltree::Node) {
-        let has = |tag: &str| case.children().any(|child| child.has_tag_name(tag));
-        if has("skipped") {
-            return;
+    fn add(&mut self, results: Results) {
+        for test in results.tests {
+            self.executed += usize::from(test.status != Status::Skipped);
+            if test.failed() {
+                self.failed.push(FailedTest {
+                    class: test.group,
+                    name: test.name,
+                });
+            }
         }
-        self.executed += 1;
-        if has("failure") || has("error") {
-            let attribute = |name: &str| case.attribute(name).unwrap_or_default().to_owned();
+        // A suite's own error fails the report as a test's does, and can be known by the suite's name.
+        for suite in results.unloaded {
             self.failed.push(FailedTest {
-                class: attribute("classname"),
-                name: attribute("name"),
+                class: String::new(),
+                name: suite.group,
             });
         }
     }

@@ -137,6 +137,22 @@ fn test_report() {
             1,
             "ran 2 tests, of which 1 failed: other",
         ),
+        (
+            &report("<testcase name=\"flaky\"><failure>\u{1b}[31mred&#x7;</failure></testcase>")
+                .replace("<testsuite>", "<!DOCTYPE testsuite><testsuite>"),
+            0,
+            "ran 2 tests, with only 1 known failure",
+        ),
+        (
+            &report("<testcase name=\"b\"/><testsuite name=\"cart\"><error/></testsuite>"),
+            1,
+            "ran 2 tests, of which 1 failed: cart",
+        ),
+        (
+            "echo '<project/>' > junit.xml",
+            1,
+            "wrote junit.xml, which is not JUnit XML: it has no <testsuite>",
+        ),
     ];
     assert_checks(
         "type = 'test_report'\ncommand = 'sh notes/x'\npath = 'junit.xml'\n\
