@@ -1,17 +1,9 @@
-//! `journal.jsonl`: what has happened to each run, an entry to a line.
-//!
-//! The state is stored first, and carries the lines that are about to be appended here. If the
-//! process dies between the two writes, the next one finds the journal short and completes it.
+//! What has happened to each run, as the entries of its journal. `journal_store` keeps them on disk.
 
-use std::io::{Cursor, Read, Write};
-use std::path::{Path, PathBuf};
-
-use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::json_lines;
-use crate::base::{disk, text};
+use crate::base::text;
 use crate::gate::{CriterionResult, Gate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,71 +129,4 @@ fn program_of(line: &str) -> Option<String> {
 fn is_plain_name(word: &str) -> bool {
     word.chars()
         .all(|c| c.is_alphanumeric() || "._-+/".contains(c))
-}
-
-/// Lines that belong in the journal from byte `offset` on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct PendingLines {
-    offset: u64,
-    text: String,
-}
-
-impl PendingLines {
-    /// What a journal of this length still lacks. One that has been cut further back lacks it all.
-    fn missing_at(&self, length: u64) -> &[u8] {
-        let written = usize::try_from(length.saturating_sub(self.offset)).unwrap_or(usize::MAX);
-        self.text.as_bytes().get(written..).unwrap_or_default()
-    }
-}
-
-pub(super) struct Journal {
-    path: PathBuf,
-}
-
-impl Journal {
-    pub fn in_folder(folder: &Path) -> Self {
-        Self {
-            path: folder.join("journal.jsonl"),
-        }
-    }
-
-    /// The lines for these entries, and where they will go.
-    pub fn prepare(&self, entries: &[Entry]) -> Result<PendingLines> {
-        let tail = match disk::optional(fs_err::File::open(&self.path))? {
-            Some(mut file) => disk::tail(&mut file, 1)?,
-            None => Vec::new(),
-        };
-        Ok(PendingLines {
-            offset: self.length(),
-            text: json_lines::encode(&tail, entries)?,
-        })
-    }
-
-    /// Appends whatever of these lines the journal lacks.
-    pub fn complete(&self, pending: &PendingLines) -> Result<()> {
-        let missing = pending.missing_at(self.length());
-        if !missing.is_empty() {
-            let mut file = fs_err::OpenOptions::new()
-                .append(true)
-                .create(true)
-                .open(&self.path)?;
-            file.write_all(missing)?;
-        }
-        Ok(())
-    }
-
-    /// Every entry, with those that a crash kept from the file. Nothing is written.
-    pub fn read(&self, pending: Option<&PendingLines>) -> impl Iterator<Item = Entry> + use<> {
-        let length = self.length();
-        let missing = pending.map_or(&[][..], |pending| pending.missing_at(length));
-        let stored: Box<dyn Read> = match fs_err::File::open(&self.path) {
-            Ok(file) => Box::new(file.take(length)),
-            Err(_) => Box::new(std::io::empty()),
-        };
-        json_lines::decode(stored.chain(Cursor::new(missing.to_vec())))
-    }
-
-    fn length(&self) -> u64 {
-        self.path.metadata().map_or(0, |metadata| metadata.len())
-    }
 }

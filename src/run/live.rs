@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 use chrono::Utc;
 
 use super::journal::{Actor, Entry, EntryKind};
+use super::journal_marks::Seal;
 use super::lifecycle::{self, Stage, Status};
 use super::moves::{Attempt, Exit, Move, Observation};
 use super::records::{Breach, Session};
@@ -94,6 +95,7 @@ impl Run {
                 pending_journal: new
                     .previous
                     .and_then(|previous| previous.internal.pending_journal.clone()),
+                journal_seal: Some(Seal::of(b"")),
                 seal: String::new(),
                 checksum: String::new(),
             },

@@ -8,6 +8,8 @@
 mod clock;
 pub mod hook_log;
 pub mod journal;
+mod journal_marks;
+mod journal_store;
 mod json_lines;
 mod lifecycle;
 mod live;

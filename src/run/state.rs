@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::journal::PendingLines;
+use super::journal_marks::{PendingLines, Seal};
 use super::lifecycle::Status;
 use super::records::{Breach, Session, Watch};
 use crate::checkout::Baseline;
@@ -68,6 +68,9 @@ pub(super) struct Internal {
     /// The journal entries of the last write, in case a crash kept them from the journal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending_journal: Option<PendingLines>,
+    /// Vouches for this run's lines in the journal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub journal_seal: Option<Seal>,
     /// `seal.rs` explains these two. They must stay the last fields.
     pub seal: String,
     #[serde(default)]

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::journal::{Entry, EntryKind, Journal};
+use super::journal::{Entry, EntryKind};
+use super::journal_store::JournalStore;
 use super::live::Run;
 use super::seal;
 use super::state::{State, VERSION};
@@ -121,6 +122,7 @@ impl Store {
             // Once a run is over, whoever removes its folder is just tidying up.
             _ if state.status.is_over() => {
                 fs_err::remove_file(self.backup()).ok();
+                self.journal_store().remove_backup();
                 return Ok(None);
             }
             _ => format!("{SHOWN} was removed"),
@@ -150,19 +152,18 @@ impl Store {
         if !run.is_unsaved {
             return Ok(false);
         }
-        let journal = Journal::in_folder(&self.folder);
-        let internal = &mut run.state.internal;
-        if let Some(earlier) = internal.pending_journal.take() {
+        let journal = self.journal_store();
+        if let Some(earlier) = run.state.internal.pending_journal.take() {
             journal.complete(&earlier)?;
         }
         let entries = std::mem::take(&mut run.unsaved_entries);
-        if !entries.is_empty() {
-            internal.pending_journal = Some(journal.prepare(&entries)?);
-        }
-        internal.sequence += 1;
-
         // Bookkeeping can be lost to a power cut, but a transition must not be.
         let must_sync = entries.iter().any(|entry| entry.kind != EntryKind::Check);
+        if !entries.is_empty() {
+            journal.prepare(&mut run.state, entries)?;
+        }
+        run.state.internal.sequence += 1;
+
         self.write(&seal::seal(&mut run.state)?, must_sync)?;
         run.is_unsaved = false;
         if let Some(pending) = &run.state.internal.pending_journal {
@@ -198,8 +199,11 @@ impl Store {
     /// The journal of every run, oldest entry first.
     pub fn journal(&self) -> impl Iterator<Item = Entry> + use<> {
         let state = self.peek().ok().flatten();
-        let pending = state.and_then(|state| state.internal.pending_journal);
-        Journal::in_folder(&self.folder).read(pending.as_ref())
+        self.journal_store().read(state.as_ref())
+    }
+
+    fn journal_store(&self) -> JournalStore {
+        JournalStore::new(&self.folder, &self.backup_folder)
     }
 
     /// Ends a run whose state can't be used, and says where that state now is. Files are only

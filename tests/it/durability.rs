@@ -81,6 +81,54 @@ fn the_second_copy_puts_the_first_right() {
 }
 
 #[test]
+fn a_journal_that_is_edited_in_a_run_is_put_back() {
+    for damage in [
+        ": > journal.jsonl",
+        "rm journal.jsonl",
+        "sed -i.x /known/d journal.jsonl",
+        "sed -i.x 's/\"skip\"/\"gate\"/' journal.jsonl",
+        "sed -n 's/\"skip\"/\"approval\"/p' journal.jsonl > forged; cat forged >> journal.jsonl",
+    ] {
+        let project = Sandbox::playing("ulysses");
+        project.cli("skip 'a known cause'").ok();
+        project.cli("set stakes=low").ok();
+        let log = project.cli("log").ok().out;
+        has(&log, "a known cause");
+
+        project.sh(&format!("cd .game-state; {damage}")).ok();
+        assert_eq!(project.cli("log").ok().out, log, "{damage}");
+        project.cli("abort").ok();
+        project.cli("log").exits(0, "entries were put back");
+        let counts = ["start", "skip", "set", "gate", "approval"].map(|kind| project.journal(kind));
+        assert_eq!(counts, [1, 1, 1, 0, 0], "{damage}");
+    }
+}
+
+#[test]
+fn the_loss_of_both_copies_of_the_journal_is_recorded() {
+    let project = Sandbox::playing("ulysses");
+    project.cli("skip why").ok();
+    project
+        .sh("rm .game-state/journal.jsonl .git/phasegate/journal.jsonl")
+        .ok();
+    project.cli("abort").ok();
+    project
+        .cli("log")
+        .exits(0, "earlier entries may be missing");
+}
+
+#[test]
+fn a_journal_that_is_emptied_between_runs_is_no_damage() {
+    let project = Sandbox::playing("ulysses");
+    project.cli("abort").ok();
+    project.put(".game-state/journal.jsonl", "");
+    project.cli("start ulysses").ok();
+    project.cli("abort").ok();
+    assert_eq!(project.journal("start"), 1);
+    assert_eq!(project.journal("repair"), 0);
+}
+
+#[test]
 fn a_first_copy_that_is_behind_catches_up_silently() {
     let project = Sandbox::playing("ulysses");
     let old = project.read(STATE);
