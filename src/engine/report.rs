@@ -73,6 +73,8 @@ pub struct Started {
     pub commands: Vec<String>,
     /// The notes folder, and where its earlier contents now are.
     pub moved_notes: Option<(String, String)>,
+    /// The earlier notes that stay, because git tracks them.
+    pub tracked_notes: Vec<String>,
 }
 
 pub struct FailedCommand {

@@ -23,6 +23,8 @@ pub struct Evaluator<'a> {
     pub evidence: &'a BTreeMap<String, Evidence>,
     /// The snapshot that each approval was given on, by criterion id.
     pub approvals: &'a BTreeMap<String, String>,
+    /// The digest of each note that is left from before the run, by its path.
+    pub earlier_notes: &'a BTreeMap<String, String>,
 }
 
 /// A criterion's state, and its detail.
@@ -31,10 +33,12 @@ type Judged = (CriterionState, String);
 impl Evaluator<'_> {
     pub fn evaluate(&self, criterion: &Criterion) -> Result<CriterionResult> {
         let (state, detail) = match &criterion.check {
-            Check::File { path, test } => match file::judge(self.facts, path, test) {
-                Ok(detail) => (CriterionState::Met, detail),
-                Err(detail) => (CriterionState::Unmet, detail),
-            },
+            Check::File { path, test } => {
+                match file::judge(self.facts, self.earlier_notes, path, test) {
+                    Ok(detail) => (CriterionState::Met, detail),
+                    Err(detail) => (CriterionState::Unmet, detail),
+                }
+            }
             Check::Command(command) => self.command(&criterion.id, command)?,
             Check::Changes {
                 paths,

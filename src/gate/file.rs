@@ -2,6 +2,8 @@
 //!
 //! Each function gives the criterion's detail: `Ok` when it holds, and `Err` when it doesn't.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::facts::{Facts, NamedFile};
@@ -10,10 +12,22 @@ use crate::base::{globs, text};
 use crate::game::{FileTest, SchemaSource, compile};
 
 /// Where `path` is a glob, any one of its files will do.
-pub fn judge(facts: &dyn Facts, path: &str, test: &FileTest) -> Result<String, String> {
+pub fn judge(
+    facts: &dyn Facts,
+    earlier_notes: &BTreeMap<String, String>,
+    path: &str,
+    test: &FileTest,
+) -> Result<String, String> {
     let mut first_failure = None;
     for NamedFile { name, text } in facts.files(path) {
+        let is_from_before = |text: &str| {
+            let earlier = earlier_notes.get(&name);
+            earlier.is_some_and(|digest| *digest == text::digest(text.as_bytes()))
+        };
         let judged = match text {
+            Ok(text) if is_from_before(&text) => {
+                Err("is as it was before this run, and has to be written for this one".to_owned())
+            }
             Ok(text) => judge_text(facts, &text, test),
             Err(error) => Err(format!("can't be read: {error}")),
         };

@@ -154,6 +154,12 @@ fn started(started: &Started) -> String {
     if let Some((notes, kept)) = &started.moved_notes {
         lines.push(format!("Moved the earlier notes in {notes}/ to {kept}/."));
     }
+    if !started.tracked_notes.is_empty() {
+        lines.push(format!(
+            "Earlier notes that git tracks stay, and count once they are written again: {}.",
+            text::some_of(&started.tracked_notes, 5)
+        ));
+    }
     lines.join("\n")
 }
 

@@ -43,6 +43,8 @@ pub struct NewRun<'a> {
     pub hooked_settings: BTreeSet<String>,
     /// The event that starts it, if an event does.
     pub delivery: Option<String>,
+    /// The digest of each note that is there already, by its path.
+    pub earlier_notes: BTreeMap<String, String>,
     /// The run before it in this project.
     pub previous: Option<&'a State>,
 }
@@ -92,6 +94,7 @@ impl Run {
                 watches: Vec::new(),
                 sessions: Vec::new(),
                 hooked_settings: new.hooked_settings,
+                earlier_notes: new.earlier_notes,
                 pending_journal: new
                     .previous
                     .and_then(|previous| previous.internal.pending_journal.clone()),
@@ -308,6 +311,9 @@ impl Run {
             Observation::Watches(watches) => replace(&mut self.state.internal.watches, watches),
             Observation::Session(session) => self.put_session(session),
             Observation::Write { path, is_one_file } => self.note_write(path, is_one_file),
+            Observation::NoteWritten(path) => {
+                self.state.internal.earlier_notes.remove(&path).is_some()
+            }
             Observation::CodeWritten => replace(&mut self.visit().code_written, true),
             Observation::Clock {
                 worked,

@@ -92,6 +92,8 @@ pub enum Observation {
     Session(Session),
     /// The agent writes a path that is given from the root.
     Write { path: String, is_one_file: bool },
+    /// The agent writes the note at this path, which makes it this run's own.
+    NoteWritten(String),
     /// The agent writes code, so the gate's last results may be out of date.
     CodeWritten,
     Clock {

@@ -65,6 +65,9 @@ pub(super) struct Internal {
     /// The settings files that have been seen to switch our hooks on.
     #[serde(rename = "wired")]
     pub hooked_settings: BTreeSet<String>,
+    /// The digest of each note that was there at the start and hasn't been written since.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier_notes: BTreeMap<String, String>,
     /// The journal entries of the last write, in case a crash kept them from the journal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending_journal: Option<PendingLines>,
@@ -260,6 +263,7 @@ impl State {
             phase_start: &visit.baseline,
             evidence: &visit.evidence,
             approvals: &visit.approvals,
+            earlier_notes: &self.internal.earlier_notes,
         }
     }
 

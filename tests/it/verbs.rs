@@ -85,6 +85,26 @@ fn old_notes_are_moved_aside_and_open_no_gate() {
 }
 
 #[test]
+fn old_notes_that_git_tracks_stay_and_count_once_they_are_written_again() {
+    let project = Sandbox::playing("ulysses");
+    project.notes(&RECONNAISSANCE).cli("abort").ok();
+    project.sh("git add -A && git commit -qm notes").ok();
+    project.put(".ulysses-protocol/scratch/try.py", "pass\n");
+    project
+        .cli("start ulysses")
+        .exits(0, "Earlier notes that git tracks stay");
+    assert_eq!(project.sh("git status --porcelain").out, "");
+    project
+        .cli("check")
+        .exits(1, "risks.md is as it was before this run");
+
+    project.put(".ulysses-protocol/risks.md", "A new risk.\n");
+    assert_eq!(project.standings(), ["unmet", "unmet", "met"]);
+    project.notes(&["problem-statement.md", "root-cause.md"]);
+    assert_eq!(project.phase(), "planning");
+}
+
+#[test]
 fn the_goal_never_reaches_a_shell() {
     let project = Sandbox::new();
     project

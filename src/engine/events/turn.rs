@@ -55,7 +55,11 @@ pub fn note_writes(
 ) -> Result<()> {
     for (path, scope) in call::written_paths(context.project.path(), actions) {
         let class = transaction.tree().classifier().classify_relative(&path);
-        if scope == WriteScope::Folder || class == PathClass::Notes {
+        if class == PathClass::Notes {
+            transaction.observe(Observation::NoteWritten(path))?;
+            continue;
+        }
+        if scope == WriteScope::Folder {
             continue;
         }
         let is_one_file = scope == WriteScope::File;

@@ -8,6 +8,7 @@ mod accept;
 mod approve;
 mod back;
 mod check;
+mod earlier_notes;
 mod finish;
 mod pause;
 mod resume;

@@ -5,10 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Context as _;
-
+use super::earlier_notes;
 use crate::base::source::Fault;
-use crate::base::{disk, text};
+use crate::base::text;
 use crate::checkout::ProtectedPaths;
 use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::{Rejection, Result};
@@ -17,7 +16,7 @@ use crate::engine::project::Project;
 use crate::engine::report::{Headline, Report, Started};
 use crate::engine::transaction::Transaction;
 use crate::game::{self, Check, Game, GameDef, PinnedGame, Vars};
-use crate::run::{NewRun, Run, State};
+use crate::run::{NewRun, Run};
 
 /// A default that is longer than this isn't shown at the start.
 const MAX_SHOWN_DEFAULT: usize = 30;
@@ -44,11 +43,13 @@ pub fn start(
         return Err(Rejection::AlreadyRunning(Position::of(live)).into());
     }
     let id = new_run_id();
+    let earlier = earlier_notes::set_aside(project, def, previous.as_ref(), &id)?;
     let started = Started {
         game: def.name.clone(),
         vars: vars_worth_showing(def, &vars),
         commands: other_commands(&game, &vars),
-        moved_notes: move_notes_aside(project, def, previous.as_ref(), &id)?,
+        moved_notes: earlier.moved,
+        tracked_notes: earlier.tracked.keys().cloned().collect(),
     };
     if let Some(previous) = &previous {
         project.store().archive(previous)?;
@@ -65,6 +66,7 @@ pub fn start(
         command_prefix: caller.command_prefix.to_owned(),
         hooked_settings: project.hooked_settings().into_iter().collect(),
         delivery: caller.delivery.map(str::to_owned),
+        earlier_notes: earlier.tracked,
         previous: previous.as_ref(),
     })?;
     Transaction::begin(project, run, tree, lock).finish_with_status(Headline::Started(started))
@@ -121,30 +123,4 @@ fn other_commands(game: &Game, vars: &Vars) -> Vec<String> {
     }
     lines.retain(|line| vars.get("test") != Some(line) && vars.get("lint") != Some(line));
     lines.into_iter().collect()
-}
-
-/// Old notes would open the new run's gates. This gives their folder, and where they now are.
-fn move_notes_aside(
-    project: &Project,
-    def: &GameDef,
-    previous: Option<&State>,
-    run_id: &str,
-) -> anyhow::Result<Option<(String, String)>> {
-    let Some(notes) = def.notes_folder() else {
-        return Ok(None);
-    };
-    let folder = project.path().join(notes);
-    if disk::list(&folder).is_empty() {
-        return Ok(None);
-    }
-    let store = project.store();
-    let author = previous.filter(|state| state.game().notes_folder() == Some(notes));
-    let with_author = author.map(|state| store.archive_folder(state.run_id()).join("notes"));
-    let kept = match with_author {
-        Some(kept) if !kept.exists() => kept,
-        _ => store.archive_folder(run_id).join("earlier-notes"),
-    };
-    fs_err::create_dir_all(kept.parent().unwrap_or(&kept))?;
-    fs_err::rename(folder, &kept).context("the earlier notes can't be moved aside")?;
-    Ok(Some((notes.to_owned(), project.display(&kept))))
 }
