@@ -231,3 +231,31 @@ fn a_gated_command_needs_the_gate_to_hold_now() {
         .judge("git push")
         .denies("src/lib.rs changed");
 }
+
+#[test]
+fn a_filter_at_the_end_of_a_pipe_hides_no_failure() {
+    let red = "(echo 1 failed, 2 passed; exit 1) 2>&1";
+    for filter in [
+        "tail -3",
+        "head -1",
+        "tee ../log | cat",
+        "grep failed | tail",
+        "\ngrep -E 'failed|passed' && true",
+    ] {
+        let project = gate(&format!("{red} | {filter}"), "");
+        project.cli("check").exits(1, "1 failed");
+    }
+    let passing = [
+        "seq 200000 | head -1".to_owned(),
+        "yes | head -1".to_owned(),
+        "echo 2 passed | grep failed | tail".to_owned(),
+        format!("{red} | grep -q failed"),
+        "! (echo a; exit 1) | grep b".to_owned(),
+        "false || echo 'a | tail'".to_owned(),
+    ];
+    for command in passing {
+        let project = gate(&command, "");
+        project.cli("check").ok();
+        assert_eq!(project.standings(), ["met"], "{command}");
+    }
+}

@@ -2,9 +2,11 @@
 
 mod capture;
 mod exit;
+mod pipeline;
 mod run;
 mod watchdog;
 
 pub use exit::Exit;
+pub use pipeline::judged_shell;
 pub use run::{Finished, run};
 pub use watchdog::Watchdog;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::base::{disk, platform};
+use crate::base::{disk, process};
 use crate::suite::files;
 use crate::suite::workspace::{Workspace, extension};
 
@@ -93,7 +93,7 @@ pub fn attach(
     // A line that sets PYTHONPATH for itself would otherwise drop the probe.
     let assignment = regex::Regex::new(r"(^|[\s;&(])PYTHONPATH=")?;
     let line = assignment.replace_all(line, r#"${0}"$$PHASEGATE_PYTHON":"#);
-    let mut command = platform::shell(&line);
+    let mut command = process::judged_shell(&line);
     command.current_dir(root);
     command.envs(workspace.env.iter().map(|(name, value)| (name, value)));
     command.env("PHASEGATE_PYTHON", home.join("python"));

@@ -103,7 +103,7 @@ fn run_repeatedly(tree: &WorkTree, command: &Command) -> Result<Trial> {
 
 fn run_once(folder: &Path, command: &Command) -> Result<Trial> {
     let old_reports = reports(folder, command);
-    let mut shell = platform::shell(&command.line);
+    let mut shell = process::judged_shell(&command.line);
     shell.current_dir(folder);
     let finished = process::run(shell, None, command.timeout)
         .with_context(|| format!("cannot start {}", command.shown()))?;
