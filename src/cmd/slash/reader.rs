@@ -12,6 +12,13 @@ use crate::base::text;
 use crate::cmd::slash_param::{Param, Shape};
 use crate::game::GameDef;
 
+/// Beside one of these words, a flag is part of a sentence, as in "document the --repro flag".
+const WORDS_BEFORE_A_MENTION: &str = "the a an my our its of for with without when if and or pass \
+                                      passing use using rename document";
+const WORDS_AFTER_A_MENTION: &str = "flag option argument switch is isn't was does doesn't should \
+                                     can't won't fails crashes hangs breaks works and or in on with \
+                                     when for to";
+
 #[derive(Debug, Default)]
 pub struct Arguments {
     /// Each as `--name` or `--name=value`.
@@ -144,6 +151,21 @@ fn find_flags(
         let (name, attached) = flag
             .split_once('=')
             .map_or((flag, None), |(name, value)| (name, Some(value)));
+        // A var with a list of values is given if one of those follows, whatever the sentence.
+        let var = vars.iter().find(|var| text::same_name(var, name));
+        let is_listed_value = |token: &Token| {
+            let values = var
+                .and_then(|var| game?.vars.get(*var))
+                .map(|var| &var.one_of);
+            values.is_some_and(|values| values.iter().any(|it| it.to_string() == token.value))
+        };
+        let may_be_mention = takes_prose && var.is_some() && attached.is_none();
+        if may_be_mention
+            && is_mentioned(line, tokens, start)
+            && !tokens.get(next).is_some_and(is_listed_value)
+        {
+            continue;
+        }
         let mut take_value = || {
             next += usize::from(attached.is_none());
             let following = tokens.get(start + 1).map(|token| token.value.as_str());
@@ -155,7 +177,6 @@ fn find_flags(
         let param = options
             .iter()
             .find(|param| text::same_name(&param.name, name));
-        let var = vars.iter().find(|var| text::same_name(var, name));
         let option = match (param, var) {
             (Some(param), _) if param.shape == Shape::Flag => format!("--{}", param.name),
             (Some(param), _) => format!("--{}={}", param.name, take_value()?),
@@ -182,6 +203,28 @@ fn find_flags(
         });
     }
     Ok(flags)
+}
+
+/// Whether the flag at `index` is spoken of, and not given. A value that is quoted, or that is more
+/// than a plain word, shows that it is given.
+fn is_mentioned(line: &str, tokens: &[Token], index: usize) -> bool {
+    let word_at = |index: usize| tokens.get(index).map(|token| &line[token.span.clone()]);
+    let is_one_of = |list: &str, word: Option<&str>| {
+        let word = word.unwrap_or_default().trim_end_matches([',', '.']);
+        list.split(' ')
+            .any(|listed| listed.eq_ignore_ascii_case(word))
+    };
+    let next = word_at(index + 1);
+    let is_plain = |word: &str| {
+        word.trim_end_matches([',', '.'])
+            .chars()
+            .all(char::is_alphabetic)
+    };
+    let follows_lead_in = is_one_of(
+        WORDS_BEFORE_A_MENTION,
+        index.checked_sub(1).and_then(word_at),
+    );
+    is_one_of(WORDS_AFTER_A_MENTION, next) || follows_lead_in && next.is_none_or(is_plain)
 }
 
 fn is_typo_of(typed: &str, known: &str) -> bool {
@@ -239,6 +282,29 @@ mod tests {
                 "cargo --test cart hangs with --verbose",
                 "cargo --test cart hangs with --verbose",
                 "",
+            ),
+            ("document the --repro flag", "document the --repro flag", ""),
+            ("it crashes with --repro", "it crashes with --repro", ""),
+            ("--repro is ignored", "--repro is ignored", ""),
+            (
+                "the --stakes option is lost",
+                "the --stakes option is lost",
+                "",
+            ),
+            (
+                "can't log in --stakes high",
+                "can't log in",
+                "--set=stakes=high",
+            ),
+            (
+                "can't log in --repro ./t.sh",
+                "can't log in",
+                "--set=repro=./t.sh",
+            ),
+            (
+                "can't log in --test pytest",
+                "can't log in",
+                "--set=test=pytest",
             ),
             ("-- --stakes is ignored", "--stakes is ignored", ""),
         ] {
