@@ -58,6 +58,33 @@ const OUTPUT_FOLDERS: &[&str] = &[
     "playwright-report",
 ];
 
+/// These are too common as names for source, or too rare, to count unless git ignores them.
+const OUTPUT_FOLDERS_IF_IGNORED: &[&str] = &[
+    "out",
+    "bin",
+    "obj",
+    "target",
+    "_build",
+    ".build",
+    "_site",
+    "deps",
+    "Pods",
+    "DerivedData",
+    "storybook-static",
+    "zig-out",
+    ".zig-cache",
+    ".dart_tool",
+    ".svelte-kit",
+    ".astro",
+    ".angular",
+    ".output",
+    ".vite",
+    ".docusaurus",
+    ".stack-work",
+    "dist-newstyle",
+    ".phpunit.cache",
+];
+
 const OTHER_FILES: &[&str] = &[
     "{Cargo.lock,package-lock.json,uv.lock,poetry.lock,go.sum,Gemfile.lock}",
     "{nohup.out,a.out,lcov.info}",
@@ -93,6 +120,25 @@ pub fn by_name(root: &Path, below: &str) -> Option<ByProduct> {
         .iter()
         .any(|glob| fast_glob::glob_match(glob, name));
     is_other.then_some(ByProduct::Other)
+}
+
+/// Whether a file or folder of this name is a cache, wherever it lies.
+pub fn is_cache_name(name: &str) -> bool {
+    CACHE_FOLDERS.contains(&name)
+        || name.ends_with(".egg-info")
+        || of_hidden_file(name) == Some(ByProduct::Cache)
+}
+
+/// The outermost folder on this path that is build output if git ignores it.
+pub fn possible_output_folder(below: &str) -> Option<&str> {
+    let ends = below.match_indices('/').map(|(end, _)| end);
+    let mut folders = ends.chain([below.len()]).map(|end| &below[..end]);
+    folders.find(|folder| {
+        let name = file_name(folder);
+        OUTPUT_FOLDERS.contains(&name)
+            || OUTPUT_FOLDERS_IF_IGNORED.contains(&name)
+            || name.starts_with("cmake-build-")
+    })
 }
 
 /// Whether a walk passes this entry by. The rest is sorted out when snapshots are compared.

@@ -160,7 +160,11 @@ impl Classifier {
         if hosts.bookkeeping.matches(below) {
             return Some(PathClass::ByProduct);
         }
-        match by_products::by_name(self.root.path(), below)? {
+        let by_name = by_products::by_name(self.root.path(), below);
+        if matches!(by_name, None | Some(ByProduct::Other)) && self.is_in_ignored_output(below) {
+            return Some(PathClass::BuildOutput);
+        }
+        match by_name? {
             // Some projects keep their build scripts in `build/`.
             ByProduct::Output if by_products::looks_like_source(below) => self
                 .is_ignored_by_git(below)
@@ -168,6 +172,15 @@ impl Classifier {
             ByProduct::Cache | ByProduct::Output => Some(PathClass::BuildOutput),
             ByProduct::Other => Some(PathClass::ByProduct),
         }
+    }
+
+    /// The whole folder must be ignored, so that a lone `bin/.env` stays guarded.
+    fn is_in_ignored_output(&self, below: &str) -> bool {
+        by_products::possible_output_folder(below).is_some_and(|folder| {
+            // No rule spells out this name, so only one for all of the folder can match it.
+            let probe = format!("{folder}/\u{1}");
+            !self.root.path().join(folder).is_file() && self.is_ignored_by_git(&probe)
+        })
     }
 
     fn is_leftover(&self, below: &str) -> bool {
