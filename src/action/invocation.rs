@@ -1,17 +1,57 @@
 //! One command of a shell line, and the patterns that describe it.
+//!
+//! A pattern such as `git push -f` has plain words and options. The plain words must be the first
+//! of the command's own, in order. The options may stand anywhere.
 
 use std::path::PathBuf;
 
+use super::selection::Selection;
+
+/// The patterns that stand for every way to make a commit, and to publish one.
+pub const COMMIT: &str = "git commit";
+pub const PUSH: &str = "git push";
+
 /// A program and its arguments, as `deny_commands` and `commands` rules see them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Invocation {
     /// The program's bare name: `git` for `/usr/bin/git`.
     pub program: String,
     /// The arguments, unquoted, less any global options before the subcommand.
     /// One whose value isn't known stands as it was written.
     pub args: Vec<String>,
-    /// The folder that it runs in, if the line determines that.
+    /// The names of its options, where the program table tells them from their values.
+    pub options: Option<Vec<String>>,
+    /// The folder that it runs in, if the line determines that. For git it is the top of the
+    /// repository that the command acts on.
     pub folder: Option<PathBuf>,
+    pub role: Role,
+    /// Whether it runs only if the line's latest `phasegate check` has passed.
+    pub follows_passed_check: bool,
+}
+
+/// What a command is, where that bears on how it or its writes are judged.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// The table doesn't list the program, so it may run its arguments as a command.
+    Unlisted,
+    /// It only shows what it would do.
+    DryRun,
+    /// The line doesn't hold this command, but one that counts as it. This is that one's name.
+    StandsFor(String),
+    /// It is `phasegate check`, which may open the gate.
+    Check,
+    /// It changes how code is laid out, and not what the code says.
+    Formats,
+    /// Its one write is git's own change to its settings.
+    ConfiguresGit,
+    /// It adds these files to git's index.
+    Stages(Selection),
+    /// It commits these files.
+    Commits(Selection),
+    /// It takes away the uncommitted changes to these files.
+    Discards(Selection),
 }
 
 impl Invocation {
@@ -19,48 +59,79 @@ impl Invocation {
         Self {
             program: program.to_owned(),
             args: args.iter().map(|arg| (*arg).to_owned()).collect(),
-            folder: None,
+            ..Self::default()
         }
     }
 
     /// Whether `pattern`, such as `git push -f`, describes this command.
-    ///
-    /// The pattern's plain words are a prefix of the plain arguments. Its options may stand anywhere.
     pub fn matches(&self, pattern: &str) -> bool {
         let mut words = pattern.split_whitespace();
-        let program = words.next().and_then(|word| word.rsplit('/').next());
-        if program != Some(self.program.as_str()) {
+        let Some(program) = words.next().map(bare_name) else {
             return false;
+        };
+        if words.clone().next().is_none() {
+            return program == self.program;
         }
-        let mut plain = self.args.iter().filter(|arg| !arg.starts_with('-'));
-        words.all(|word| {
-            if word.starts_with('-') {
-                self.has_option(word)
-            } else {
-                plain.next().is_some_and(|arg| arg == word)
+        let args = match self.role {
+            Role::DryRun => return false,
+            _ if program == self.program => self.args.as_slice(),
+            Role::Unlisted => match self.args.iter().position(|arg| bare_name(arg) == program) {
+                Some(position) => &self.args[position + 1..],
+                None => return false,
+            },
+            _ => return false,
+        };
+        let (options, plain_words): (Vec<_>, Vec<_>) = words.partition(|it| it.starts_with('-'));
+        self.starts_with_words(args, &plain_words)
+            && options.iter().all(|option| self.has_option(option))
+    }
+
+    /// Where the options aren't known, the word after one may be its value, and is passed over.
+    fn starts_with_words(&self, args: &[String], mut wanted: &[&str]) -> bool {
+        let mut may_be_value = false;
+        for arg in args {
+            let Some((next, rest)) = wanted.split_first() else {
+                break;
+            };
+            let is_option = arg.starts_with('-');
+            if arg == next {
+                wanted = rest;
+            } else if !is_option && !may_be_value {
+                return false;
             }
-        })
+            may_be_value = is_option && self.options.is_none() && arg != "--" && !arg.contains('=');
+        }
+        wanted.is_empty()
     }
 
     pub fn has_option(&self, option: &str) -> bool {
-        let options = || self.args.iter().take_while(|arg| *arg != "--");
-        let whole = options().any(|arg| {
-            arg == option || arg.split_once('=').is_some_and(|(name, _)| name == option)
-        });
-        whole
-            || short_letters(option).is_some_and(|wanted| {
-                wanted.chars().all(|letter| {
-                    options()
-                        .filter_map(|arg| short_letters(arg))
-                        .any(|given| given.contains(letter))
-                })
-            })
+        let written = || self.args.iter().take_while(|arg| *arg != "--");
+        let is_named = |arg: &String| arg == option || arg.split('=').next() == Some(option);
+        // A single letter on its own may be another option's value, which the table can tell.
+        let is_one_letter = option.len() == 2;
+        if !(is_one_letter && self.options.is_some()) && written().any(is_named) {
+            return true;
+        }
+        let given: Vec<&String> = match &self.options {
+            Some(options) => options.iter().collect(),
+            None => written().collect(),
+        };
+        let has_letter = |letter: char| {
+            let mut clusters = given.iter().filter_map(|arg| short_letters(arg));
+            clusters.any(|cluster| cluster.contains(letter))
+        };
+        given.iter().any(|name| *name == option)
+            || short_letters(option).is_some_and(|letters| letters.chars().all(has_letter))
     }
+}
+
+fn bare_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or(program)
 }
 
 /// The letters of `-rf`.
 fn short_letters(word: &str) -> Option<&str> {
-    word.strip_prefix('-').filter(|letters| {
-        !letters.is_empty() && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
-    })
+    let letters = word.strip_prefix('-')?;
+    let are_letters = letters.bytes().all(|byte| byte.is_ascii_alphabetic());
+    (are_letters && !letters.is_empty()).then_some(letters)
 }

@@ -6,6 +6,7 @@
 mod hunk;
 mod invocation;
 mod patch;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod write_scope;
@@ -13,8 +14,9 @@ mod write_scope;
 use std::path::{Path, PathBuf};
 
 pub use hunk::apply_hunks;
-pub use invocation::Invocation;
+pub use invocation::{COMMIT, Invocation, PUSH, Role};
 pub use patch::{Patch, PatchChange};
+pub use selection::Selection;
 pub use write_scope::WriteScope;
 
 use crate::base::paths;

@@ -49,8 +49,11 @@ impl Globs {
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        self.include.iter().any(|glob| covers(glob, path))
-            && !self.exclude.iter().any(|glob| covers(glob, path))
+        self.include.iter().any(|glob| covers(glob, path)) && !self.excludes(path)
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        self.exclude.iter().any(|glob| covers(glob, path))
     }
 
     /// Whether a file of any name could be made in `folder`.

@@ -1,7 +1,8 @@
 //! Tells from the reflog how HEAD has moved.
 //!
 //! A commit is the agent's own work. A pull, a merge, a rebase or a branch switch brings in work
-//! that was done elsewhere, and the files that it changes are held against nobody.
+//! that was done elsewhere, and the files that it changes are held against nobody. A commit
+//! that a merge or a rebase makes on the way is a commit all the same.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,15 +19,14 @@ enum Cause {
 /// One move of HEAD, or several in a row that have the same cause.
 struct HeadMove {
     cause: Cause,
+    makes_commit: bool,
     from: Option<String>,
     to: String,
 }
 
 /// Whether a commit has been made since HEAD was at `since`.
 pub fn has_commit_since(git: &Git, since: Option<&str>) -> bool {
-    moves_since(git, since)
-        .iter()
-        .any(|step| step.cause == Cause::Commit)
+    moves_since(git, since).iter().any(|step| step.makes_commit)
 }
 
 /// The files that a pull or a branch switch has changed, and that nobody has changed further.
@@ -85,13 +85,18 @@ fn moves_since(git: &Git, since: Option<&str>) -> Vec<HeadMove> {
     let mut moves: Vec<HeadMove> = Vec::new();
     for (id, message) in entries.into_iter().rev() {
         let cause = cause_of(message);
+        let makes_commit = cause == Cause::Commit || commits_a_merge(message);
         match moves.last_mut() {
             // A rebase leaves many entries, of which only the first and the last matter.
-            Some(last) if last.cause == cause => id.clone_into(&mut last.to),
+            Some(last) if last.cause == cause => {
+                id.clone_into(&mut last.to);
+                last.makes_commit |= makes_commit;
+            }
             last => {
                 let from = last.map_or(since, |last| Some(&last.to)).map(str::to_owned);
                 moves.push(HeadMove {
                     cause,
+                    makes_commit,
                     from,
                     to: id.to_owned(),
                 });
@@ -108,4 +113,21 @@ fn cause_of(reflog_message: &str) -> Cause {
         "reset" | "Branch" => Cause::Other,
         _ => Cause::Commit,
     }
+}
+
+/// Whether a merge or a rebase has made a commit, and not just moved to one.
+fn commits_a_merge(reflog_message: &str) -> bool {
+    let (action, detail) = reflog_message.split_once(": ").unwrap_or_default();
+    if action.starts_with("rebase") {
+        let steps = [
+            "(pick)",
+            "(continue)",
+            "(squash)",
+            "(fixup)",
+            "(reword)",
+            "(edit)",
+        ];
+        return steps.iter().any(|step| action.ends_with(step)) && detail != "fast-forward";
+    }
+    action == "commit (merge)" || action.starts_with("merge") && detail.starts_with("Merge made")
 }

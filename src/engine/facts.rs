@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::base::globs::{self, Globs};
 use crate::base::{disk, paths};
-use crate::checkout::{self, Baseline, Change, PathClass, WorkTree};
+use crate::checkout::{self, Baseline, Change, PathClass, UncommittedFile, WorkTree};
 use crate::gate::{Facts, NamedFile};
 use crate::policy::PathFacts;
 
@@ -42,16 +42,26 @@ impl PathFacts for WorkTree {
     }
 
     fn find_code_below(&self, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Option<String> {
-        if !folder
-            .symlink_metadata()
-            .is_ok_and(|metadata| metadata.is_dir())
-        {
+        if !self.is_folder(folder) {
             return None;
         }
         let below = paths::relative(self.root(), folder)?;
         self.code_files_below(&below)
             .into_iter()
             .find(|file| wanted(file))
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok_and(|found| found.is_dir())
+    }
+
+    fn all_files_below(&self, folder: &Path, holds: &dyn Fn(&Path) -> bool) -> bool {
+        checkout::files_below(folder, None).all(|file| holds(&file))
+    }
+
+    fn uncommitted_files(&self) -> Vec<UncommittedFile> {
+        let files = self.git().map(|git| git.uncommitted_files());
+        files.unwrap_or_default()
     }
 }
 

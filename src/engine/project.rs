@@ -13,7 +13,7 @@ use crate::base::globs::Globs;
 use crate::base::names::MANIFEST;
 use crate::base::source::LoadError;
 use crate::base::{disk, paths};
-use crate::checkout::{Classifier, Root, WorkTree};
+use crate::checkout::{self, Classifier, Root, WorkTree};
 use crate::game::Library;
 use crate::manifest::Manifest;
 use crate::run::{State, Store};
@@ -170,6 +170,8 @@ impl Project {
             home: home.as_deref(),
             programs: self.manifest().map_or(&[], |manifest| &manifest.program),
             marker_variables: self.hosts.marker_variables(),
+            git_alias: checkout::git_alias,
+            is_cache_name: checkout::is_cache_name,
         };
         shell::read(line, &context)
     }

@@ -235,6 +235,7 @@ impl<'a> Transaction<'a> {
             is_escalated: self.status() == Status::Escalated,
             breached_paths: of_files.map(|breach| breach.path.as_str()).collect(),
             gate_holds: false,
+            inline_check: None,
             has_unhooked_input: false,
         }
     }

@@ -1,10 +1,17 @@
 //! Decides whether a call may run in a phase.
 //!
 //! [`Policy`] takes a call's actions, the phase and a few facts, and gives a [`Verdict`]. It has no
-//! side effects: what it needs to know of a path it asks through [`PathFacts`].
+//! side effects: what it needs to know of a path it asks through [`PathFacts`]. `phase_policy` goes
+//! through the actions, and leaves those that write to `writes`. `uncommitted` works out what git
+//! commands do to the files that aren't committed yet.
 
+mod facts;
 mod phase_policy;
+mod uncommitted;
 mod verdict;
+mod writes;
 
-pub use phase_policy::{PathFacts, Policy, matching_pattern};
+pub use facts::{Destination, InlineCheck, PathFacts};
+pub use phase_policy::{Policy, matching_pattern};
+pub use uncommitted::left_out_of_push;
 pub use verdict::{Objection, Verdict};

@@ -1,28 +1,16 @@
 //! Holds a call's actions against the phase.
 //!
-//! Each action gets a verdict of its own, and the strictest of them is the call's.
+//! Each action gets a verdict of its own, and the strictest of them is the call's. A `phasegate
+//! check` in the line may move the run on, so what follows one is held against that phase too.
 
 use std::collections::HashSet;
-use std::path::Path;
 
+use super::facts::{Destination, InlineCheck, PathFacts};
 use super::verdict::{Objection, Verdict};
-use crate::action::{Action, Invocation, WriteScope};
-use crate::base::{globs, paths};
+use super::writes::{WritePolicy, Writer};
+use crate::action::{Action, COMMIT, Invocation, PUSH, Role, WriteScope};
 use crate::checkout::PathClass;
 use crate::game::{Phase, UnknownCallPolicy};
-
-/// What the policy has to know of paths. Each is absolute, with its symlinks resolved.
-pub trait PathFacts {
-    fn root(&self) -> &Path;
-
-    fn classify(&self, path: &Path) -> PathClass;
-
-    /// Whether something protected lies at or below this path.
-    fn holds_protected(&self, path: &Path) -> bool;
-
-    /// The first file of code below a folder for which `wanted` holds, from the root.
-    fn find_code_below(&self, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Option<String>;
-}
 
 pub struct Policy<'a> {
     pub paths: &'a dyn PathFacts,
@@ -34,6 +22,7 @@ pub struct Policy<'a> {
     pub breached_paths: HashSet<&'a str>,
     /// Whether the phase's criteria hold. It is only read for a call with a gated command.
     pub gate_holds: bool,
+    pub inline_check: Option<&'a InlineCheck>,
     /// Whether the agent can type into a running command without a hook seeing it.
     pub has_unhooked_input: bool,
 }
@@ -46,44 +35,119 @@ pub fn matching_pattern<'a>(patterns: &'a [String], actions: &[Action]) -> Optio
         .find(|pattern| commands().any(|command| command.matches(pattern)))
 }
 
+/// What the earlier actions of a call mean for the next one.
+#[derive(Clone, Copy, Default)]
+struct SoFar {
+    /// What the command is to which the next write belongs.
+    writer: Writer,
+    /// Whether the files may have changed since the call began.
+    may_have_written: bool,
+    /// The same, since the line's latest check.
+    wrote_since_check: bool,
+    /// Whether something is left running, and so may write at any time.
+    has_detached: bool,
+    has_checked: bool,
+}
+
 impl Policy<'_> {
     pub fn judge(&self, actions: &[Action]) -> Verdict {
         let mut verdict = Verdict::Pass;
-        // The command that the following writes belong to.
-        let mut program: Option<&Invocation> = None;
-        let mut may_have_written = false;
+        let mut so_far = SoFar::default();
         for action in actions {
-            program = action.command().or(program);
-            verdict = verdict.or_stricter(self.judge_action(action, program, may_have_written));
-            may_have_written |= self.may_change_checkout(action);
+            let of_action = match self.inline_check {
+                Some(check) if so_far.has_checked => self.judge_after_check(check, action, so_far),
+                _ => self.judge_action(action, so_far),
+            };
+            verdict = verdict.or_stricter(of_action);
+            match action {
+                Action::Command(command) => {
+                    let (writer, of_writer) = self.write_policy().writer(command);
+                    verdict = verdict.or_stricter(of_writer);
+                    so_far.writer = writer;
+                    so_far.has_checked |= command.role == Role::Check;
+                    so_far.wrote_since_check &= command.role != Role::Check || so_far.has_detached;
+                }
+                Action::Detach => so_far.has_detached = true,
+                // git changes its settings in one write. Another is a redirection's.
+                Action::Write { .. } if so_far.writer == Writer::GitSettings => {
+                    so_far.writer = Writer::Other;
+                }
+                _ if self.may_change_gate(action) => {
+                    so_far.may_have_written = true;
+                    so_far.wrote_since_check = true;
+                }
+                _ => {}
+            }
         }
         verdict
     }
 
+    fn judge_after_check(&self, check: &InlineCheck, action: &Action, so_far: SoFar) -> Verdict {
+        let waits_for_pass = action.command().is_some_and(|it| it.follows_passed_check);
+        let has_passed = waits_for_pass && check.is_reliable && !self.is_escalated;
+        let in_this_phase = match check.destination {
+            _ if !has_passed => self.judge_action(action, so_far),
+            Destination::SamePhase => {
+                let so_far = SoFar {
+                    may_have_written: so_far.wrote_since_check,
+                    ..so_far
+                };
+                self.in_phase(self.phase, true).judge_action(action, so_far)
+            }
+            Destination::Phase(_) | Destination::End => Verdict::Pass,
+        };
+        let Destination::Phase(next) = &check.destination else {
+            return in_this_phase;
+        };
+        let in_next_phase = match self.in_phase(next, false).judge_action(action, so_far) {
+            Verdict::Refuse(_) if matches!(in_this_phase, Verdict::Refuse(_)) => Verdict::Pass,
+            Verdict::Refuse(_) => Verdict::Refuse(Objection::AfterCheck {
+                phase: next.name.clone(),
+            }),
+            verdict => verdict,
+        };
+        in_this_phase.or_stricter(in_next_phase)
+    }
+
+    fn in_phase<'b>(&'b self, phase: &'b Phase, gate_holds: bool) -> Policy<'b> {
+        Policy {
+            phase,
+            gate_holds,
+            breached_paths: self.breached_paths.clone(),
+            ..*self
+        }
+    }
+
+    fn write_policy(&self) -> WritePolicy<'_> {
+        WritePolicy {
+            paths: self.paths,
+            phase: self.phase,
+            notes: self.notes,
+            is_escalated: self.is_escalated,
+            breached_paths: &self.breached_paths,
+        }
+    }
+
     /// Whether the phase lets this file of code change. The path is given from the root.
     pub fn allows_change(&self, path: &str) -> bool {
-        !self.is_escalated && self.phase.write.matches(path)
+        self.write_policy().allows_change(path)
     }
 
     pub fn restricts_writes(&self) -> bool {
-        self.is_escalated || self.phase.restricts_writes()
+        self.write_policy().restricts_writes()
     }
 
-    fn judge_action(
-        &self,
-        action: &Action,
-        program: Option<&Invocation>,
-        may_have_written: bool,
-    ) -> Verdict {
+    fn judge_action(&self, action: &Action, so_far: SoFar) -> Verdict {
+        let writes = self.write_policy();
         match action {
             Action::Tool(name) => self.judge_tool(name),
-            Action::Command(command) => self.judge_command(command, may_have_written),
-            Action::Write { path, reach } => self.judge_write(path, *reach, program),
+            Action::Command(command) => self.judge_command(command, so_far.may_have_written),
+            Action::Write { path, reach } => writes.judge_named(path, *reach, so_far.writer),
             Action::UnnamedWrite {
                 what,
                 instead,
                 within,
-            } => self.judge_unnamed_write(what, instead, within.as_deref()),
+            } => writes.judge_unnamed(what, instead, within.as_deref(), so_far.writer),
             Action::Unknown { what } => self.judge_unknown(what),
             Action::Worktree => Verdict::Refuse(Objection::Worktree),
             Action::InteractiveShell { what } if self.has_unhooked_input => {
@@ -96,13 +160,17 @@ impl Policy<'_> {
         }
     }
 
-    fn may_change_checkout(&self, action: &Action) -> bool {
-        match action {
-            Action::Write { path, reach } => {
-                *reach != WriteScope::Folder && path.starts_with(self.paths.root())
-            }
-            other => other.has_unknown_effect(),
+    /// Whether the action may change what a gated command relies on.
+    fn may_change_gate(&self, action: &Action) -> bool {
+        if self.phase.gated_commands.is_empty() {
+            return false;
         }
+        let Action::Write { path, reach } = action else {
+            return action.has_unknown_effect();
+        };
+        *reach != WriteScope::Folder
+            && path.starts_with(self.paths.root())
+            && self.paths.classify(path) != PathClass::BuildOutput
     }
 
     fn judge_tool(&self, name: &str) -> Verdict {
@@ -117,121 +185,41 @@ impl Policy<'_> {
     }
 
     fn judge_command(&self, command: &Invocation, may_have_written: bool) -> Verdict {
+        let Some(objection) = self.objection_to_command(command, may_have_written) else {
+            return Verdict::Pass;
+        };
+        Verdict::Refuse(match &command.role {
+            Role::StandsFor(name) => Objection::CountsAs {
+                name: name.clone(),
+                objection: Box::new(objection),
+            },
+            _ => objection,
+        })
+    }
+
+    fn objection_to_command(
+        &self,
+        command: &Invocation,
+        may_have_written: bool,
+    ) -> Option<Objection> {
         let while_escalated: &[&str] = if self.is_escalated {
-            &["git commit", "git push"]
+            &[COMMIT, PUSH]
         } else {
             &[]
         };
         let of_phase = self.phase.deny_commands.iter().map(String::as_str);
         let mut denied = of_phase.chain(while_escalated.iter().copied());
         if let Some(pattern) = denied.find(|pattern| command.matches(pattern)) {
-            return Verdict::Refuse(Objection::DeniedCommand {
-                pattern: pattern.to_owned(),
-            });
+            let pattern = pattern.to_owned();
+            return Some(Objection::DeniedCommand { pattern });
         }
 
         let mut gated = self.phase.gated_commands.iter();
-        let Some(pattern) = gated.find(|pattern| command.matches(pattern)).cloned() else {
-            return Verdict::Pass;
-        };
+        let pattern = gated.find(|pattern| command.matches(pattern))?.clone();
         if self.is_escalated || !self.gate_holds {
-            Verdict::Refuse(Objection::Gated { pattern })
-        } else if may_have_written {
-            Verdict::Refuse(Objection::GatedAfterWrite { pattern })
-        } else {
-            Verdict::Pass
+            return Some(Objection::Gated { pattern });
         }
-    }
-
-    fn judge_write(&self, path: &Path, scope: WriteScope, program: Option<&Invocation>) -> Verdict {
-        let root = self.paths.root();
-        let below = paths::relative(root, path);
-        let shown = match &below {
-            Some(below) if !below.is_empty() => below.clone(),
-            _ => path.display().to_string(),
-        };
-        if self.breached_paths.contains(shown.as_str()) {
-            return Verdict::Pass;
-        }
-
-        // The git folder is protected, but `git config` is left to the phase's `write`.
-        let is_git_setting =
-            path.ends_with(".git/config") && program.is_some_and(|git| git.matches("git config"));
-        let class = match (is_git_setting, &below) {
-            (true, Some(_)) => PathClass::Code,
-            (true, None) => PathClass::Outside,
-            (false, _) => self.paths.classify(path),
-        };
-        let removes_protected = scope == WriteScope::Removal && self.paths.holds_protected(path);
-        if class == PathClass::Protected || removes_protected {
-            return Verdict::Refuse(Objection::Protected { path: shown });
-        }
-
-        let covers_root = scope == WriteScope::Tree && root.starts_with(path);
-        let is_allowed = match class {
-            PathClass::Outside if !covers_root => return Verdict::Pass,
-            PathClass::Notes | PathClass::HostMemory => true,
-            PathClass::BuildOutput => self.unwritable_code_removed(path, scope).is_none(),
-            _ => self.is_writable(below.as_deref().unwrap_or_default(), scope),
-        };
-        if !is_allowed {
-            return Verdict::Refuse(Objection::NotWritable { path: shown });
-        }
-
-        // A writable folder may hold frozen files, which would be removed with it.
-        let has_exceptions = self.phase.write.has_exceptions();
-        if has_exceptions && let Some(path) = self.unwritable_code_removed(path, scope) {
-            return Verdict::Refuse(Objection::NotWritable { path });
-        }
-        // What will land below a folder isn't known, and may be frozen or protected.
-        if scope == WriteScope::Tree && (has_exceptions || self.paths.holds_protected(path)) {
-            return Verdict::Watch;
-        }
-        Verdict::Pass
-    }
-
-    /// A file of code that a removal would take with it, and that the phase doesn't let change.
-    fn unwritable_code_removed(&self, path: &Path, scope: WriteScope) -> Option<String> {
-        if scope != WriteScope::Removal || !self.restricts_writes() {
-            return None;
-        }
-        let is_unwritable =
-            |file: &str| !self.allows_change(file) && !self.breached_paths.contains(file);
-        self.paths.find_code_below(path, &is_unwritable)
-    }
-
-    fn is_writable(&self, below: &str, scope: WriteScope) -> bool {
-        let write = &self.phase.write;
-        let leads_to_notes = self
-            .notes
-            .is_some_and(|notes| globs::is_within(notes, below));
-        match scope {
-            WriteScope::Folder if leads_to_notes => true,
-            _ if self.is_escalated => false,
-            WriteScope::File => write.matches(below),
-            WriteScope::Folder => write.matches(below) || write.leads_through(below),
-            WriteScope::Tree | WriteScope::Removal => {
-                write.matches(below) || write.matches_inside(below)
-            }
-        }
-    }
-
-    fn judge_unnamed_write(&self, what: &str, instead: &str, within: Option<&Path>) -> Verdict {
-        let is_harmless = match within.map(|folder| (folder, self.paths.classify(folder))) {
-            Some((folder, PathClass::Protected)) => {
-                return self.judge_write(folder, WriteScope::Tree, None);
-            }
-            Some((folder, PathClass::Outside)) => !self.paths.root().starts_with(folder),
-            Some((_, class)) => matches!(class, PathClass::Notes | PathClass::BuildOutput),
-            None => false,
-        };
-        if is_harmless || !self.restricts_writes() {
-            return Verdict::Watch;
-        }
-        Verdict::Refuse(Objection::UnnamedWrite {
-            what: what.to_owned(),
-            instead: instead.to_owned(),
-        })
+        may_have_written.then_some(Objection::GatedAfterWrite { pattern })
     }
 
     fn judge_unknown(&self, what: &str) -> Verdict {

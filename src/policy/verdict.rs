@@ -46,18 +46,39 @@ pub enum Objection {
     GatedAfterWrite {
         pattern: String,
     },
+    /// The command of this name counts as the one that `objection` is about.
+    CountsAs {
+        name: String,
+        objection: Box<Objection>,
+    },
+    /// A check in the line may move the run to this phase, which forbids the rest of the line.
+    AfterCheck {
+        phase: String,
+    },
+    /// A git command would take away the uncommitted changes to this protected file.
+    DiscardsProtected {
+        path: String,
+    },
+    /// The gate's pass rests on changes to these files, which a push would leave behind.
+    PushOmits {
+        paths: Vec<String>,
+    },
 }
 
 impl Objection {
     /// Whether another phase might judge otherwise.
     pub fn depends_on_phase(&self) -> bool {
-        !matches!(
-            self,
+        match self {
+            Self::CountsAs { objection, .. } => objection.depends_on_phase(),
             Self::Protected { .. }
-                | Self::Worktree
-                | Self::InteractiveShell { .. }
-                | Self::GatedAfterWrite { .. }
-        )
+            | Self::Worktree
+            | Self::InteractiveShell { .. }
+            | Self::GatedAfterWrite { .. }
+            | Self::AfterCheck { .. }
+            | Self::DiscardsProtected { .. }
+            | Self::PushOmits { .. } => false,
+            _ => true,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! How a call was read and judged, for `explain` and for the debug log.
 
 use super::phrases::position;
-use crate::action::{Action, WriteScope};
+use crate::action::{Action, Role, WriteScope};
 use crate::base::text;
 use crate::checkout::Root;
 use crate::engine::{Decision, Reply, Trace};
@@ -87,6 +87,9 @@ pub fn debug_steps(root: &Root, trace: &Trace, reply: &Reply) -> Vec<String> {
 
 fn with_arguments(root: &Root, action: &Action) -> String {
     match action {
+        Action::Command(command) if matches!(command.role, Role::StandsFor(_)) => {
+            format!("counts as {} {}", command.program, command.args.join(" "))
+        }
         Action::Command(command) if !command.args.is_empty() => {
             format!(
                 "runs {} {}",

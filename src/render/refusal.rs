@@ -6,6 +6,8 @@ use crate::engine::{Position, Progress, SetupChange, Vocabulary};
 use crate::policy::Objection;
 use crate::run::Status;
 
+const MAX_LISTED: usize = 5;
+
 pub fn of_call(words: Vocabulary, objection: &Objection, progress: &Progress) -> String {
     let position = phrases::position(&progress.position);
     let until_gate_opens = |what: String, advice: &str| not_yet(words, progress, &what, advice);
@@ -38,10 +40,43 @@ pub fn of_call(words: Vocabulary, objection: &Objection, progress: &Progress) ->
         ),
         Objection::GatedAfterWrite { pattern } => format!(
             "`{pattern}` is not allowed after a command that may change files in the same line or \
-             batch: {position}.\nNext: run the rest first, then `phasegate check`, then `{pattern}` \
-             in a call of its own."
+             batch: {position}.\nNext: run the rest first, then `phasegate check && {pattern} …`."
         ),
+        Objection::CountsAs { name, objection } => {
+            let can_stop_short = ["git merge", "git revert", "git cherry-pick"].contains(&&**name);
+            let advice = if can_stop_short {
+                " With `--no-commit` it would only change the files."
+            } else {
+                ""
+            };
+            let refusal = of_call(words, objection, progress);
+            format!(
+                "`{name}` makes or publishes commits, and is judged as such.{advice}\n{refusal}"
+            )
+        }
+        Objection::AfterCheck { phase } => format!(
+            "`phasegate check` may move the run on to {phase}, which doesn't allow the rest of this \
+             line: {position}.\nNext: run `phasegate check` in a call of its own."
+        ),
+        Objection::DiscardsProtected { path } => format!(
+            "This would take away the uncommitted changes to {path}, and it is protected in every \
+             phase: {position}.\nNext: name the paths that you mean, as in `git stash push -u \
+             -- src`."
+        ),
+        Objection::PushOmits { paths } => omitted_from_push(paths, &position),
     }
+}
+
+fn omitted_from_push(paths: &[String], position: &str) -> String {
+    let mut listed = paths[..paths.len().min(MAX_LISTED)].join(", ");
+    if paths.len() > MAX_LISTED {
+        listed += &format!(" and {} more", paths.len() - MAX_LISTED);
+    }
+    format!(
+        "`git push` would publish code that was not tested, because the check ran with uncommitted \
+         changes to {listed}: {position}.\nNext: add and commit them. If they don't belong in it, \
+         remove or stash them and run `phasegate check` again."
+    )
 }
 
 /// `advice` is empty, or a line of its own.

@@ -15,4 +15,8 @@ pub struct Context<'a> {
     /// The variables by which an agent's shell is told from a person's. A line that sets one is
     /// reported as running `env NAME=value`.
     pub marker_variables: &'a [&'a str],
+    /// What git, in this folder, has as the alias of this name.
+    pub git_alias: fn(&Path, &str) -> Option<String>,
+    /// Whether a file or folder of this name is a cache, wherever it lies.
+    pub is_cache_name: fn(&str) -> bool,
 }

@@ -30,6 +30,11 @@ impl Branches {
             (Some(success), Some(failure)) if success.cwd != failure.cwd => {
                 Status::MovesOnSuccess(success.cwd.clone())
             }
+            (Some(success), Some(failure)) if success.passed_check != failure.passed_check => {
+                success
+                    .passed_check
+                    .map_or(Status::Either, Status::PassesCheck)
+            }
             _ => Status::Either,
         }
     }
@@ -93,6 +98,10 @@ impl Reader<'_> {
                 status = next;
             }
         }
+        // An earlier command may have ended the script with success, before the check.
+        if nodes.len() > 1 && matches!(status, Status::PassesCheck(_)) {
+            status = Status::Either;
+        }
         Outcome::new(status, None)
     }
 
@@ -100,10 +109,12 @@ impl Reader<'_> {
     fn branch_on(&mut self, node: &Node) -> Branches {
         let Outcome { status, output } = self.run(node);
         let can_succeed = status != Status::Exits;
-        let can_fail = matches!(status, Status::Either | Status::MovesOnSuccess(_));
+        let can_fail = can_succeed && status != Status::Success;
         let mut after_success = self.scope.clone();
-        if let Status::MovesOnSuccess(cwd) = status {
-            after_success.cwd = cwd;
+        match status {
+            Status::MovesOnSuccess(cwd) => after_success.cwd = cwd,
+            Status::PassesCheck(number) => after_success.passed_check = Some(number),
+            _ => {}
         }
         Branches {
             on_success: can_succeed.then_some(after_success),

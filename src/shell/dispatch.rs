@@ -13,7 +13,7 @@ use super::program::{Effect, Program};
 use super::reader::Reader;
 use super::table;
 use super::value::Value;
-use crate::action::WriteScope;
+use crate::action::{Role, WriteScope};
 
 /// A program that is reached by a path counts as the listed one only in a folder of such a name.
 const PROGRAM_FOLDERS: &str = "bin sbin .bin Scripts shims gnubin";
@@ -51,7 +51,7 @@ impl Reader<'_> {
         }
         let Some(name) = program_name(program) else {
             self.record_command(&program.text, args);
-            return self.unknown(&program.text);
+            return self.run_unlisted(program, args);
         };
         let listed = table::find(name);
         for own in self.context.programs.iter().rev() {
@@ -65,7 +65,7 @@ impl Reader<'_> {
         let listed = listed.filter(|_| is_known_by_any_path || is_installed(&program.text));
         self.record_command(name, without_global_options(listed, args));
         let Some(entry) = listed else {
-            return self.unknown(&program.text);
+            return self.run_unlisted(program, args);
         };
         // `./bin/rm` probably does what `rm` does, but it may be a script of the project.
         let is_relative_path = name != program.text && !Path::new(&program.text).has_root();
@@ -109,6 +109,7 @@ impl Reader<'_> {
 
     fn apply(&mut self, call: &Call) -> Outcome {
         if asks_only_for_help(call) {
+            self.set_role(Role::DryRun);
             return Outcome::SUCCESS;
         }
         let options = match call.entry.behavior {
@@ -116,12 +117,31 @@ impl Reader<'_> {
             Behavior::Subcommands(_) => call.entry.options(without_toolchain(call.args)),
             _ => call.options(),
         };
+        self.describe_command(call, &options);
         if !options.has(call.entry.chdir_options) {
             return self.apply_behavior(call, &options);
         }
         self.in_working_folder(call, &options, |reader| {
             reader.apply_behavior(call, &options)
         })
+    }
+
+    /// Adds what the entry knows of a command to the record of it.
+    fn describe_command(&mut self, call: &Call, options: &Options) {
+        let entry = call.entry;
+        let hands_over = matches!(entry.behavior, Behavior::Wrap(_) | Behavior::Subcommands(_));
+        if !hands_over && !entry.value_options.is_empty() {
+            self.note_options(options, &[]);
+        }
+        if table::is_formatter(call.name) {
+            self.set_role(Role::Formats);
+        }
+        if !entry.counts_as.is_empty() && !options.has(entry.unless) {
+            self.record_equivalent(call.name, entry.counts_as);
+        }
+        for script in options.values(entry.script_options) {
+            self.spawn_shell(script, &[], call.name);
+        }
     }
 
     /// Runs something in the folder that the entry's `chdir_options` name, in a scope of its own.
@@ -145,7 +165,7 @@ impl Reader<'_> {
         if entry.forwards_options && options.before_dashes.is_some() {
             forwarded = Options::anywhere(options.rest, "");
         }
-        let has = |names: &str| options.has(names) || forwarded.has(names);
+        let has = |names: &str| options.switches_on(names) || forwarded.has(names);
 
         self.write_outputs(call, options);
         if has(entry.unknown_with) {
@@ -293,10 +313,23 @@ fn without_global_options<'a>(entry: Option<&Entry>, args: &'a [Value]) -> &'a [
     if !matches!(entry.behavior, Behavior::Subcommands(_)) && entry.names != "git" {
         return args;
     }
-    match entry.leading_options(without_toolchain(args)).rest {
-        [] => args,
-        from_subcommand => from_subcommand,
+    let rest = entry.leading_options(without_toolchain(args)).rest;
+    let Some(first) = rest.first() else {
+        return args;
+    };
+    let start = args.len() - rest.len();
+    // An option that the table lacks may take a value. It is kept, so that patterns can tell.
+    if let Behavior::Subcommands(entries) = entry.behavior
+        && !entries
+            .iter()
+            .any(|it| contains_word(it.names, &first.text))
+        && args[..start]
+            .last()
+            .is_some_and(|it| it.text.starts_with('-'))
+    {
+        return &args[start - 1..];
     }
+    rest
 }
 
 /// Drops the `+nightly` of `cargo +nightly fmt`.

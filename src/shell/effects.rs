@@ -12,7 +12,7 @@ use super::reader::Reader;
 use super::scope::Folders;
 use super::syntax::abbreviate;
 use super::value::Value;
-use crate::action::{Action, Invocation, WriteScope};
+use crate::action::{Action, WriteScope};
 
 /// No longer path can be opened.
 const MAX_PATH: usize = 4096;
@@ -35,21 +35,6 @@ pub enum Symlink {
 }
 
 impl Reader<'_> {
-    pub fn record_command(&mut self, program: &str, args: &[Value]) {
-        self.budget.spend_on_values(args);
-        let folder = match &*self.scope.cwd {
-            [only] => Some(only.clone()),
-            _ => None,
-        };
-        let folder_length = folder.as_ref().map_or(0, |path| path.as_os_str().len());
-        self.budget.spend_on_text(folder_length);
-        self.actions.push(Action::Command(Invocation {
-            folder,
-            program: program.to_owned(),
-            args: args.iter().map(|arg| arg.text.clone()).collect(),
-        }));
-    }
-
     /// Records that something runs whose effect can't be told.
     pub fn unknown(&mut self, what: &str) -> Outcome {
         let what = abbreviate(what);

@@ -41,6 +41,12 @@ pub struct Entry<'a> {
     pub output_folder_options: &'a str,
     /// Options that name the folder that it works in.
     pub chdir_options: &'a str,
+    /// Options whose value is a shell line that it runs.
+    pub script_options: &'a str,
+    /// The command that it counts as, such as `git commit`.
+    pub counts_as: &'a str,
+    /// Options with which it doesn't count as that command.
+    pub unless: &'a str,
     /// Whether `-name` is one option, and not four.
     pub long_only: bool,
     /// Whether options after `--` count too, as in `cargo fmt -- --check`.
@@ -136,6 +142,9 @@ impl<'a> Entry<'a> {
             output_options: "",
             output_folder_options: "",
             chdir_options: "",
+            script_options: "",
+            counts_as: "",
+            unless: "",
             long_only: false,
             forwards_options: false,
             instead: DEFAULT_INSTEAD,
@@ -153,6 +162,9 @@ impl<'a> Entry<'a> {
         output_options: &'a str,
         output_folder_options: &'a str,
         chdir_options: &'a str,
+        script_options: &'a str,
+        counts_as: &'a str,
+        unless: &'a str,
         instead: &'a str,
     }
 
@@ -193,6 +205,7 @@ impl<'a> Entry<'a> {
                 self.output_options,
                 self.output_folder_options,
                 self.chdir_options,
+                self.script_options,
             ],
             attached_value_options: "",
             long_only: self.long_only,

@@ -35,15 +35,21 @@ impl Reader<'_> {
 
     /// The paths that match, or `None` if they can't be told.
     fn search(&mut self, pattern: &str) -> Option<Vec<String>> {
+        let component_count = pattern.split('/').count();
         let mut paths = vec![String::new()];
+        let mut follows_globstar = false;
         for (index, component) in pattern.split('/').enumerate() {
             let mut longer_paths = Vec::new();
             for mut path in paths {
                 if !self.budget.spend_on_text(path.len()) {
                     return None;
                 }
-                if index > 0 {
+                if index > 0 && !follows_globstar {
                     path.push('/');
+                }
+                if component == "**" && index + 1 < component_count {
+                    longer_paths.append(&mut self.folders_at_any_depth(path)?);
+                    continue;
                 }
                 if !component.contains(['*', '?', '[', '\\']) {
                     longer_paths.push(path + component);
@@ -54,10 +60,29 @@ impl Reader<'_> {
                 }
             }
             paths = longer_paths;
+            follows_globstar = component == "**";
         }
         paths.sort();
         paths.dedup();
         Some(paths)
+    }
+
+    /// What `**/` matches in zsh, which includes all that it matches in Bash. Each path is empty or
+    /// ends in a slash, like `start`.
+    fn folders_at_any_depth(&mut self, start: String) -> Option<Vec<String>> {
+        let mut folders = vec![start];
+        let mut searched = 0;
+        while let Some(folder) = folders.get(searched).cloned() {
+            searched += 1;
+            let resolved = self.resolve_one(&Value::known(format!("{folder}.")))?;
+            for name in self.matching_names(&folder, "*")? {
+                let metadata = resolved.join(&name).symlink_metadata();
+                if metadata.is_ok_and(|metadata| metadata.is_dir()) {
+                    folders.push(format!("{folder}{name}/"));
+                }
+            }
+        }
+        Some(folders)
     }
 
     /// The names in `folder` that match one component of a pattern.

@@ -11,6 +11,7 @@
 //! Whatever the line doesn't determine stays unknown (`value`), and is reported as such.
 
 mod braces;
+mod commands;
 mod context;
 mod control_flow;
 mod dispatch;

@@ -150,6 +150,11 @@ impl<'a> Options<'a> {
         })
     }
 
+    /// Like [`Self::has`], but `--fix=false` doesn't count as `--fix`.
+    pub fn switches_on(&self, names: &str) -> bool {
+        self.has(names) && !self.value(names).is_some_and(|value| value.is("false"))
+    }
+
     /// The values of all the options that have one of `names`.
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Value> {
         self.given

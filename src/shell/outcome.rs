@@ -20,6 +20,8 @@ pub enum Status {
     Success,
     /// A `cd` to a folder that isn't there yet. If it succeeds, the shell is in one of these.
     MovesOnSuccess(Folders),
+    /// It succeeds only if the line's `phasegate check` with this number passes.
+    PassesCheck(usize),
     /// The commands after it aren't reached from here, as after `exit` or `return`.
     Exits,
 }

@@ -46,7 +46,7 @@ impl Reader<'_> {
             "HOME" => self.context.home?.to_str()?,
             "PWD" => only_folder(&self.scope.cwd)?,
             "OLDPWD" => only_folder(&self.scope.previous_cwd)?,
-            "TMPDIR" => TMPDIR,
+            "TMPDIR" | "TEMP" | "TMP" => TMPDIR,
             "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS"
             | "EPOCHSECONDS" => SOME_NUMBER,
             _ => return self.positional_argument(name.parse().ok()?),

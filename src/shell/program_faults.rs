@@ -60,6 +60,8 @@ impl Program {
             home: None,
             programs: std::slice::from_ref(self),
             marker_variables: &[],
+            git_alias: |_, _| None,
+            is_cache_name: |_| false,
         };
         let Ok(actions) = read(line, &context) else {
             return "unknown";

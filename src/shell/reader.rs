@@ -4,6 +4,8 @@
 //! This file holds its state, and the ways to enter a script or a child process. Its other methods
 //! are in the files for control flow, expansion, dispatch and effects.
 
+use std::collections::BTreeMap;
+
 use super::context::Context;
 use super::file_system::FileSystem;
 use super::limits::{Budget, MAX_LENGTH, TooComplex};
@@ -36,6 +38,10 @@ pub struct Reader<'a> {
     pub frames: Vec<Frame>,
     /// The scopes in which a `break`, `continue` or `return` was met, merged into one.
     pub early_exits: Option<Scope>,
+    /// How many times the line has run `phasegate check` so far.
+    pub check_count: usize,
+    /// The git aliases that the line has defined or looked up, by their names in lower case.
+    pub git_aliases: BTreeMap<String, Option<Value>>,
 }
 
 /// One call of a shell function.
@@ -57,14 +63,19 @@ impl<'a> Reader<'a> {
             stdin: Stdin::Terminal,
             frames: Vec::new(),
             early_exits: None,
+            check_count: 0,
+            git_aliases: BTreeMap::new(),
         }
     }
 
     fn script(&mut self, text: &str) -> Outcome {
-        match syntax::parse(text, &mut self.budget) {
-            Some(node) => self.run(&node),
-            None => self.unknown("a command line that doesn't parse"),
+        if let Some(node) = syntax::parse(text, &mut self.budget) {
+            return self.run(&node);
         }
+        // Bash runs the lines before an error, and another shell may find no error at all.
+        let commands = syntax::salvage(text, &mut self.budget);
+        self.guess_commands(|reader| reader.run(&commands));
+        self.unknown("a command line that doesn't parse")
     }
 
     /// Reads `text` as a script that the command `by` runs. An unknown part of it could be any
@@ -111,7 +122,7 @@ impl<'a> Reader<'a> {
             frame.shadowed.truncate(shadowed_count);
         }
         // A child's `cd` or `exit` doesn't move or end this shell.
-        if outcome.status != Status::Success {
+        if !matches!(outcome.status, Status::Success | Status::PassesCheck(_)) {
             outcome.status = Status::Either;
         }
         outcome

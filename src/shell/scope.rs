@@ -15,7 +15,7 @@ const MAX_VARIABLES: usize = 128;
 const MAX_FOLDERS: usize = 8;
 
 /// These are stored even past the limit, since their default values would otherwise apply.
-const VARIABLES_WITH_DEFAULTS: [&str; 4] = ["HOME", "TMPDIR", "PWD", "IFS"];
+const VARIABLES_WITH_DEFAULTS: [&str; 6] = ["HOME", "TMPDIR", "TEMP", "TMP", "PWD", "IFS"];
 
 /// The folders that the shell may be in. An empty list means that it could be anywhere.
 pub type Folders = Rc<[PathBuf]>;
@@ -33,6 +33,8 @@ pub struct Scope {
     pub functions: Rc<Vec<(Rc<str>, Rc<Node>)>>,
     /// Whether `set -e` is on.
     pub stops_on_error: bool,
+    /// The number of a `phasegate check` that must have passed for the line to get here.
+    pub passed_check: Option<usize>,
     variables: Rc<BTreeMap<Rc<str>, Variable>>,
 }
 
@@ -41,6 +43,12 @@ pub struct Variable {
     /// There is one value, except in an array.
     pub values: Rc<[Value]>,
     pub exported: bool,
+}
+
+impl Variable {
+    fn is_absolute_path(&self) -> bool {
+        matches!(&*self.values, [only] if only.is_known() && only.text.starts_with('/'))
+    }
 }
 
 /// Branches share most values, so comparing addresses first saves comparing long texts.
@@ -121,6 +129,9 @@ impl Scope {
         self.cwd = merge_folders(&self.cwd, &other.cwd);
         self.previous_cwd = merge_folders(&self.previous_cwd, &other.previous_cwd);
         self.stops_on_error &= other.stops_on_error;
+        if self.passed_check != other.passed_check {
+            self.passed_check = None;
+        }
         if self.folder_stack != other.folder_stack {
             self.folder_stack = Rc::default();
         }
@@ -157,7 +168,15 @@ impl Scope {
         let differing = names.filter(|name| self.get(name) != other.get(name));
         let differing: Vec<Rc<str>> = differing.cloned().collect();
         for name in differing {
-            self.forget(&name);
+            match (self.get(&name), other.get(&name)) {
+                // After `a && d=/tmp/x`, `$d` is that path or empty. Either way it is absolute.
+                (Some(only), None) | (None, Some(only))
+                    if only.is_absolute_path() && !VARIABLES_WITH_DEFAULTS.contains(&&*name) =>
+                {
+                    self.replace(&name, Some(only.clone()));
+                }
+                _ => self.forget(&name),
+            }
         }
     }
 }

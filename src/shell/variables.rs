@@ -1,7 +1,7 @@
 //! The ways in which a line sets variables: assignments, and declarations such as `export`.
 //!
 //! All of them end in [`Reader::set_variable`], which also reports a change to one of the variables
-//! that mark an agent's shell.
+//! that mark an agent's shell, or that make programs run other code.
 
 use super::options::contains_word;
 use super::outcome::Outcome;
@@ -10,6 +10,11 @@ use super::syntax::{self, Piece, Word};
 use super::value::Value;
 
 pub const DECLARATIONS: &str = "export declare typeset local readonly";
+
+/// Variables that make an otherwise harmless program run other code.
+const CODE_VARIABLES: &str = "BASH_ENV ZDOTDIR LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES LESSOPEN \
+                              RIPGREP_CONFIG_PATH TAR_OPTIONS GIT_EXTERNAL_DIFF GIT_EXEC_PATH \
+                              GIT_CONFIG_PARAMETERS GIT_CONFIG_COUNT";
 
 /// The flags are searched once for each name, so no more than this many bytes of them are kept.
 const MAX_FLAGS_LENGTH: usize = 64;
@@ -92,6 +97,9 @@ impl Reader<'_> {
         if self.context.marker_variables.contains(&name) {
             let text = values.first().map_or("", |value| &value.text);
             self.record_command("env", &[Value::known(format!("{name}={text}"))]);
+        }
+        if contains_word(CODE_VARIABLES, name) && !values.iter().all(|value| value.is("")) {
+            self.unknown(name);
         }
         self.scope.set(name, values);
     }

@@ -7,6 +7,7 @@ mod budget;
 mod check;
 mod checkout;
 mod commands;
+mod commits;
 mod crashes;
 mod criteria;
 mod durability;

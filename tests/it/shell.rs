@@ -1,3 +1,5 @@
+//! Shell lines through the hook: the labelled samples, frozen files, by-products and breaches.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
@@ -30,10 +32,7 @@ fn every_line_gets_its_verdict(file: &str) {
         .map(|line| serde_json::from_str(line).expect("JSON"))
         .filter(is_wrong)
         .collect();
-    assert!(
-        cases.lines().count() > 150 && wrong.is_empty(),
-        "{wrong:#?}"
-    );
+    assert!(cases.lines().count() > 30 && wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -44,6 +43,11 @@ fn the_first_sample() {
 #[test]
 fn the_second_sample() {
     every_line_gets_its_verdict("tests/cases/shell-more.jsonl");
+}
+
+#[test]
+fn the_sample_from_real_transcripts() {
+    every_line_gets_its_verdict("tests/cases/shell-real.jsonl");
 }
 
 #[test]
@@ -166,4 +170,132 @@ fn a_line_past_the_limits_is_refused() {
     project
         .judge(&format!("{}true{}", "$(".repeat(5000), ")".repeat(5000)))
         .denies("limit");
+}
+
+/// A phase that has frozen a changed test, a new one and a folder.
+fn with_frozen_tests() -> Sandbox {
+    let project = Sandbox::playing_phase("write = ['**', '!**/test_*.py', '!tests/**']");
+    project.put("test_a.py", "old").put("tests/data.txt", "");
+    project.sh("git add -A && git commit -qm tests").ok();
+    project.put("test_a.py", "new").put("src/test_b.py", "");
+    project
+}
+
+#[test]
+fn a_frozen_file_is_not_removed_moved_or_restored() {
+    let project = with_frozen_tests();
+    for (line, refusal) in [
+        ("rm test_a.py", "Write to test_a.py"),
+        ("rm test_*", "Write to test_a.py"),
+        ("rm **/*_b.py", "Write to src/test_b.py"),
+        ("mv test_a.py old.txt", "Write to test_a.py"),
+        ("git mv src lib", "Write to src/test_b.py"),
+        ("git rm -f '*.py'", "doesn't name"),
+        ("rm -r tests", "Write to tests"),
+        ("cp -r ../tests .", "Write to tests"),
+        ("git restore .", "Write to test_a.py"),
+        ("git checkout HEAD -- .", "Write to test_a.py"),
+        ("git clean -f src", "Write to src/test_b.py"),
+        ("git stash -u -- src", "Write to src/test_b.py"),
+    ] {
+        project.judge(line).denies(refusal);
+    }
+    for line in [
+        "rm src/main.py",
+        "git restore src",
+        "git restore --staged .",
+    ] {
+        project.judge(line).passes();
+    }
+}
+
+#[test]
+fn a_formatter_may_run_beside_frozen_files() {
+    let project = with_frozen_tests();
+    for line in ["cargo fmt", "black .", "npx prettier -w src"] {
+        project.judge(line).passes();
+    }
+    project.judge("black tests").denies("doesn't name");
+    project
+        .judge("cargo fmt; git checkout main")
+        .denies("git checkout");
+    let reformat = || json!(project.put("test_a.py", "other").exists("test_a.py"));
+    project.call("Bash", json!({ "command": "black ." }), reformat);
+    assert_eq!(project.breaches(), ["test_a.py"]);
+}
+
+#[test]
+fn what_follows_a_check_answers_to_the_next_phase_too() {
+    let project = Sandbox::playing_phase(
+        "[[phase.criteria]]\ntype = 'files_changed'\n[[phase]]\nname = 'two'\nwrite = ['src/**']",
+    );
+    project
+        .judge("phasegate check && echo > README.md")
+        .denies("may move the run on to two");
+    project
+        .judge("echo > README.md && phasegate check && echo > src/lib.rs")
+        .passes();
+}
+
+#[test]
+fn a_breach_is_undone_by_the_obvious_command() {
+    for (breach, undo) in [
+        ("mkdir gen; touch gen/a gen/b", "rm -r gen"),
+        ("touch src/a src/b", "git clean -f src"),
+        ("echo > src/lib.rs", "git restore ."),
+        ("echo > src/lib.rs", "git reset --hard"),
+        ("rm -r src", "git checkout -- src"),
+        ("mv README.md old", "mv old README.md"),
+    ] {
+        let project = Sandbox::playing("ulysses");
+        project.script("../tool", breach).bash("../tool");
+        assert_ne!(project.breaches(), [""; 0], "{breach}");
+        project.bash(undo).passes();
+        assert_eq!(project.breaches(), [""; 0], "{undo}");
+    }
+}
+
+#[test]
+fn undoing_a_breach_takes_nothing_else_with_it() {
+    let project = Sandbox::playing("ulysses");
+    project.put("README.md", "the person's").put("gen/own", "");
+    let tool = project.script("../tool", "echo > src/lib.rs; touch gen/a");
+    tool.bash("../tool");
+    project.judge("git restore .").denies("Write to README.md");
+    project.judge("rm -r gen").denies("Write to gen");
+}
+
+#[test]
+fn ignored_output_may_change_and_other_ignored_files_may_not() {
+    let project = Sandbox::new();
+    project.put(".gitignore", "out/\nobj\ndist/\n.env\ndata/\n");
+    project.put("web/dist/a.js", "").put("out/kept.txt", "");
+    project.sh("git add -f out/kept.txt").ok();
+    project.cli("start ulysses").ok();
+    for line in [
+        "rm -rf web/dist app/obj",
+        "go build -o out/app",
+        "cp -r /x web/dist/y",
+    ] {
+        project.judge(line).passes();
+    }
+    for path in [
+        ".env",
+        "bin/.env",
+        "data",
+        "bin/tool",
+        "out/kept.txt",
+        "out",
+    ] {
+        let line = format!("rm -rf {path}");
+        project.judge(&line).denies(&format!("Write to {path}"));
+    }
+}
+
+#[test]
+fn an_install_that_keeps_to_its_lock_file_is_watched() {
+    let project = Sandbox::playing("ulysses");
+    project.judge("yarn").denies("--frozen-lockfile");
+    project.put("yarn.lock", "").judge("yarn").passes();
+    project.judge("yarn add a").denies("doesn't name");
 }

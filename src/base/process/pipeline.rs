@@ -9,8 +9,21 @@ use std::process::Command;
 use crate::base::platform;
 
 const FILTERS: [&str; 15] = [
-    "tail", "head", "tee", "cat", "sed", "cut", "sort", "uniq", "tr", "wc", "less", "more", "ts",
-    "xcpretty", "xcbeautify",
+    "tail",
+    "head",
+    "tee",
+    "cat",
+    "sed",
+    "cut",
+    "sort",
+    "uniq",
+    "tr",
+    "wc",
+    "less",
+    "more",
+    "ts",
+    "xcpretty",
+    "xcbeautify",
 ];
 const SEARCHES: [&str; 3] = ["grep", "egrep", "rg"];
 

@@ -5,8 +5,10 @@
 //! objects, the run notes what it will need when the call has ended.
 
 use super::context::Context;
-use super::{briefing, budget_checks, person_only, pre_images, rule_checks, setup_changes, turn};
-use crate::action::Action;
+use super::{
+    briefing, budget_checks, commits, person_only, pre_images, rule_checks, setup_changes, turn,
+};
+use crate::action::{Action, COMMIT, PUSH};
 use crate::base::names::MANIFEST;
 use crate::base::text;
 use crate::engine::advance;
@@ -41,8 +43,12 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
     let mut active = transaction
         .as_mut()
         .filter(|transaction| transaction.status().is_active());
+    let related = active
+        .as_ref()
+        .and_then(|transaction| commits::without_unrelated(transaction, &actions));
+    let in_run = related.as_ref().unwrap_or(&actions);
     let verdict = match &mut active {
-        Some(transaction) => judge_in_phase(context, transaction, call, &actions)?,
+        Some(transaction) => judge_in_phase(context, transaction, call, in_run)?,
         None => {
             setup_changes::ask_person(context, call, &actions);
             Verdict::Pass
@@ -63,7 +69,7 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
 
     let will_run = !context.outcome.is_denied() && !context.is_dry_run;
     if will_run && let Some(transaction) = active {
-        note_call(context, transaction, call, &actions, &verdict)?;
+        note_call(context, transaction, call, in_run, &verdict)?;
     }
     if let Some(mut transaction) = transaction.filter(|_| !context.is_dry_run) {
         briefing::if_due(context, &mut transaction)?;
@@ -90,8 +96,7 @@ fn read_actions(context: &mut Context, call: &Call) -> Result<Option<Vec<Action>
     // A game's scenarios are scripts, and the agent may have written them.
     let commands = || actions.iter().filter_map(Action::command);
     let runs_scenarios = commands().any(|command| person_only::is_verb(command, "test"));
-    let publishes =
-        commands().any(|command| command.matches("git commit") || command.matches("git push"));
+    let publishes = commands().any(|command| command.matches(COMMIT) || command.matches(PUSH));
     if runs_scenarios {
         actions.push(Action::Unknown {
             what: "phasegate test".to_owned(),
@@ -168,14 +173,20 @@ fn ask_policy(
     }
     let gate_holds = gated.is_some() && transaction.evaluate_gate()?.passed;
     let has_unhooked_input = !context.event.host.capabilities().sees_whole_commands;
+    let inline_check = commits::inline_check(transaction, actions)?;
     let mut verdict = Policy {
         gate_holds,
+        inline_check: inline_check.as_ref(),
         has_unhooked_input,
         ..transaction.policy()
     }
     .judge(actions);
 
-    if gate_holds
+    let is_let_through = gated.is_some() && !matches!(verdict, Verdict::Refuse(_));
+    if is_let_through && let Some(objection) = commits::partial_push(transaction, actions) {
+        verdict = Verdict::Refuse(objection);
+    }
+    if is_let_through
         && let Some(pattern) = gated.cloned()
         && turn::take_pending_write(context, transaction)?
     {

@@ -8,6 +8,7 @@ mod before_call;
 mod briefing;
 mod budget_checks;
 mod command;
+mod commits;
 mod context;
 mod dispatch;
 mod person_only;

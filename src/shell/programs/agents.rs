@@ -21,6 +21,12 @@ pub fn nested_agent(reader: &mut Reader, call: &Call) -> Outcome {
 /// Programs that run text later, or type it into a terminal where an agent may be listening.
 pub fn deferred(reader: &mut Reader, call: &Call) -> Outcome {
     report_prompts(reader, call);
+    let input = reader.input();
+    for text in call.args.iter().chain(&input) {
+        if text.text.contains(' ') {
+            reader.guess_commands(|reader| reader.spawn_shell(text, &[], call.name));
+        }
+    }
     reader.detach()
 }
 

@@ -1,9 +1,10 @@
 //! The shell's own commands that change its folder, its variables or its arguments.
 //!
-//! They write no file, but they change the scope, and with it what later words of the line mean.
+//! They change the scope, and with it what later words of the line mean. Only `history` writes.
 
 use std::rc::Rc;
 
+use crate::action::WriteScope;
 use crate::shell::effects::Symlink;
 use crate::shell::entry::Call;
 use crate::shell::options::Options;
@@ -140,4 +141,16 @@ pub fn declare(reader: &mut Reader, call: &Call) -> Outcome {
         reader.declare(call.name, "", arg);
     }
     Outcome::SUCCESS
+}
+
+/// With no file named, the history goes to one in the home folder.
+pub fn history(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.options();
+    let named = options.operands.first().map(|file| (*file).clone());
+    if options.has("-w -a")
+        && let Some(file) = named.or_else(|| reader.lookup_one("HISTFILE"))
+    {
+        reader.write(call.name, &file, WriteScope::File);
+    }
+    Outcome::EITHER
 }

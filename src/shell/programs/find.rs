@@ -1,8 +1,9 @@
 //! Programs that run a command on paths that they find or are fed: `find`, `fd` and `xargs`.
 //!
 //! We don't search. The command is read once, with an unknown path below the folder searched in the
-//! place of each result.
+//! place of each result. If the results are all caches, that path lies in a cache.
 
+use super::find_filter::CacheFilter;
 use crate::action::WriteScope;
 use crate::shell::entry::Call;
 use crate::shell::glob::MAX_MATCHES;
@@ -36,15 +37,22 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
     }
     let mut is_filtered = false;
     let mut prints_paths = true;
+    let mut filter = CacheFilter::new(reader.context.is_cache_name);
+    // For each `-print`, the cache that stands for all that it prints.
+    let mut printed = Vec::new();
     while let Some(primary) = expression.split_off_first() {
         if !reader.budget.spend(roots.len()) {
             break;
         }
+        filter.read(&primary.text, expression.first());
         match primary.text.as_str() {
-            "-delete" => delete(reader, roots, is_filtered),
+            "-print" | "-print0" => printed.push(filter.here()),
+            "-delete" => delete(reader, &narrowed(roots, filter.here()), is_filtered),
             "-exec" | "-ok" | "-execdir" | "-okdir" => {
                 let (command, rest) = expression.split_at(command_length(expression));
-                exec(reader, roots, command, primary.text.ends_with("dir"));
+                let enters_folder = primary.text.ends_with("dir");
+                let cache = filter.here().filter(|_| !enters_folder);
+                exec(reader, &narrowed(roots, cache), command, enters_folder);
                 expression = rest;
                 prints_paths = false;
                 is_filtered = true;
@@ -68,10 +76,23 @@ pub fn find(reader: &mut Reader, call: &Call) -> Outcome {
             _ => {}
         }
     }
-    match roots {
+    if printed.is_empty() {
+        printed.push(filter.at_end());
+    }
+    let caches: Option<Vec<String>> = printed.into_iter().collect();
+    let cache = caches.and_then(|mut caches| caches.pop());
+    match narrowed(roots, cache).as_slice() {
         [root] if prints_paths => Outcome::new(Status::Either, Some(root.unknown_child())),
         _ => Outcome::EITHER,
     }
+}
+
+/// The folders searched, or a cache in each if nothing else is picked.
+fn narrowed(roots: &[Value], cache: Option<String>) -> Vec<Value> {
+    let Some(name) = cache.map(Value::known) else {
+        return roots.to_vec();
+    };
+    roots.iter().map(|root| root.join_path(&name)).collect()
 }
 
 /// Splits the arguments of `find` into the folders that it searches and its expression.

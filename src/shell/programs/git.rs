@@ -1,7 +1,10 @@
 //! git's global options, and the subcommands that deal with a repository as a whole.
 //!
 //! The global options can move git to another folder, make it run a program, or define an alias.
-//! They are applied here, before the subcommand is looked up in the table.
+//! Its variables can name further files. All are applied here, before the subcommand is looked
+//! up in the table.
+
+use std::path::PathBuf;
 
 use crate::action::{Action, WriteScope};
 use crate::shell::effects::Symlink;
@@ -15,6 +18,15 @@ use crate::shell::value::Value;
 const PROGRAM_SETTINGS: &str =
     "pager editor external command cmd sshcommand fsmonitor textconv clean smudge process driver";
 
+/// Each of these makes git log to a file, if its value is an absolute path.
+const TRACE_VARIABLES: &str = "GIT_TRACE GIT_TRACE2 GIT_TRACE2_EVENT GIT_TRACE2_PERF GIT_TRACE_CURL \
+                               GIT_TRACE_PACKET GIT_TRACE_PACKFILE GIT_TRACE_PACK_ACCESS \
+                               GIT_TRACE_PERFORMANCE GIT_TRACE_REFS GIT_TRACE_SETUP \
+                               GIT_TRACE_SHALLOW GIT_TRACE_FSMONITOR";
+
+/// Asking for an alias starts a process, so a line may do that only a few dozen times.
+const STEPS_PER_ALIAS: usize = 40_000;
+
 pub fn run(reader: &mut Reader, call: &Call, subcommands: &[Entry]) -> Outcome {
     let options = call.leading_options();
     reader.in_working_folder(call, &options, |reader| {
@@ -23,18 +35,66 @@ pub fn run(reader: &mut Reader, call: &Call, subcommands: &[Entry]) -> Outcome {
                 reader.scope.set(variable, vec![folder.clone()]);
             }
         }
+        let repository = repository(reader);
+        if let Some(command) = reader.current_command() {
+            command.folder = repository;
+        }
+        write_files_of_variables(reader);
         if options.values("-c").any(may_run_program) || options.has("--config-env") {
             reader.unknown("git -c");
         }
         // An alias can't take the place of one of git's own subcommands.
         let is_listed = |entry: &Entry| contains_word(entry.names, options.first_operand());
-        if let Some(alias) = alias_definition(&options)
-            && !subcommands.iter().any(is_listed)
+        if !subcommands.iter().any(is_listed)
+            && let Some(alias) = alias_in_options(&options).or_else(|| alias(reader, &options))
         {
             return run_alias(reader, call, &options, &alias);
         }
         reader.run_subcommand(call, subcommands, options.rest)
     })
+}
+
+/// The top of the repository that git acts on, or its git folder if that stands alone.
+fn repository(reader: &mut Reader) -> Option<PathBuf> {
+    let Some(git_folder) = reader.lookup_one("GIT_DIR") else {
+        return checkout_root(reader).map(|root| root.text.into());
+    };
+    let mut folder = reader.resolve_one(&git_folder)?;
+    if folder.ends_with(".git") {
+        folder.pop();
+    }
+    Some(folder)
+}
+
+/// Records the writes to the files that git's variables name.
+fn write_files_of_variables(reader: &mut Reader) {
+    for name in TRACE_VARIABLES.split_ascii_whitespace() {
+        if let Some(file) = reader.lookup_one(name)
+            && (file.text.starts_with('/') || !file.is_known())
+        {
+            reader.write(name, &file, WriteScope::File);
+        }
+    }
+    let stores = [
+        ("GIT_INDEX_FILE", WriteScope::File),
+        ("GIT_OBJECT_DIRECTORY", WriteScope::Tree),
+    ];
+    for (name, scope) in stores {
+        let Some(path) = reader.lookup_one(name) else {
+            continue;
+        };
+        // git moves to the top of the checkout before it opens them.
+        reader.in_child_process(|reader| {
+            enter_checkout_root(reader);
+            reader.write(name, &path, scope);
+            Outcome::EITHER
+        });
+    }
+}
+
+fn enter_checkout_root(reader: &mut Reader) {
+    let root = checkout_root(reader).unwrap_or_else(|| Value::unknown("the checkout"));
+    reader.enter_folder(&root);
 }
 
 /// Whether a `-c key=value` could make git run a program.
@@ -50,7 +110,7 @@ fn may_run_program(setting: &Value) -> bool {
 }
 
 /// What the last `-c alias.x=…` for the subcommand defines it as.
-fn alias_definition(options: &Options) -> Option<Value> {
+fn alias_in_options(options: &Options) -> Option<Value> {
     let subcommand = options.first_operand();
     let mut definition = None;
     for setting in options.values("-c") {
@@ -65,13 +125,29 @@ fn alias_definition(options: &Options) -> Option<Value> {
     definition
 }
 
+/// What an earlier command of the line, or else git's settings, define the subcommand as.
+fn alias(reader: &mut Reader, options: &Options) -> Option<Value> {
+    let name = options.rest.first()?.literal()?.to_ascii_lowercase();
+    if let Some(known) = reader.git_aliases.get(&name) {
+        return known.clone();
+    }
+    if !reader.budget.spend(STEPS_PER_ALIAS) {
+        return None;
+    }
+    let folder = reader.resolve_one(&Value::known("."));
+    let folder = folder.as_deref().filter(|folder| folder.is_dir());
+    let definition = (reader.context.git_alias)(folder.unwrap_or(reader.context.cwd), &name);
+    let definition = definition.map(Value::known);
+    reader.git_aliases.insert(name, definition.clone());
+    definition
+}
+
 fn run_alias(reader: &mut Reader, call: &Call, options: &Options, alias: &Value) -> Outcome {
     let global_args = &call.args[..call.args.len() - options.rest.len()];
     let args = options.rest.get(1..).unwrap_or_default();
     // An alias that starts with `!` is a script, which runs at the top of the checkout.
     if alias.known_start().starts_with('!') {
-        let root = checkout_root(reader).unwrap_or_else(|| Value::unknown("the checkout"));
-        reader.enter_folder(&root);
+        enter_checkout_root(reader);
         let script = alias.after(1).with_suffix(" \"$@\"");
         return reader.spawn_shell(&script, args, "git");
     }
@@ -98,7 +174,7 @@ pub fn checkout_root(reader: &mut Reader) -> Option<Value> {
     root.to_str().map(Value::known)
 }
 
-fn git_folder(reader: &mut Reader) -> Value {
+pub fn git_folder(reader: &mut Reader) -> Value {
     if let Some(folder) = reader.lookup_one("GIT_DIR") {
         return folder;
     }
@@ -121,25 +197,6 @@ pub fn rev_parse(reader: &mut Reader, call: &Call) -> Outcome {
         _ => None,
     };
     Outcome::new(Status::Success, output)
-}
-
-pub fn config(reader: &mut Reader, call: &Call) -> Outcome {
-    let options = call.options();
-    let reads = matches!(options.first_operand(), "get" | "list")
-        || options.names().any(|name| name.starts_with("--get"));
-    let writes = options.has("--unset --unset-all --remove-section --rename-section -e --edit")
-        || options.first_operand() == "edit"
-        || options.operands.len() > 1;
-    if writes && !reads {
-        let file = match options.value("-f --file") {
-            Some(file) => file.clone(),
-            None if options.has("--system") => Value::known("/etc/gitconfig"),
-            None if options.has("--global") => reader.home().with_suffix("/.gitconfig"),
-            None => git_folder(reader).with_suffix("/config"),
-        };
-        reader.write(call.name, &file, WriteScope::File);
-    }
-    Outcome::EITHER
 }
 
 /// `init` and `clone`. The new checkout bounds what later commands in it may change.
@@ -174,7 +231,18 @@ fn default_clone_folder(address: &Value) -> Value {
     }
 }
 
-pub fn worktree(reader: &mut Reader, _: &Call) -> Outcome {
+/// `git worktree add` and `git worktree move`.
+pub fn worktree(reader: &mut Reader, call: &Call) -> Outcome {
     reader.actions.push(Action::Worktree);
+    let index = usize::from(call.subcommand() == "move");
+    if let Some(folder) = call.options().operands.get(index) {
+        reader.write(call.name, folder, WriteScope::Tree);
+    }
     Outcome::SUCCESS
+}
+
+pub fn for_each_submodule(reader: &mut Reader, call: &Call) -> Outcome {
+    let script = Value::join_as_script(call.leading_options().rest);
+    reader.guess_commands(|reader| reader.spawn_shell(&script, &[], call.name));
+    reader.unknown(call.name)
 }

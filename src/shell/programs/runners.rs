@@ -2,7 +2,7 @@
 //!
 //! Where the tool can be told from the line, it is read as if it had been called by its own name.
 
-use crate::action::WriteScope;
+use crate::action::{COMMIT, WriteScope};
 use crate::shell::entry::Call;
 use crate::shell::options::contains_word;
 use crate::shell::outcome::Outcome;
@@ -69,8 +69,60 @@ pub fn without_subcommand(reader: &mut Reader, call: &Call) -> Outcome {
     if call.name != "yarn" {
         return Outcome::EITHER;
     }
+    if has_lock_file(reader, call) {
+        return reader.unknown(call.name);
+    }
     let instead = "`yarn install --frozen-lockfile` leaves the lock file alone.";
     reader.unnamed_write_in_project(call.name, instead, &[])
+}
+
+/// An install that names no package only fills `node_modules` from the lock file, as a rule.
+pub fn install(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.options();
+    reader.in_working_folder(call, &options, |reader| {
+        let rewrites_lock = options.has("--package-lock-only --lockfile-only --no-frozen-lockfile");
+        // A new lock file of npm's is a by-product, while that of the others is new code.
+        let is_routine = options.operands.is_empty()
+            && !rewrites_lock
+            && (call.name.starts_with("npm") || has_lock_file(reader, call));
+        if is_routine || options.has(call.entry.reads_with) {
+            return reader.unknown(call.name);
+        }
+        reader.unnamed_write_in_project(call.name, call.entry.instead, call.args)
+    })
+}
+
+fn has_lock_file(reader: &mut Reader, call: &Call) -> bool {
+    let names: &[&str] = match call.name.split(' ').next() {
+        Some("pnpm") => &["pnpm-lock.yaml"],
+        Some("yarn") => &["yarn.lock"],
+        _ => &["bun.lock", "bun.lockb"],
+    };
+    names
+        .iter()
+        .any(|name| reader.is_file(&Value::known(*name)))
+}
+
+/// `npm pack` makes one archive, whose name it works out itself.
+pub fn pack(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.options();
+    if !options.has(call.entry.reads_with) {
+        let here = Value::known(".");
+        let folder = options.value(call.entry.value_options).unwrap_or(&here);
+        reader.unnamed_write_below(call.name, call.entry.instead, &folder.unknown_child());
+    }
+    Outcome::EITHER
+}
+
+/// `npm version` also commits the new version, unless it is told not to.
+pub fn version(reader: &mut Reader, call: &Call) -> Outcome {
+    if !call
+        .options()
+        .has("--no-git-tag-version --git-tag-version=false")
+    {
+        reader.record_equivalent(call.name, COMMIT);
+    }
+    reader.unnamed_write_in_project(call.name, call.entry.instead, call.args)
 }
 
 /// `npm pkg set` edits the manifest, while `npm config set` edits one of several files.

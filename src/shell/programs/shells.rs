@@ -17,6 +17,10 @@ pub fn shell(reader: &mut Reader, call: &Call) -> Outcome {
     if flags.contains('n') {
         return Outcome::EITHER;
     }
+    let names_start_file = |arg: &Value| arg.is("--rcfile") || arg.is("--init-file");
+    if call.args.iter().any(names_start_file) {
+        reader.unknown(call.name);
+    }
     if let [first, rest @ ..] = operands {
         if flags.contains('c') {
             // The word after the script becomes `$0`.
@@ -72,6 +76,9 @@ pub fn foreign_shell(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     if options.operands.is_empty() && !options.has("-c --command") {
         return without_script(reader, call);
+    }
+    for script in options.values("-c --command") {
+        reader.guess_commands(|reader| reader.spawn_shell(script, &[], call.name));
     }
     reader.unknown(call.name)
 }

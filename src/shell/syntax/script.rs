@@ -17,7 +17,7 @@ use crate::shell::limits::{Budget, STEPS_PER_TOKEN};
 const REDIRECTIONS: [&str; 12] = [
     "&>>", "<<<", "<<-", "&>", "<<", ">>", "<&", ">&", "<>", ">|", "<", ">",
 ];
-const SEPARATORS: [&str; 9] = [";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|"];
+pub const SEPARATORS: [&str; 9] = [";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|"];
 
 /// Returns `None` if the text doesn't parse, or if it passes a limit.
 pub fn parse(text: &str, budget: &mut Budget) -> Option<Node> {
@@ -149,7 +149,7 @@ impl Lexer<'_> {
     }
 
     /// Takes a redirection operator, and drops the descriptor before it.
-    fn redirection_operator(&mut self) -> Option<&'static str> {
+    pub fn redirection_operator(&mut self) -> Option<&'static str> {
         let start = self.position;
         let has_descriptor = self.eat_descriptor();
         // `<(` starts a process substitution, and the `2` of `2&>x` is an argument.
@@ -175,6 +175,10 @@ impl Lexer<'_> {
     }
 
     fn redirection(&mut self, operator: &str, script: &mut Script) -> Option<()> {
+        // zsh spells `>|` as `>!` too.
+        if operator.ends_with('>') {
+            self.eat("! ");
+        }
         self.skip_blanks();
         let start = self.position;
         let target = self.word()?;

@@ -6,7 +6,7 @@
 use super::escapes::unescape;
 use super::lexer::Lexer;
 use super::text::is_name;
-use super::tree::{Piece, Word, push_text};
+use super::tree::{Piece, Word, bare_text, push_text};
 use crate::shell::limits::STEPS_PER_TOKEN;
 
 /// Where a run of text stands.
@@ -49,7 +49,7 @@ impl Lexer<'_> {
         let mut word = Word::new();
         loop {
             self.pieces(Within::Word, &mut word)?;
-            // A parenthesis ends the word, except in the three forms below.
+            // A parenthesis ends the word, except in the four forms below.
             let so_far = self.since(start);
             if self.at_process_substitution() {
                 word.push(self.process_substitution()?);
@@ -57,6 +57,8 @@ impl Lexer<'_> {
                 self.extended_glob(&mut word)?;
             } else if opens_array(so_far) && self.eat("(") {
                 word.push(Piece::Array(self.nested(Self::array)?));
+            } else if is_in_path(so_far) && !self.rest().starts_with("()") && self.eat("(") {
+                self.zsh_group(&mut word)?;
             } else if so_far.is_empty() {
                 return None;
             } else {
@@ -76,6 +78,19 @@ impl Lexer<'_> {
         }
         push_text(word, "*", false);
         word.append(&mut inner);
+        Some(())
+    }
+
+    /// zsh's `*.(py|rs)` is read as `*.{py,rs}`.
+    fn zsh_group(&mut self, word: &mut Word) -> Option<()> {
+        let mut inner = Word::new();
+        self.nested(|lexer| lexer.pieces(Within::Parentheses, &mut inner))?;
+        match bare_text(&inner) {
+            Some(text) if text.contains('|') => {
+                push_text(word, &format!("{{{}}}", text.replace('|', ",")), false);
+            }
+            _ => word.append(&mut inner),
+        }
         Some(())
     }
 
@@ -168,6 +183,11 @@ impl Lexer<'_> {
 /// Whether a `(` after this start of a word opens an extended glob. A lone `!` is the keyword.
 fn opens_extended_glob(start: &str) -> bool {
     start.ends_with(['?', '*', '+', '@', '!']) && start != "!"
+}
+
+/// Whether this start of a word is part of a path, and so neither a keyword nor a command.
+fn is_in_path(start: &str) -> bool {
+    start.ends_with(['.', '/', '_', '-'])
 }
 
 /// Whether this start of a word is `name=` or `name+=`.

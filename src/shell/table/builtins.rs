@@ -41,9 +41,16 @@ pub const ENTRIES: &[Entry] = &[
     custom("disown", |reader, _| reader.detach()).examples(&[("disown", "detach")]),
     reads(
         "false test [ let wait jobs type hash alias unalias shopt ulimit umask dirs help \
-         history times caller compgen sleep",
+         times caller compgen sleep",
     )
     .examples(&[("[ -f a ] && type rm", "")]),
+    custom("history", builtins::history)
+        .value_options("-d")
+        .examples(&[
+            ("history 5; history -r a; history -w", ""),
+            ("history -w a", "write a"),
+            ("HISTFILE=a; history -a", "write a"),
+        ]),
     unknown("source . coproc kill pkill killall").examples(&[("source env.sh", "unknown")]),
     custom("echo", printers::echo)
         .examples(&[("echo rm a", ""), ("touch $(echo -n a)", "write a")]),

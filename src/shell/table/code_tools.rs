@@ -10,3 +10,14 @@ pub fn is_formatter_or_linter(name: &str) -> bool {
     let mut entries = formatters::ENTRIES.iter().chain(linters::ENTRIES);
     entries.any(|entry| contains_word(entry.names, name))
 }
+
+/// Whether a program, with its subcommands, only formats: `black`, or `cargo fmt`.
+pub fn is_formatter(command: &str) -> bool {
+    match command.rsplit_once(' ') {
+        Some((_, subcommand)) => matches!(subcommand, "fmt" | "format"),
+        None => {
+            let mut entries = formatters::ENTRIES.iter();
+            entries.any(|entry| contains_word(entry.names, command))
+        }
+    }
+}

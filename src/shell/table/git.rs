@@ -1,12 +1,14 @@
 //! git, subcommand by subcommand.
 //!
 //! A subcommand that changes only the index or the refs changes no file, and so counts as a read.
-//! Whether the agent may commit or push is decided by the rules about commands.
+//! Whether the agent may commit or push is decided by the rules about commands. For those, a
+//! subcommand that makes or publishes commits counts as `git commit` or `git push`.
 
 use crate::action::WriteScope::Removal;
+use crate::action::{COMMIT, PUSH};
 use crate::shell::entry::Target::{EachOperand, Operand, WorkingFolder};
 use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
-use crate::shell::programs::{copy, git, git_files};
+use crate::shell::programs::{copy, git, git_commits, git_files, git_settings};
 
 const LOOK_INSTEAD: &str = "Read other versions with `git show REV:PATH` or `git diff REV`, or \
                             work in a clone outside the project.";
@@ -25,6 +27,14 @@ pub const ENTRIES: &[Entry] = &[
             ("git -c diff.external=x diff", "unknown"),
             ("git --work-tree=/x reset --hard", "unnamed anywhere"),
             ("git frobnicate", "unknown"),
+            (
+                "git config alias.x 'rm -f'; git x a",
+                "write .git/config, remove a",
+            ),
+            ("GIT_TRACE=$PWD/a git status", "write a"),
+            ("GIT_TRACE=1 GIT_TRACE2_PERF=true git status", ""),
+            ("cd src; GIT_INDEX_FILE=a git add .", "write a"),
+            ("GIT_EXTERNAL_DIFF=x git diff", "unknown"),
         ]),
 ];
 
@@ -44,15 +54,33 @@ pub const SUBCOMMANDS: &[Entry] = &[
         .value_options("-e -f")
         .unknown_with("-O --open-files-in-pager")
         .examples(&[("git grep -n rm", "")]),
-    reads(
-        "add stage commit push fetch branch tag remote notes update-index gc prune \
-         repack pack-refs",
-    )
-    .examples(&[
-        ("git add -A; git commit -m 'rm a'; git push", ""),
+    reads("fetch tag notes update-index gc prune repack pack-refs")
+        .examples(&[("git fetch; git tag -d x", "")]),
+    custom("add stage", git_commits::add).examples(&[("git add -A", "")]),
+    custom("commit", git_commits::commit).examples(&[("git commit -m 'rm a'", "")]),
+    custom("push", git_commits::push)
+        .value_options("-o --push-option --repo --receive-pack --exec")
+        .examples(&[("git push -u origin HEAD", "")]),
+    reads("send-pack http-push")
+        .counts_as(PUSH)
+        .unless("--dry-run")
+        .examples(&[("git send-pack x main", "as git push")]),
+    custom("branch", git_settings::branch).examples(&[
         ("git branch -D x", ""),
+        ("git branch -u origin/x", "write .git/config"),
     ]),
-    unknown("update-ref commit-tree symbolic-ref replace difftool")
+    custom("remote", git_settings::remote).examples(&[
+        (
+            "git remote -v; git remote get-url origin; git remote update",
+            "",
+        ),
+        ("git remote set-url origin x", "write .git/config"),
+        ("git remote -v add x y", "write .git/config"),
+    ]),
+    unknown("commit-tree fast-import")
+        .counts_as(COMMIT)
+        .examples(&[("git commit-tree x", "as git commit, unknown")]),
+    unknown("update-ref symbolic-ref replace difftool")
         .reads_with("--short")
         .examples(&[
             ("git update-ref HEAD x", "unknown"),
@@ -66,7 +94,7 @@ pub const SUBCOMMANDS: &[Entry] = &[
         ("touch $(git rev-parse --git-dir)/a", "write .git/a"),
         ("touch src/$(git rev-parse --short HEAD)", "unnamed in src"),
     ]),
-    custom("config", git::config)
+    custom("config", git_settings::config)
         .value_options("-f --file --type --default --blob")
         .examples(&[
             ("git config user.name", ""),
@@ -102,17 +130,22 @@ pub const SUBCOMMANDS: &[Entry] = &[
             ("git restore -SW a", "write a"),
             ("git restore :/", "unnamed in ."),
         ]),
-    reads("reset")
-        .writes_with("--hard --merge --keep")
+    custom("reset", git_files::reset)
         .instead(LOOK_INSTEAD)
         .examples(&[
             ("git reset --soft HEAD~", ""),
             ("git reset a", ""),
             ("git reset --hard", "unnamed in ."),
         ]),
-    writes("rm", EachOperand(Removal))
+    custom("rm", git_files::rm)
         .reads_with("--cached -n --dry-run")
-        .examples(&[("git rm -r src", "remove src"), ("git rm --cached a", "")]),
+        .instead("List the files with `git ls-files`, then remove each by name.")
+        .examples(&[
+            ("git rm -r src", "remove src"),
+            ("git rm -f 'src/*.rs'", "unnamed in src"),
+            ("git rm --pathspec-from-file=x", "unnamed in ."),
+            ("git rm --cached a", ""),
+        ]),
     custom("mv", copy::mv)
         .reads_with("-n --dry-run")
         .examples(&[("git mv a b", "write b, remove a"), ("git mv -n a b", "")]),
@@ -147,15 +180,54 @@ pub const SUBCOMMANDS: &[Entry] = &[
         ]),
     writes_project("am")
         .reads_with("--show-current-patch")
+        .counts_as(COMMIT)
+        .unless("--abort --quit --show-current-patch")
         .instead(CHECK_INSTEAD)
-        .examples(&[("git am x", "unnamed in .")]),
-    writes_project("merge rebase pull cherry-pick revert mergetool filter-branch filter-repo")
+        .examples(&[("git am x", "as git commit, unnamed in .")]),
+    writes_project("merge")
+        .value_options("-m -s -F -X --message --strategy --strategy-option --file")
+        .reads_with("--quit")
+        .counts_as(COMMIT)
+        .unless("--abort --quit --no-commit --squash --ff-only")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            ("git merge --continue", "as git commit, unnamed in ."),
+            ("git merge -m --abort x", "as git commit, unnamed in ."),
+            ("git merge --ff-only x", "unnamed in ."),
+        ]),
+    writes_project("cherry-pick revert")
+        .value_options("-m -X --mainline --strategy --strategy-option")
+        .reads_with("--quit")
+        .counts_as(COMMIT)
+        .unless("--abort --quit -n --no-commit")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            ("git revert HEAD", "as git commit, unnamed in ."),
+            ("git cherry-pick -n x", "unnamed in ."),
+        ]),
+    writes_project("rebase filter-branch filter-repo")
+        .script_options("-x --exec")
         .reads_with("--show-current-patch --quit")
+        .counts_as(COMMIT)
+        .unless("--abort --quit --edit-todo --show-current-patch")
+        .instead(LOOK_INSTEAD)
+        .examples(&[
+            (
+                "git rebase -x 'rm a' main",
+                "as git commit, remove a, unnamed in .",
+            ),
+            ("git rebase --abort", "unnamed in ."),
+            ("git rebase --show-current-patch", ""),
+        ]),
+    custom("pull", git_commits::pull)
         .instead(LOOK_INSTEAD)
         .examples(&[
             ("git pull --rebase", "unnamed in ."),
-            ("git rebase --show-current-patch", ""),
+            ("git pull . side", "as git commit, unnamed in ."),
         ]),
+    writes_project("mergetool")
+        .instead(LOOK_INSTEAD)
+        .examples(&[("git mergetool", "unnamed in .")]),
     reads("read-tree")
         .writes_with("-u")
         .examples(&[("git read-tree -mu x", "unnamed in .")]),
@@ -206,7 +278,9 @@ pub const SUBCOMMANDS: &[Entry] = &[
         "worktree",
         &[
             reads("list prune lock unlock repair").examples(&[("git worktree list", "")]),
-            custom("add move", git::worktree).examples(&[("git worktree add ../x", "worktree")]),
+            custom("add move", git::worktree)
+                .value_options("-b -B --reason")
+                .examples(&[("git worktree add -b y /x main", "worktree, tree /x")]),
             writes("remove", EachOperand(Removal))
                 .examples(&[("git worktree remove x", "remove x")]),
         ],
@@ -215,12 +289,33 @@ pub const SUBCOMMANDS: &[Entry] = &[
         "submodule",
         &[
             reads("status summary init sync").examples(&[("git submodule status", "")]),
-            unknown("foreach").examples(&[("git submodule foreach ls", "unknown")]),
+            custom("foreach", git::for_each_submodule).examples(&[(
+                "git submodule foreach 'git merge x'",
+                "as git commit, unknown",
+            )]),
             writes_project("*").examples(&[("git submodule update --init", "unnamed in .")]),
         ],
     ),
     group(
-        "sparse-checkout lfs subtree",
+        "subtree svn",
+        &[
+            reads("push dcommit")
+                .counts_as(PUSH)
+                .unless("-n --dry-run")
+                .examples(&[("git subtree -P lib push origin main", "as git push")]),
+            writes_project("add merge pull rebase")
+                .counts_as(COMMIT)
+                .examples(&[(
+                    "git subtree add -P lib x main",
+                    "as git commit, unnamed in .",
+                )]),
+            unknown("split").examples(&[("git subtree split -P lib", "unknown")]),
+            writes_project("*").examples(&[("git svn clone x", "unnamed in .")]),
+        ],
+    )
+    .value_options("-P -m --prefix --message"),
+    group(
+        "sparse-checkout lfs",
         &[
             reads("list ls-files status env version fetch").examples(&[("git lfs ls-files", "")]),
             writes_project("*").examples(&[("git sparse-checkout set src", "unnamed in .")]),

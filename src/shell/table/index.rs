@@ -6,7 +6,7 @@
 
 use super::{
     agents, builtins, files, formatters, git, javascript, linters, python, readers, services,
-    toolchains, wrappers,
+    toolchains, version_control, wrappers,
 };
 use crate::shell::entry::Entry;
 use crate::shell::options::contains_word;
@@ -17,7 +17,7 @@ pub const KNOWN_BY_ANY_PATH: &str = "phasegate claude codex gemini copilot";
 /// Programs that are often installed with a version at the end of their name.
 const VERSIONED: &str = "python pypy pip perl ruby gcc g++ clang clang++ clang-format clang-tidy";
 
-pub static TOPICS: [&[Entry]; 12] = [
+pub static TOPICS: [&[Entry]; 13] = [
     agents::ENTRIES,
     builtins::ENTRIES,
     files::ENTRIES,
@@ -29,6 +29,7 @@ pub static TOPICS: [&[Entry]; 12] = [
     readers::ENTRIES,
     services::ENTRIES,
     toolchains::ENTRIES,
+    version_control::ENTRIES,
     wrappers::ENTRIES,
 ];
 

@@ -11,25 +11,33 @@ use crate::shell::programs::runners;
 
 /// With these an install leaves the manifest and the lock file alone, though it still runs scripts.
 const KEEPS_LOCK: &str = "-g --global --frozen-lockfile --immutable --no-save --dry-run";
+const KEEP_THE_LOCK: &str = "`npm ci`, or an install with `--frozen-lockfile`, leaves the manifest \
+                             and the lock file alone.";
 const RUNNER_OPTIONS: &str = "-p -c -w --package --call --workspace --registry";
 
 const PACKAGES: &[Entry] = &[
+    custom("install i", runners::install)
+        .value_options("-w -F --workspace --filter --registry --loglevel --omit --include --cache")
+        .reads_with(KEEPS_LOCK)
+        .chdir_options("--prefix --dir --cwd")
+        .instead(KEEP_THE_LOCK)
+        .examples(&[
+            ("npm install --omit dev", "unknown"),
+            ("npm install a", "unnamed in ."),
+            ("npm install --package-lock-only", "unnamed in ."),
+            ("npm i --prefix /tmp/x a", "unnamed in /tmp/x"),
+            ("pnpm install", "unnamed in ."),
+            ("pnpm install --frozen-lockfile", "unknown"),
+        ]),
     writes_project(
-        "install i add uninstall un remove rm update up upgrade dedupe link unlink init \
-         create import prune patch patch-commit",
+        "add uninstall un remove rm update up upgrade dedupe link unlink init create import \
+         prune patch patch-commit",
     )
     .reads_with(KEEPS_LOCK)
     .unknown_with(KEEPS_LOCK)
     .chdir_options("--prefix --dir --cwd")
-    .instead(
-        "`npm ci`, or an install with `--frozen-lockfile`, leaves the manifest and the \
-         lock file alone.",
-    )
-    .examples(&[
-        ("npm install a", "unnamed in ."),
-        ("npm i --prefix /tmp/x a", "unnamed in /tmp/x"),
-        ("pnpm install --frozen-lockfile", "unknown"),
-    ]),
+    .instead(KEEP_THE_LOCK)
+    .examples(&[("pnpm add a", "unnamed in ."), ("pnpm add -g a", "unknown")]),
     reads(
         "ls list ll view info show why explain outdated search root prefix bin whoami \
          ping fund licenses",
@@ -45,8 +53,11 @@ const PACKAGES: &[Entry] = &[
     .writes_with("--fix"),
     group(
         "version",
-        &[writes_project("*")
-            .examples(&[("npm version", ""), ("npm version patch", "unnamed in .")])],
+        &[custom("*", runners::version).examples(&[
+            ("npm version", ""),
+            ("npm version patch", "as git commit, unnamed in ."),
+            ("npm version patch --no-git-tag-version", "unnamed in ."),
+        ])],
     ),
     group(
         "pkg config",
@@ -59,9 +70,14 @@ const PACKAGES: &[Entry] = &[
             ]),
         ],
     ),
-    writes_project("pack")
+    custom("pack", runners::pack)
+        .value_options("--pack-destination --destination")
         .reads_with("--dry-run")
-        .examples(&[("npm pack --dry-run", "")]),
+        .instead("Add `--dry-run`, or `--pack-destination` with a folder outside the project.")
+        .examples(&[
+            ("npm pack --dry-run", ""),
+            ("npm pack a --pack-destination src", "unnamed in src"),
+        ]),
     custom("exec x dlx", runners::package)
         .value_options(RUNNER_OPTIONS)
         .examples(&[

@@ -86,7 +86,10 @@ pub const ENTRIES: &[Entry] = &[
             reads("run")
                 .writes_with("--fix")
                 .instead(DROP_FIX)
-                .examples(&[("golangci-lint run --fix", "unnamed in .")]),
+                .examples(&[
+                    ("golangci-lint run --fix", "unnamed in ."),
+                    ("golangci-lint run --fix=false", ""),
+                ]),
             writes("fmt", OperandsOrProject)
                 .reads_with("-d --diff")
                 .examples(&[("golangci-lint fmt ./...", "unnamed in .")]),

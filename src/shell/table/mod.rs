@@ -13,6 +13,7 @@
 //! | `tree a` | It writes the path and anything below it. |
 //! | `unnamed in a`, `unnamed anywhere` | It writes files that the line doesn't name. |
 //! | `unknown` | It runs code that the line doesn't show. |
+//! | `as git commit`, `as git push` | It counts as that command. |
 //! | `detach`, `worktree`, `prompt x`, `patch in a`, `interactive` | The action of that name. |
 
 mod agents;
@@ -28,10 +29,11 @@ mod python;
 mod readers;
 mod services;
 mod toolchains;
+mod version_control;
 mod wrappers;
 
 pub use agents::program_in_package;
-pub use code_tools::is_formatter_or_linter;
+pub use code_tools::{is_formatter, is_formatter_or_linter};
 #[cfg(test)]
 pub use git::SUBCOMMANDS as GIT_SUBCOMMANDS;
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub const ENTRIES: &[Entry] = &[
     reads(
         "which whereis whoami who id groups uname hostname arch nproc uptime free ps \
          pgrep pidof pstree top lsof ss netstat printenv locale tty tput clear getconf \
-         getent lscpu lsblk lsb_release sw_vers vmstat iostat cal man apropos whatis \
+         getent lscpu lsblk lsb_release sw_vers vmstat iostat cal man tldr apropos whatis \
          locate namei getfacl lsattr uuidgen sync ping dig nslookup host pbcopy pbpaste \
          envsubst",
     )
@@ -91,6 +91,31 @@ pub const ENTRIES: &[Entry] = &[
             "find src -exec sh -c 'rm \"$1\"' _ {} \\;",
             "unnamed in src",
         ),
+        (
+            "find src -type f -name '*.pyc' -delete",
+            "unnamed in src/x.pyc",
+        ),
+        (
+            "find . -name __pycache__ -prune -print0 | xargs -0 rm -r",
+            "unnamed in __pycache__",
+        ),
+        (
+            "find . \\( -name '*.pyc' -o -name __pycache__ \\) -exec rm -r {} +",
+            "unnamed in x.pyc",
+        ),
+        (
+            "find . -path ./a -prune -o -name '*.pyc' -delete",
+            "unnamed in x.pyc",
+        ),
+        (
+            "find . \\( -name '*.pyc' -o -name '*.py' \\) -delete",
+            "unnamed in .",
+        ),
+        ("find . ! -name '*.pyc' -delete", "unnamed in ."),
+        ("find . -name __pycache__ -prune -o -delete", "unnamed in ."),
+        ("find . -name '*.pyc' -o -name a | xargs rm", "unnamed in ."),
+        ("find . -print -name '*.pyc' | xargs rm", "unnamed in ."),
+        ("find . -name '*.pyc' -execdir rm a \\;", "remove a"),
         ("find . -fprint a", "write a"),
     ]),
     custom("fd fdfind", find::fd).examples(&[

@@ -1,10 +1,12 @@
 //! Programs that talk to a service, and phasegate itself.
 //!
-//! Only local files matter here. A command that changes something on a server counts as a read.
+//! Only local files matter here. A command that changes something on a server counts as a read,
+//! though one that lands commits there also counts as `git push`.
 
+use crate::action::PUSH;
 use crate::shell::entry::Target::WorkingFolder;
 use crate::shell::entry::{Entry, custom, group, reads, unknown, writes, writes_project};
-use crate::shell::programs::{agents, downloads, git};
+use crate::shell::programs::{agents, downloads, git, services};
 
 const DOWNLOAD_ELSEWHERE: &str = "Name the output, or download into a folder outside the project.";
 
@@ -19,10 +21,8 @@ pub const ENTRIES: &[Entry] = &[
                     ("phasegate lint", ""),
                     ("phasegate lint --fix", "unnamed in ."),
                 ]),
-            reads("*").examples(&[
-                ("phasegate check", ""),
-                ("target/debug/phasegate status", ""),
-            ]),
+            custom("check", services::check).examples(&[("phasegate check", "")]),
+            reads("*").examples(&[("target/debug/phasegate status", "")]),
         ],
     ),
     custom("curl", downloads::curl)
@@ -56,6 +56,8 @@ pub const ENTRIES: &[Entry] = &[
             ("wget -P src example.test/a", "write src/a"),
             ("wget -r example.test/a", "unnamed in ."),
         ]),
+    // Its command runs on another machine.
+    unknown("ssh").examples(&[("ssh host git merge x", "unknown")]),
     group("gh", GH).value_options("-R --repo"),
     group(
         "docker podman",
@@ -81,10 +83,22 @@ pub const ENTRIES: &[Entry] = &[
 const GH: &[Entry] = &[
     custom("copilot", agents::nested_agent).examples(&[("gh copilot /x", "unknown, prompt /x")]),
     reads(
-        "api status search auth label workflow secret variable cache project org ruleset \
+        "status search auth label workflow secret variable cache project org ruleset \
          browse version",
     )
-    .examples(&[("gh api repos/a/b", "")]),
+    .examples(&[("gh auth status", "")]),
+    custom("api", services::github_api)
+        .value_options("-X -f -F -H -q -t --method --field --raw-field --header --jq --input")
+        .examples(&[
+            ("gh api repos/a/b/pulls/7/merge", ""),
+            ("gh api -X PUT repos/a/b/pulls/7/merge", "as git push"),
+            ("gh api repos/a/b/merges -f base=main", "as git push"),
+            (
+                "gh api graphql -f query='mutation { mergePullRequest }'",
+                "as git push",
+            ),
+            ("gh api repos/a/b/issues -f title=x", ""),
+        ]),
     group(
         "pr issue",
         &[
@@ -94,7 +108,11 @@ const GH: &[Entry] = &[
             reads("*")
                 .unknown_with("--delete-branch --checkout")
                 .examples(&[("gh pr view 1", ""), ("gh issue create -b 'rm a'", "")]),
-            unknown("merge develop").examples(&[("gh pr merge -d", "unknown")]),
+            unknown("merge")
+                .counts_as(PUSH)
+                .unless("--disable-auto")
+                .examples(&[("gh pr merge -d", "as git push, unknown")]),
+            unknown("develop").examples(&[("gh issue develop 1", "unknown")]),
         ],
     )
     .value_options("-R --repo"),
@@ -103,6 +121,8 @@ const GH: &[Entry] = &[
         &[
             reads("view list").examples(&[("gh repo view", "")]),
             custom("clone", git::create).examples(&[("gh repo clone a/b -- --depth 1", "tree b")]),
+            custom("create new", services::create_repository)
+                .examples(&[("gh repo create --source . --push", "as git push, unknown")]),
             writes_project("sync").examples(&[("gh repo sync", "unnamed in .")]),
         ],
     ),

@@ -2,7 +2,7 @@
 //!
 //! The inner command is read as if it stood alone, so that no wrapper hides a write.
 
-use crate::shell::entry::{Entry, custom, group, reads, wraps};
+use crate::shell::entry::{Entry, custom, group, reads, unknown, wraps};
 use crate::shell::programs::{agents, find, shells, wrappers};
 
 pub const ENTRIES: &[Entry] = &[
@@ -13,6 +13,8 @@ pub const ENTRIES: &[Entry] = &[
         ("f=a; sh -c 'rm $f'", "unnamed anywhere"),
         ("f=a sh -c 'rm $f'", "remove a"),
         ("bash -n x.sh", ""),
+        ("BASH_ENV=x.sh bash -c ls", "unknown"),
+        ("bash --rcfile x.sh -ic ls", "unknown"),
         ("bash x.sh", "unknown"),
         ("cat x.sh | sh", "unknown"),
         ("bash < x.sh", "unknown"),
@@ -28,6 +30,7 @@ pub const ENTRIES: &[Entry] = &[
         .examples(&[
             ("fish -l", "unknown, interactive"),
             ("fish -c ls", "unknown"),
+            ("fish -c 'git merge x'", "as git commit, unknown"),
         ]),
     custom("env cross-env", wrappers::env).examples(&[
         ("env | sort", ""),
@@ -85,7 +88,7 @@ pub const ENTRIES: &[Entry] = &[
     wraps("timeout gtimeout", 1)
         .value_options("-k -s --kill-after --signal")
         .examples(&[("timeout -s KILL 5 rm a", "remove a")]),
-    wraps("taskset chrt", 1).examples(&[("taskset -c 0 rm a", "remove a")]),
+    wraps("taskset chrt repeat", 1).examples(&[("taskset -c 0 rm a", "remove a")]),
     wraps("nice ionice", 0)
         .value_options("-n -c --adjustment")
         .examples(&[("nice -n 5 rm a", "remove a")]),
@@ -93,10 +96,13 @@ pub const ENTRIES: &[Entry] = &[
         .value_options("-i -o -e")
         .examples(&[("stdbuf -oL rm a", "remove a")]),
     wraps(
-        "busybox toybox chronic unbuffer caffeinate fakeroot shx noglob",
+        "busybox toybox chronic unbuffer caffeinate fakeroot shx noglob nocorrect",
         0,
     )
     .examples(&[("busybox rm a", "remove a")]),
+    unknown("nix-shell")
+        .script_options("--run --command")
+        .examples(&[("nix-shell --run 'rm a'", "remove a, unknown")]),
     wraps("xvfb-run", 0)
         .value_options("-n -s")
         .examples(&[("xvfb-run -a rm a", "remove a")]),

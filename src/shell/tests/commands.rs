@@ -101,3 +101,164 @@ fn our_own_verbs_are_seen_by_any_path() {
         ],
     );
 }
+
+/// Whether a command of `line` matches `pattern`.
+fn matches(line: &str, pattern: &str) -> bool {
+    let actions = Project::new().read(line).unwrap();
+    let mut commands = actions.iter().filter_map(|action| action.command());
+    commands.any(|command| command.matches(pattern))
+}
+
+#[track_caller]
+fn check_pattern(pattern: &str, matching: &[&str], others: &[&str]) {
+    for line in matching {
+        assert!(matches(line, pattern), "`{pattern}` misses: {line}");
+    }
+    for line in others {
+        assert!(!matches(line, pattern), "`{pattern}` matches: {line}");
+    }
+}
+
+#[test]
+fn a_push_is_seen_by_any_name() {
+    let pushes = [
+        "git up",
+        "git config alias.p '!git push'; git p",
+        "git push -o --dry-run",
+        "git push -n --no-dry-run",
+        "retry -n 3 -- /usr/bin/git -C . push",
+        "$RUN git push",
+        "op run -- gh pr merge 7",
+        "retry bash -c 'git push'",
+        "tmux new -d 'git push'",
+        "git rebase --exec 'git push' main",
+    ];
+    let others = [
+        "git push -n",
+        "git push --help",
+        "retry git push --dry-run",
+        "tldr git push",
+        "track new 'git push fails'",
+        "ssh host git push",
+        "git stash push",
+    ];
+    check_pattern("git push", &pushes, &others);
+}
+
+#[test]
+fn a_push_is_seen_in_a_line_that_bash_would_not_parse() {
+    let pushes = [
+        "ls src/*.(py|rs) && git push",
+        "ls (src|docs)/*; git push",
+        "echo \"${(f)x}\" && git push",
+        "for f (a b) { git push }",
+        "diff =(ls) a && if [[ -n a ]] { git push }",
+        "git push &!",
+        "git push\n)",
+    ];
+    let others = [
+        "ls (a|b); echo 'a; git push'",
+        "ls (a|b); cat <<EOF\ngit push\nEOF",
+        "ls (a|b) # ; git push",
+    ];
+    check_pattern("git push", &pushes, &others);
+}
+
+#[test]
+fn zsh_patterns_name_their_files() {
+    Project::new().check(&[
+        ("rm src/*.(py|rs)", "remove src/main.py, remove src/lib.rs"),
+        ("rm **/*.py", "remove src/main.py"),
+        ("rm src/**/*.py", "remove src/main.py"),
+        ("echo >! a", "write a"),
+        ("f_() { rm a; }; f_", "remove a"),
+    ]);
+}
+
+#[test]
+fn a_subcommand_is_seen_behind_options_that_the_table_lacks() {
+    let others = [
+        "helm -n shop list uninstall",
+        "helm --namespace=a b uninstall",
+    ];
+    let lines = [
+        "helm --namespace shop uninstall web",
+        "retry helm uninstall web",
+    ];
+    check_pattern("helm uninstall", &lines, &others);
+    check_pattern(
+        "aws s3 rm",
+        &["aws --profile a s3 --region b rm c"],
+        &["aws s3 ls rm"],
+    );
+    check_pattern(
+        "kubectl delete",
+        &[
+            "kubectl --cluster a --user b delete pod c",
+            "kubectl -n a delete pod c",
+        ],
+        &["kubectl -n a get delete"],
+    );
+    check_pattern("curl", &["curl a"], &["apk add curl"]);
+}
+
+#[test]
+fn options_count_as_the_program_reads_them() {
+    check_pattern(
+        "git commit -n",
+        &["git commit -anm x", "git commit --no-verify"],
+        &[
+            "git commit -uno -m x",
+            "git commit -mdone",
+            "git commit -m -n",
+        ],
+    );
+    check_pattern(
+        "git push --force",
+        &["git push origin +a", "git push -uf origin a"],
+        &["git push --force-with-lease", "git push -o +a"],
+    );
+    check_pattern(
+        "git push -d",
+        &["git push origin :a"],
+        &["git push origin a:b"],
+    );
+    check_pattern("sort -r", &["sort -nr a"], &["sort -tr a"]);
+}
+
+#[test]
+fn only_the_success_of_a_check_speaks_for_what_follows() {
+    let follows_pass = |line: &str| {
+        let actions = Project::new().read(line).unwrap();
+        let commands = actions.iter().filter_map(|action| action.command());
+        let mut pushes = commands.filter(|command| command.matches("git push"));
+        pushes.all(|push| push.follows_passed_check)
+    };
+    for line in [
+        "phasegate check && git add . && git push",
+        "cd src && timeout 99 phasegate check >/dev/null && git push",
+        "phasegate check || exit 1; git push",
+        "if phasegate check; then git push; fi",
+        "(ls && phasegate check) && git push",
+    ] {
+        assert!(follows_pass(line), "{line}");
+    }
+    for line in [
+        "phasegate check; git push",
+        "phasegate check || git push",
+        "phasegate check | tail && git push",
+        "phasegate check || true && git push",
+        "phasegate check && ls; git push",
+        "! phasegate check && git push",
+        "phasegate check --fresh --help && git push",
+        "phasegate check & git push",
+        "phasegate check || return; git push",
+        "(phasegate check || exit 0) && git push",
+        "phasegate check && { phasegate check; git push; }",
+        "phasegate() { :; }; phasegate check && git push",
+        "retry phasegate check && git push",
+        "if phasegate check; then :; else git push; fi",
+    ] {
+        assert!(!follows_pass(line), "{line}");
+    }
+}

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use super::file_system::TMPDIR;
 use super::{Context, Program, TooComplex, read};
-use crate::action::{Action, WriteScope};
+use crate::action::{Action, Role, WriteScope};
 use crate::base::paths;
 
 const HOME: &str = "/no-such-home";
@@ -55,6 +55,8 @@ impl Project {
             home: Some(Path::new(HOME)),
             programs: &self.programs,
             marker_variables: &["CLAUDECODE", "CODEX_THREAD_ID"],
+            git_alias: |_, name| (name == "up").then(|| "push origin HEAD".to_owned()),
+            is_cache_name: |name| name == "__pycache__" || name.ends_with(".pyc"),
         };
         read(line, &context)
     }
@@ -69,6 +71,9 @@ impl Project {
 
     fn effect(&self, action: &Action) -> Option<String> {
         Some(match action {
+            Action::Command(command) if matches!(command.role, Role::StandsFor(_)) => {
+                format!("as {} {}", command.program, command.args.join(" "))
+            }
             Action::Tool(_) | Action::Command(_) => return None,
             Action::Write { path, reach } => {
                 let verb = match reach {

@@ -1,0 +1,42 @@
+//! What the policy has to be told, since it looks at nothing itself.
+
+use std::path::Path;
+
+use crate::checkout::{PathClass, UncommittedFile};
+use crate::game::Phase;
+
+/// What the policy has to know of paths. Each is absolute, with its symlinks resolved.
+pub trait PathFacts {
+    fn root(&self) -> &Path;
+
+    fn classify(&self, path: &Path) -> PathClass;
+
+    /// Whether something protected lies at or below this path.
+    fn holds_protected(&self, path: &Path) -> bool;
+
+    /// The first file of code below a folder for which `wanted` holds, from the root.
+    fn find_code_below(&self, folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Option<String>;
+
+    fn is_folder(&self, path: &Path) -> bool;
+
+    /// Whether `holds` is true of each file below a folder, ignored ones too. Caches don't count.
+    fn all_files_below(&self, folder: &Path, holds: &dyn Fn(&Path) -> bool) -> bool;
+
+    fn uncommitted_files(&self) -> Vec<UncommittedFile>;
+}
+
+/// A `phasegate check` in the line that is being judged.
+pub struct InlineCheck {
+    /// Where the run stands once the check has passed.
+    pub destination: Destination,
+    /// Whether its pass speaks for the commands that wait for it. It doesn't if they, or the check,
+    /// may run in another checkout.
+    pub is_reliable: bool,
+}
+
+pub enum Destination {
+    /// The run stays in its phase, whose gate then holds.
+    SamePhase,
+    Phase(Box<Phase>),
+    End,
+}

@@ -1,0 +1,69 @@
+//! Programs other than git that make or publish commits.
+//!
+//! Each such subcommand counts as `git commit` or `git push`, so one pattern covers them all.
+
+use crate::action::{COMMIT, PUSH};
+use crate::shell::entry::{Entry, group, reads, unknown};
+
+const JJ: &[Entry] = &[
+    reads("log status st diff show evolog interdiff root version").examples(&[("jj log", "")]),
+    unknown("commit ci describe desc new squash split absorb rebase duplicate revert")
+        .counts_as(COMMIT)
+        .examples(&[("jj -R . commit -m x", "as git commit, unknown")]),
+    group(
+        "git",
+        &[reads("push")
+            .counts_as(PUSH)
+            .unless("--dry-run")
+            .examples(&[
+                ("jj git push", "as git push"),
+                ("jj git push --dry-run", ""),
+            ])],
+    ),
+];
+
+pub const ENTRIES: &[Entry] = &[
+    group("jj", JJ).value_options("-R --repository --config --config-file --at-op --color"),
+    group(
+        "hg sl",
+        &[
+            reads("log status st diff annotate cat root").examples(&[("hg status", "")]),
+            unknown("commit ci amend graft rebase backout")
+                .counts_as(COMMIT)
+                .examples(&[("hg commit -m x", "as git commit, unknown")]),
+            reads("push")
+                .counts_as(PUSH)
+                .examples(&[("sl push", "as git push")]),
+        ],
+    )
+    .value_options("-R --repository --cwd --config"),
+    group(
+        "gt",
+        &[
+            unknown("create modify restack")
+                .counts_as(COMMIT)
+                .examples(&[("gt create -am x", "as git commit, unknown")]),
+            unknown("submit ss merge")
+                .counts_as(PUSH)
+                .unless("--dry-run")
+                .examples(&[("gt submit", "as git push, unknown")]),
+        ],
+    ),
+    group(
+        "glab",
+        &[group(
+            "mr",
+            &[unknown("merge accept")
+                .counts_as(PUSH)
+                .examples(&[("glab mr merge 7", "as git push, unknown")])],
+        )
+        .value_options("-R --repo")],
+    ),
+    group(
+        "cz",
+        &[unknown("commit c bump")
+            .counts_as(COMMIT)
+            .unless("--dry-run --files-only")
+            .examples(&[("cz bump", "as git commit, unknown")])],
+    ),
+];

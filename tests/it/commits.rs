@@ -1,0 +1,220 @@
+//! A commit is a commit, whichever command makes it, and is judged by the repository it lands in.
+
+use crate::sandbox::{Sandbox, has};
+
+/// Plays `verify` with tests that pass, a remote, and a branch `side` that has one more commit.
+fn verifying() -> Sandbox {
+    let project = Sandbox::new();
+    project
+        .sh(
+            "git checkout -qb side && echo more > side.txt && git add -A && git commit -qm side \
+             && git checkout -q main && echo fixed > src/lib.rs && git commit -qam fix \
+             && git clone -q --bare . ../remote.git && git remote add origin ../remote.git",
+        )
+        .ok();
+    project.cli("start verify").ok();
+    project
+}
+
+fn last_subject(project: &Sandbox) -> String {
+    project.sh("git log -1 --format=%s").ok().out
+}
+
+#[test]
+fn every_way_to_commit_waits_for_the_gate() {
+    for line in [
+        "git merge --no-edit side",
+        "git cherry-pick side",
+        "git revert --no-edit HEAD",
+        "git rebase side",
+    ] {
+        let project = verifying();
+        let refusal = project.bash(line).denies("`git commit` is not allowed yet");
+        has(refusal.reason(), "makes or publishes commits");
+        let before = project.sh("git rev-parse HEAD").out;
+        project.agent_cli("check").ok();
+        project.bash(line).passes();
+        assert_ne!(project.sh("git rev-parse HEAD").out, before, "{line}");
+        assert_eq!(project.breaches(), [""; 0], "{line}");
+        project.judge("git push").denies("not allowed yet");
+    }
+}
+
+#[test]
+fn a_merge_that_a_script_commits_is_a_breach() {
+    for (line, breaches) in [
+        ("git merge --no-edit side", &["HEAD"][..]),
+        (
+            "git merge --no-commit side; GIT_EDITOR=true git merge --continue",
+            &["HEAD"],
+        ),
+        ("git rebase side", &["HEAD"]),
+        ("git checkout -b old HEAD~; git merge side", &[]),
+    ] {
+        let project = verifying();
+        project.script("../tool", line).bash("../tool");
+        assert_eq!(project.breaches(), breaches, "{line}");
+    }
+}
+
+#[test]
+fn an_alias_from_the_settings_is_seen_through() {
+    let project = Sandbox::playing("ulysses");
+    project
+        .sh(
+            "git config alias.st status && git config --global alias.ci commit \
+             && git config alias.ship '!f() { git ci -a && git push; }; f'",
+        )
+        .ok();
+    project.judge("git st").passes();
+    project.judge("git CI -m x").denies("`git commit`");
+    project.judge("git ship").denies("`git commit`");
+}
+
+#[test]
+fn another_repository_is_none_of_the_runs_business() {
+    let project = Sandbox::playing("ulysses");
+    project.sh("git init -q ../other").ok();
+    for line in [
+        "git -C ../other commit -m x",
+        "cd ../other && git merge x && git push && git worktree add ../more",
+        "GIT_DIR=../other/.git git commit -m x",
+        "git init .ulysses-protocol/try && git -C .ulysses-protocol/try commit -m x",
+    ] {
+        project.judge(line).passes();
+    }
+    for line in [
+        "git -C src commit -m x",
+        "cd ../missing; git commit -m x",
+        "cd ../other && git --git-dir \"$OLDPWD/.git\" commit -m x",
+        "git --work-tree ../other commit -m x",
+        "git -C \"$X\" commit -m x",
+    ] {
+        project.judge(line).denies("`git commit`");
+    }
+    project
+        .judge("git -C ../other worktree add \"$PWD/src/w\"")
+        .denies("Write to src/w");
+}
+
+#[test]
+fn a_commit_elsewhere_gives_a_script_no_leave_to_commit_here() {
+    let project = Sandbox::playing("ulysses");
+    project.sh("git init -q ../other").ok();
+    project.script("../tool", "git commit --allow-empty -m x");
+    project.bash("git -C ../other commit --allow-empty -m x; ../tool");
+    assert_eq!(project.breaches(), ["HEAD"]);
+}
+
+#[test]
+fn a_copy_of_the_project_does_not_push_past_the_gate() {
+    let project = verifying();
+    project
+        .sh("git clone -q ../remote.git ../second && git init -q ../other")
+        .ok();
+    project.judge("git -C ../second commit -am x").passes();
+    for line in [
+        "git -C ../second push",
+        "git -C ../other push ../remote.git HEAD",
+        "cp -r . ../copy && cd ../copy && git push",
+        "git init ../new; git clone . ../copy && git -C ../copy push",
+    ] {
+        project.judge(line).denies("`git push` is not allowed yet");
+    }
+}
+
+#[test]
+fn a_commit_may_wait_for_a_check_in_its_own_line() {
+    let project = verifying();
+    project.put("src/lib.rs", "broken");
+    project
+        .bash("phasegate check && git commit -qam broken")
+        .passes();
+    project
+        .bash("phasegate check; git commit -qam broken")
+        .denies("not allowed yet");
+    assert_eq!(last_subject(&project), "fix\n");
+
+    for line in [
+        "phasegate check && echo > src/lib.rs && git commit -am x",
+        "(sleep 1; echo > src/lib.rs) & phasegate check && git commit -am x",
+    ] {
+        project.judge(line).denies("in the same line");
+    }
+    project
+        .judge("(cd .. && phasegate check) && git commit -am x")
+        .denies("not allowed yet");
+    project
+        .bash("echo fixed well > src/lib.rs && phasegate check && git commit -qam well && git push origin main")
+        .passes();
+    assert_eq!(last_subject(&project), "well\n");
+    assert_eq!(project.breaches(), [""; 0]);
+}
+
+#[test]
+fn a_commit_after_a_check_answers_to_the_phase_that_it_leads_to() {
+    let project = Sandbox::playing_phase(
+        "gated_commands = ['git commit']\nnext = ['two', 'end']\n\
+         [[phase.criteria]]\ntype = 'files_changed'\n\
+         [[phase]]\nname = 'two'\ndeny_commands = ['git commit']",
+    );
+    project.judge("phasegate check && git commit").passes();
+    project
+        .judge("phasegate check --to=end && git commit")
+        .passes();
+    project
+        .judge("phasegate check --to two && git commit")
+        .denies("may move the run on to two");
+}
+
+#[test]
+fn what_is_pushed_is_what_was_tested() {
+    let project = Sandbox::new();
+    project.put("the person's.txt", "").cli("start verify").ok();
+    project.put("src/lib.rs", "fixed").put("src/new.rs", "");
+    project.agent_cli("check").ok();
+    project
+        .judge("git push")
+        .denies("uncommitted changes to src/lib.rs, src/new.rs:");
+    for line in [
+        "git commit -am x && git push",
+        "git add -u && git commit && git push",
+    ] {
+        project
+            .judge(line)
+            .denies("uncommitted changes to src/new.rs:");
+    }
+    project
+        .judge("git add src && git push")
+        .denies("not tested");
+    project
+        .judge("git add src && git commit -m x && git push")
+        .passes();
+    project.bash("git add src && git commit -qm all").passes();
+    project.judge("git push").passes();
+}
+
+#[test]
+fn git_takes_no_protected_file_away() {
+    let project = Sandbox::new();
+    project.cli("init").ok();
+    project.cli("start verify").ok();
+    project.judge("git stash -u -- src").passes();
+    for line in ["git stash -u", "git clean -fd"] {
+        project.judge(line).denies("it is protected");
+    }
+}
+
+#[test]
+fn a_remote_is_a_setting_like_any_other() {
+    let line = "git remote set-url origin x";
+    Sandbox::playing("ulysses")
+        .judge(line)
+        .denies("Write to .git/config");
+    let project = verifying();
+    project.agent_cli("check").ok();
+    project.judge(&format!("{line} && git push")).passes();
+    project
+        .judge("git config a.b c; echo > .git/config")
+        .denies("protected");
+}
