@@ -80,7 +80,7 @@ impl JournalStore {
 
     /// The second copy, if it is sound. It is written before the state, so it may be ahead.
     fn backup_lines(&self, seal: &Seal) -> Option<Vec<u8>> {
-        let mut lines = disk::read(&self.backup).ok()?;
+        let mut lines = disk::read_own(&self.backup).ok()?;
         lines.truncate(seal.length());
         (Seal::of(&lines) == *seal).then_some(lines)
     }

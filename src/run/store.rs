@@ -133,7 +133,7 @@ impl Store {
 
     /// Takes an intact primary copy, and makes the two copies the same.
     fn reconcile(&self, primary: State, primary_bytes: &[u8]) -> Result<State> {
-        if disk::read(&self.backup()).is_ok_and(|backup| backup == primary_bytes) {
+        if disk::read_own(&self.backup()).is_ok_and(|backup| backup == primary_bytes) {
             return Ok(primary);
         }
         if let Stored::Intact { state, bytes } = read(&self.backup())?
@@ -250,7 +250,7 @@ impl Store {
     /// Every run that can be read, oldest first, and the current one last.
     pub fn all_runs(&self) -> Result<Vec<State>> {
         let read_past = |folder: PathBuf| {
-            let bytes = disk::read(&folder.join(STATE)).ok()?;
+            let bytes = disk::read_own(&folder.join(STATE)).ok()?;
             serde_json::from_slice::<State>(&bytes).ok()
         };
         let folders = disk::list(&self.folder.join("runs"));
@@ -276,7 +276,7 @@ fn unusable(primary: &Stored) -> anyhow::Error {
 }
 
 fn read(path: &Path) -> Result<Stored> {
-    let bytes = match disk::optional(disk::read(path)) {
+    let bytes = match disk::optional(disk::read_own(path)) {
         Ok(Some(bytes)) => bytes,
         Ok(None) => return Ok(Stored::Missing),
         Err(error) => return Ok(Stored::Broken(format!("can't be read: {error}"))),

@@ -167,6 +167,15 @@ fn abort_works_from_a_corrupt_state_and_keeps_it() {
     project.cli("start ulysses").ok();
 }
 
+/// A breach of some 200,000 files makes it so. Spaces are a quicker way there, and are no edit.
+#[test]
+fn a_state_may_be_larger_than_any_file_that_a_gate_reads() {
+    let project = Sandbox::playing("ulysses");
+    let padded = project.read(STATE) + &" ".repeat(33 << 20);
+    project.put(STATE, &padded).put(SECOND, &padded);
+    assert_eq!(project.phase(), "reconnaissance");
+}
+
 #[test]
 fn a_newer_state_is_refused_and_not_repaired() {
     let project = Sandbox::playing("ulysses");

@@ -7,5 +7,7 @@ mod read;
 mod write;
 
 pub use lock::Lock;
-pub use read::{MAX_FILE_BYTES, decode, list, optional, read, read_exact_text, read_text, tail};
+pub use read::{
+    MAX_FILE_BYTES, decode, list, optional, read, read_exact_text, read_own, read_text, tail,
+};
 pub use write::{Staged, rewrite, saved_like, sweep, write};

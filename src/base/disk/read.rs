@@ -11,23 +11,35 @@ use fs_err::File;
 /// The largest file that a criterion, a rule or a loader reads.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
+/// The state lists each path of a breach, and this leaves room for millions of them.
+const MAX_OWN_FILE_BYTES: u64 = 1 << 30;
+
 /// The bytes of a regular file of at most [`MAX_FILE_BYTES`].
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(path, MAX_FILE_BYTES)
+}
+
+/// The bytes of one of our own files, which may be far larger than a user's.
+pub fn read_own(path: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(path, MAX_OWN_FILE_BYTES)
+}
+
+fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     let shown = path.display();
     // Opening a pipe would block, so the kind of file is checked first.
     let metadata = fs_err::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other(format!("{shown} is not a regular file")));
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        let limit = MAX_FILE_BYTES >> 20;
+    if metadata.len() > most {
+        let limit = most >> 20;
         let message = format!("{shown} is larger than the limit of {limit} MB");
         return Err(io::Error::other(message));
     }
     // The spare byte lets the read see the end of the file without growing the buffer.
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     let file = File::open(path)?;
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    file.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
