@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::facts::{Facts, NamedFile};
 use super::sections;
-use crate::base::{globs, text};
+use crate::base::{globs, source, text};
 use crate::game::{FileTest, SchemaSource, compile};
 
 /// Where `path` is a glob, any one of its files will do.
@@ -63,8 +63,8 @@ fn judge_text(facts: &dyn Facts, text: &str, test: &FileTest) -> Result<String, 
         FileTest::Contains { pattern, times } => contains(&text, pattern, *times),
         FileTest::Sections { names, times } => has_sections(&text, names, *times),
         FileTest::Json { schema } => {
-            let value = serde_json::from_str(&text)
-                .map_err(|error| format!("is not valid JSON: {error}"))?;
+            let value =
+                source::parse_json(&text).map_err(|error| format!("is not valid JSON: {error}"))?;
             match schema {
                 Some(schema) => fits_schema(facts, &value, schema),
                 None => Ok("is valid JSON".to_owned()),
@@ -146,5 +146,5 @@ fn read_schema(facts: &dyn Facts, path: &str) -> Result<Value, String> {
         .next()
         .ok_or_else(|| format!("{path} does not exist"))?;
     let text = file.text.map_err(|error| error.to_string())?;
-    serde_json::from_str(&text).map_err(|error| format!("{path}: {error}"))
+    source::parse_json(&text).map_err(|error| format!("{path}: {error}"))
 }

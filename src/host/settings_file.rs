@@ -9,7 +9,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value};
 
-use crate::base::disk;
+use crate::base::{disk, source};
 
 /// Which JSON a host reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Syntax {
     /// The error names the line.
     pub fn parse(self, text: &str) -> Result<Value> {
         if self == Self::Strict {
-            return Ok(serde_json::from_str(text)?);
+            return source::parse_json(text);
         }
         let only_comments = ParseOptions {
             allow_comments: true,

@@ -59,6 +59,18 @@ fn json_valid() {
             1,
             "is not valid JSON: EOF while parsing an object at line 1",
         ),
+        (
+            "```json\n{}\n```\n",
+            1,
+            "remove the lines of the Markdown fence",
+        ),
+        (
+            "{\n  // why\n}",
+            1,
+            "line 2 column 3 (JSON has no comments)",
+        ),
+        ("{\"name\": NaN}", 1, "(JSON has no NaN or Infinity)"),
+        ("{\"name\": “x”}", 1, "this line has curly quotes"),
         ("{}", 1, "\"name\" is a required property"),
         ("\u{feff}{\"name\": 1}", 0, "notes/x fits its schema"),
         (

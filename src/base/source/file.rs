@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use super::fault::{Fault, LoadError};
-use super::{snippet, span};
+use super::{hints, snippet, span};
 use crate::base::{disk, text};
 
 const MAX_SOURCE_BYTES: usize = 4 << 20;
@@ -60,7 +60,7 @@ impl Source {
             let full = error.to_string();
             let (cause, _position) = full.rsplit_once(" at line ").unwrap_or((&full, ""));
             let (message, help) = reword(cause);
-            let help = help.or_else(|| pasting_hint(&self.text, span.start));
+            let help = help.or_else(|| hints::for_json(&self.text, span.start));
             LoadError(snippet::render(
                 &self.name,
                 &self.text,
@@ -78,7 +78,7 @@ impl Source {
         toml::from_str(&text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
             let (message, help) = reword(error.message().trim());
-            let help = help.or_else(|| pasting_hint(&text, span.start));
+            let help = help.or_else(|| hints::for_pasted_text(&text, span.start));
             LoadError(snippet::render(
                 &self.name,
                 &text,
@@ -146,23 +146,6 @@ fn with_lf_endings(text: &str) -> Cow<'_, str> {
     } else {
         text.into()
     }
-}
-
-/// Text that was pasted from a page or a chat looks right and doesn't parse. This names such a cause
-/// in the line of an error.
-fn pasting_hint(text: &str, error_at: usize) -> Option<String> {
-    let line_start = text.get(..error_at)?.rfind('\n').map_or(0, |end| end + 1);
-    let line = text[line_start..].lines().next()?;
-    let hint = if line.starts_with("```") {
-        "remove the lines of the Markdown fence"
-    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
-        "this line has a no-break or other special space; type a plain one in its place"
-    } else if line.contains(['“', '”', '‘', '’']) {
-        "this line has curly quotes; a string needs straight ones around it"
-    } else {
-        return None;
-    };
-    Some(hint.to_owned())
 }
 
 /// Puts serde's message in the manual's words. "unknown field `x`, expected one of `a`, `b`"
