@@ -63,6 +63,16 @@ pub fn copy_link(from: &Path, to: &Path) -> std::io::Result<()> {
 }
 
 #[cfg(unix)]
+pub fn make_link(target: &Path, link: &Path) -> std::io::Result<()> {
+    fs_err::os::unix::fs::symlink(target, link)
+}
+
+#[cfg(windows)]
+pub fn make_link(target: &Path, link: &Path) -> std::io::Result<()> {
+    fs_err::os::windows::fs::symlink_file(target, link)
+}
+
+#[cfg(unix)]
 pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     use std::os::unix::ffi::OsStringExt;
     std::ffi::OsString::from_vec(bytes).into()
@@ -71,6 +81,28 @@ pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
 #[cfg(not(unix))]
 pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     String::from_utf8_lossy(&bytes).into_owned().into()
+}
+
+/// A file's permission bits.
+#[cfg(unix)]
+pub fn mode(metadata: &Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o7777
+}
+
+#[cfg(not(unix))]
+pub fn mode(_: &Metadata) -> u32 {
+    0o644
+}
+
+#[cfg(unix)]
+pub fn set_mode(path: &Path, mode: u32) -> std::io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    fs_err::set_permissions(path, std::fs::Permissions::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+pub fn set_mode(_: &Path, _: u32) -> std::io::Result<()> {
+    Ok(())
 }
 
 pub fn find_on_path(program: &str) -> Option<PathBuf> {

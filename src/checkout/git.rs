@@ -3,7 +3,8 @@
 //! Nothing here writes to a repository or takes one of its locks. A question that git can't answer
 //! gets the empty answer, so a project with a broken repository is treated as one with none.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -73,7 +74,7 @@ impl Git {
     }
 
     /// What a git command prints, if it succeeds.
-    pub(super) fn output(&self, args: &[&str]) -> Option<Vec<u8>> {
+    pub(super) fn output(&self, args: &[impl AsRef<OsStr>]) -> Option<Vec<u8>> {
         let mut git = Command::new("git");
         git.arg("--no-optional-locks").args(args);
         git.current_dir(&self.root).stdin(Stdio::null());
@@ -142,7 +143,34 @@ impl Git {
 
     /// A file's content in a commit.
     pub fn content(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
-        self.output(&["cat-file", "blob", &format!("{commit}:./{path}")])
+        let object = paths::of_name(Path::new(""), &format!("{commit}:./{path}"));
+        self.output(&[Path::new("cat-file"), Path::new("blob"), &object])
+    }
+
+    /// A file's content in a commit as a checkout would write it, with line endings and filters.
+    pub(super) fn filtered_content(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        let object = paths::of_name(Path::new(""), &format!("{commit}:./{path}"));
+        self.output(&[Path::new("cat-file"), Path::new("--filters"), &object])
+    }
+
+    /// The files below the root that a commit has, each with the mode that git gives it.
+    pub(super) fn modes_in(&self, commit: &str) -> HashMap<String, String> {
+        let mut modes = HashMap::new();
+        for entry in self.list(&["ls-tree", "-r", "-z", commit]) {
+            if let Some((details, path)) = entry.split_once('\t') {
+                let mode = details.split(' ').next().unwrap_or_default();
+                modes.insert(path.to_owned(), mode.to_owned());
+            }
+        }
+        modes
+    }
+
+    /// The files that git has been told not to look at, which may differ although they seem clean.
+    pub(super) fn unchecked_files(&self) -> HashSet<String> {
+        let mut tagged = self.list(&["ls-files", "-z", "-v"]);
+        tagged.retain(|entry| !entry.starts_with("H "));
+        let paths = tagged.iter().filter_map(|entry| entry.get(2..));
+        paths.map(str::to_owned).collect()
     }
 
     /// The files that differ between two commits. With no first commit, that is all of them.

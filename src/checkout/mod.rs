@@ -2,18 +2,23 @@
 //!
 //! [`Root`] finds the project. [`Classifier`] is the one place that says what a path is to
 //! phasegate: code, notes, protected, a by-product, an agent's own file, or outside. [`WorkTree`]
-//! takes snapshots of the code and the notes, and compares them. Nothing here writes to the user's
-//! files or to their repository.
+//! takes snapshots of the code and the notes, and compares them. [`Checkpoints`] keeps their
+//! content. Only [`restore`] writes to the user's files, and nothing writes to their repository.
 
 mod answer_cache;
 mod by_products;
+mod checkpoints;
 mod classifier;
+mod commit_base;
+mod file_content;
 mod git;
 mod host_files;
 mod ignore_settings;
+mod patch;
 mod protected;
 mod reflog;
 mod repositories;
+mod restore;
 mod root;
 mod snapshot;
 mod snapshot_store;
@@ -25,11 +30,16 @@ mod work_tree;
 
 pub use by_products::is_cache_name;
 pub use by_products::{looks_hand_written, looks_like_source};
+pub use checkpoints::{Checkpoints, MAX_CHECKPOINT_BYTES};
 pub use classifier::{Classifier, PathClass};
+pub use commit_base::moved_to_head;
+pub use file_content::{FileContent, FileKind};
 pub use host_files::HostFiles;
+pub use patch::{FileDiff, Purpose, quoted};
 pub use protected::ProtectedPaths;
 pub use reflog::{MergedFiles, has_commit_since};
 pub use repositories::{Addresses, git_alias};
+pub use restore::{Wanted, restore};
 pub use root::Root;
 pub use snapshot::{Baseline, Change, Hash, Snapshot};
 pub use stat_cache::hash_file;

@@ -19,6 +19,11 @@ impl Hash {
     pub fn hex(self) -> String {
         format!("{:032x}", u128::from_be_bytes(self.0))
     }
+
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        let number = u128::from_str_radix(hex, 16).ok()?;
+        Some(Self(number.to_be_bytes()))
+    }
 }
 
 impl From<blake3::Hash> for Hash {

@@ -27,6 +27,10 @@ impl SnapshotStore {
         }
     }
 
+    pub fn has(&self, snapshot: &Snapshot) -> bool {
+        self.primary.join(snapshot.id()).exists()
+    }
+
     /// Stores a snapshot, and gives its id.
     pub fn save(&self, snapshot: &Snapshot) -> Result<String> {
         let primary = self.primary.join(snapshot.id());

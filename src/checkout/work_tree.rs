@@ -11,6 +11,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::by_products;
+use super::checkpoints::Checkpoints;
 use super::classifier::{Classifier, PathClass};
 use super::git::Git;
 use super::reflog::MergedFiles;
@@ -71,9 +72,17 @@ impl WorkTree {
         self.classifier.refresh();
     }
 
-    /// Stores a snapshot of the files as they stand, and gives its id.
+    pub fn checkpoints(&self) -> Checkpoints {
+        Checkpoints::new(self.classifier.root())
+    }
+
+    /// Stores a snapshot of the files as they stand, with their content, and gives its id.
     pub fn save_snapshot(&self) -> Result<String> {
-        self.store.save(&self.snapshot())
+        let snapshot = self.snapshot();
+        if !self.store.has(&snapshot) {
+            self.checkpoints().save(&snapshot)?;
+        }
+        self.store.save(&snapshot)
     }
 
     pub fn save_baseline(&self) -> Result<Baseline> {

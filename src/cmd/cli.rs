@@ -4,9 +4,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::context::Context;
 use super::{
-    abort, accept, approve, back, budget, check, demo, doctor, explain, finish, games, graph,
+    abort, accept, approve, back, budget, check, demo, diff, doctor, explain, finish, games, graph,
     history, hook, init, lint, new, pause, resume, set, skip, start, stats, status, statusline,
-    sync, test, uninstall, validate,
+    sync, test, undo, uninstall, validate,
 };
 use crate::engine::verbs::{self, Access};
 use crate::engine::{Answer, Rejection, Result};
@@ -53,6 +53,8 @@ pub enum Verb {
     Start(start::Args),
     Status(status::Args),
     Check(check::Args),
+    Diff(diff::Args),
+    Undo(undo::Args),
     Approve(approve::Args),
     Back(back::Args),
     Skip(skip::Args),
@@ -140,6 +142,8 @@ pub fn run(context: &Context, name: &str, verb: Verb) -> Result<Answer> {
         Verb::Start(args) => start::run(context, args),
         Verb::Status(args) => status::run(context, args),
         Verb::Check(args) => check::run(context, args),
+        Verb::Diff(args) => diff::run(context, args),
+        Verb::Undo(_) => undo::run(context),
         Verb::Approve(args) => approve::run(context, args),
         Verb::Back(args) => back::run(context, args),
         Verb::Skip(args) => skip::run(context, args),

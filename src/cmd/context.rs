@@ -10,6 +10,8 @@ pub struct Context<'a> {
     pub cwd: &'a Path,
     /// How the person who reads the answer types our commands.
     pub words: Vocabulary,
+    /// Whether the verb was typed as a command in an agent's session.
+    pub is_in_session: bool,
     /// Shows a line at once, for a verb that takes a while.
     pub say: &'a dyn Fn(&str),
     /// Builds the whole command line, from which stubs take their help.

@@ -14,6 +14,7 @@ mod check;
 mod cli;
 mod context;
 mod demo;
+mod diff;
 mod doctor;
 mod entry;
 mod explain;
@@ -42,6 +43,7 @@ mod stubs;
 mod sync;
 mod terminal;
 mod test;
+mod undo;
 mod uninstall;
 mod validate;
 

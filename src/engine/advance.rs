@@ -5,6 +5,7 @@ use super::progress::GateOpened;
 use super::transaction::Transaction;
 use super::{delivery, watch};
 use crate::base::text;
+use crate::checkout::Baseline;
 use crate::game::Next;
 use crate::run::{Exit, Move, Status};
 
@@ -13,6 +14,17 @@ pub fn leave(transaction: &mut Transaction, to: Next, exit: Exit) -> Result<()> 
     let Next::Phase(phase) = to else {
         return transaction.apply(Move::End(exit));
     };
+    let left = transaction.tree().save_baseline()?;
+    enter(transaction, phase, exit, left)
+}
+
+/// Enters the phase with this index. `left` is how things stood when the current one ended.
+pub fn enter(
+    transaction: &mut Transaction,
+    phase: usize,
+    exit: Exit,
+    left: Baseline,
+) -> Result<()> {
     let baseline = transaction.tree().save_baseline()?;
     let delivery = transaction.delivery().map(str::to_owned);
     transaction.apply(Move::Enter {
@@ -20,6 +32,7 @@ pub fn leave(transaction: &mut Transaction, to: Next, exit: Exit) -> Result<()> 
         exit,
         baseline,
         delivery,
+        left,
     })?;
     transaction.evaluate_gate()?;
     Ok(())

@@ -6,6 +6,7 @@
 
 use super::progress::Position;
 use super::verbs::Verb;
+use crate::run::Breach;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -65,6 +66,17 @@ pub enum Rejection {
     /// `finish` is only for a phase that leads nowhere.
     EndsByGate(Position),
     NothingToAccept(Position),
+    /// No breach has changed a file. One of `breaches` may be a commit.
+    NothingToUndo {
+        breaches: Vec<Breach>,
+        position: Position,
+    },
+    /// These files can't be put back, so none has been.
+    NoCheckpoint(Vec<String>),
+    /// The phase of this name has no end to restore the code to.
+    NeverLeft(String),
+    RestoreIsForPersons,
+    NothingApproved,
     /// The new vars would break the game, for these reasons.
     BadVars(Vec<String>),
 }

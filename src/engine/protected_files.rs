@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::project::Project;
 use crate::base::disk;
 use crate::base::names::MANIFEST;
-use crate::checkout::{self, Hash, Snapshot};
+use crate::checkout::{self, Checkpoints, FileContent, FileKind, Hash, Snapshot};
 
 pub fn snapshot(project: &Project) -> Snapshot {
     let root = project.path();
@@ -35,6 +35,30 @@ pub fn snapshot(project: &Project) -> Snapshot {
         }
     }
     Snapshot::new(hashes.iter().map(|(path, hash)| (path.as_str(), *hash)))
+}
+
+/// Keeps the content of the protected files, so that `undo` can put it back.
+pub fn keep_content(project: &Project) -> anyhow::Result<()> {
+    let checkpoints = Checkpoints::new(project.root());
+    for (name, hash) in snapshot(project).files() {
+        if let Ok(bytes) = disk::read(&project.path().join(name)) {
+            let kind = FileKind::File;
+            checkpoints.put(key(name, hash), &FileContent { bytes, kind })?;
+        }
+    }
+    Ok(())
+}
+
+/// What a protected file held when it had this hash.
+pub fn content(project: &Project, name: &str, hash: Hash) -> Option<FileContent> {
+    let bytes = Checkpoints::new(project.root()).get(key(name, hash))?;
+    let kind = FileKind::File;
+    Some(FileContent { bytes, kind })
+}
+
+/// Two settings files with the same hooks have the same hash, so the name is part of the key.
+fn key(name: &str, hash: Hash) -> Hash {
+    Hash::of(format!("{} {name}", hash.hex()).as_bytes())
 }
 
 /// The file at this path, or the files in the folder there.

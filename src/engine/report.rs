@@ -28,6 +28,11 @@ pub enum Headline {
     },
     WentBack {
         phase: String,
+        restored: Option<Restored>,
+    },
+    Undone {
+        restored: Restored,
+        opened: Option<GateOpened>,
     },
     Skipped {
         phase: String,
@@ -75,6 +80,13 @@ pub struct Started {
     pub moved_notes: Option<(String, String)>,
     /// The earlier notes that stay, because git tracks them.
     pub tracked_notes: Vec<String>,
+}
+
+/// Files have been put back from a checkpoint.
+pub struct Restored {
+    pub paths: Vec<String>,
+    /// The patch that holds what was overwritten.
+    pub patch: String,
 }
 
 pub struct FailedCommand {

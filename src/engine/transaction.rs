@@ -101,6 +101,13 @@ impl<'a> Transaction<'a> {
         self.tree.get_or_init(|| self.new_tree())
     }
 
+    /// Forgets what has been seen of the files, after they have been written.
+    pub(super) fn refresh_tree(&mut self) {
+        if let Some(tree) = self.tree.get_mut() {
+            tree.refresh();
+        }
+    }
+
     /// Lets go of the lock, and keeps what has been seen of the files.
     pub(super) fn into_tree(mut self) -> WorkTree {
         self.tree.take().unwrap_or_else(|| self.new_tree())

@@ -46,6 +46,8 @@ pub static VERBS: &[Verb] = &[
     START,
     answered("status", "game-gate-status", Access::Anyone),
     answered("check", "game-gate-check", Access::Anyone),
+    answered("diff", "game-diff", Access::Anyone),
+    answered("undo", "game-undo", Access::Anyone),
     continued("approve", "game-approve", Access::Person),
     continued("back", "game-back", Access::PersonOrGame),
     continued("skip", "game-skip", Access::Person),

@@ -136,6 +136,18 @@ pub fn catch_up_between_turns(transaction: &mut Transaction) -> Result<()> {
     drop_undone(transaction)
 }
 
+/// Starts every watch afresh after we have put files back, which is no call's doing.
+pub fn after_restore(transaction: &mut Transaction) -> Result<()> {
+    transaction.refresh_tree();
+    let protected = protected_files::snapshot(transaction.project());
+    let mut watches = transaction.run().watches().to_vec();
+    for watch in &mut watches {
+        start_from_now(transaction, &protected, watch)?;
+    }
+    transaction.observe(Observation::Watches(watches))?;
+    drop_undone(transaction)
+}
+
 /// Holds against the phase what the agent's check has changed: the agent may have written the tests
 /// that it runs.
 pub fn after_check(
@@ -217,6 +229,9 @@ fn start_from_now(
     // The commit that was allowed has been made, and another one would need its own leave.
     if !watch.protected.is_empty() && watch.head != head {
         watch.may_commit = false;
+    }
+    if !tree.store().has(protected) {
+        protected_files::keep_content(transaction.project())?;
     }
     watch.protected = tree.store().save(protected)?;
     watch.snapshot = if is_restricted {

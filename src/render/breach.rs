@@ -20,13 +20,20 @@ pub fn remedy(words: Vocabulary, position: &Position, breaches: &[Breach]) -> St
     let commit = breaches
         .iter()
         .find(|breach| breach.kind == BreachKind::Commit);
-    let reset = match commit.and_then(|breach| breach.before.as_ref()) {
-        Some(before) => format!("; for the commit, `git reset --soft {before:.12}`"),
-        None => String::new(),
-    };
+    let mut steps = Vec::new();
+    if let Some(commit) = commit {
+        steps.push(match &commit.before {
+            Some(before) => format!("`git reset --soft {before:.12}`"),
+            None => "`git update-ref -d HEAD`".to_owned(),
+        });
+    }
+    if breaches.len() > steps.len() {
+        steps.push("`phasegate undo`".to_owned());
+    }
     format!(
-        "if the agent made the change, undo it (those paths may be written for that{reset}). It may \
-         be the person's own: if so, leave it, and they can keep it with {}.",
+        "if the agent made the change, undo it with {}. It may be the person's own: if so, leave it, \
+         and they can keep it with {}.",
+        steps.join(" and "),
         command(words, position, "accept")
     )
 }

@@ -1,6 +1,7 @@
 //! Why a verb did nothing, and what would work in its place.
 
 use super::phrases::{self, command, escalation_choices};
+use super::{breach, diff};
 use crate::base::text;
 use crate::engine::{Error, Position, Rejection, Vocabulary};
 use crate::run::Status;
@@ -126,6 +127,35 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
                 "there is no breach to accept: {}",
                 phrases::position(position)
             )
+        }
+        Rejection::NothingToUndo { breaches, position } if breaches.is_empty() => {
+            format!(
+                "there is no breach to undo: {}",
+                phrases::position(position)
+            )
+        }
+        Rejection::NothingToUndo { breaches, position } => format!(
+            "{}, and `undo` puts back only files.\nNext: {}",
+            breach::list(breaches),
+            breach::remedy(words, position, breaches)
+        ),
+        Rejection::NoCheckpoint(files) => format!(
+            "nothing was put back, because there is no checkpoint of {}. {}\nNext: put that back \
+             by hand, and try again.",
+            text::some_of(files, 20),
+            diff::checkpoint_limits()
+        ),
+        Rejection::NeverLeft(phase) => format!(
+            "there is no checkpoint from the end of {phase}, so nothing was done. Go back without \
+             `--restore`."
+        ),
+        Rejection::RestoreIsForPersons => format!(
+            "`back --restore` throws work away, so it is a person's command.\nNext: go back without \
+             `--restore`, or ask the person to type {sigil}game-back <phase> --restore."
+        ),
+        Rejection::NothingApproved => {
+            "nothing has been approved in this run. Use `--since run` or `--since phase`."
+                .to_owned()
         }
         Rejection::BadVars(faults) => format!("nothing was set: {}", faults.join("; ")),
     }

@@ -45,6 +45,7 @@ fn what_happened(entry: &Entry) -> String {
         EntryKind::Approval => "approval",
         EntryKind::Breach => "breach",
         EntryKind::Undone => "breach undone",
+        EntryKind::Restore => "files put back",
         EntryKind::Accept => "breach accepted",
         EntryKind::Escalate => "escalated",
         EntryKind::Pause => "paused",

@@ -8,6 +8,7 @@ mod breach;
 mod brief;
 pub mod budget;
 mod criterion;
+pub mod diff;
 mod error;
 pub mod explanation;
 pub mod findings;

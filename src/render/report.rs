@@ -1,7 +1,7 @@
 //! Words what a verb has done: its notices, a headline, and then the status.
 
 use super::phrases::{command, position};
-use super::{breach, brief, message, status};
+use super::{breach, brief, diff, message, status};
 use crate::base::process::Finished;
 use crate::base::text;
 use crate::engine::{
@@ -71,7 +71,17 @@ fn headline(words: Vocabulary, headline: &Headline) -> String {
         Headline::Approved { phase, opened } => {
             format!("Approved {phase}.{}", and_opened(opened.as_ref()))
         }
-        Headline::WentBack { phase } => format!("Went back to {phase}."),
+        Headline::WentBack { phase, restored } => match restored {
+            Some(restored) => format!("Went back to {phase}. {}", diff::restored(restored)),
+            None => format!("Went back to {phase}."),
+        },
+        Headline::Undone { restored, opened } => {
+            format!(
+                "{}{}",
+                diff::restored(restored),
+                and_opened(opened.as_ref())
+            )
+        }
         Headline::Skipped { phase } => format!("Skipped the gate of {phase}."),
         Headline::Accepted { breaches, opened } => {
             format!(

@@ -28,6 +28,7 @@ const EVENT_SECTIONS: [(&str, &[EntryKind]); 4] = [
         &[
             EntryKind::Breach,
             EntryKind::Undone,
+            EntryKind::Restore,
             EntryKind::Accept,
             EntryKind::Repair,
         ],

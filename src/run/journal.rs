@@ -18,6 +18,8 @@ pub enum EntryKind {
     Back,
     Breach,
     Undone,
+    /// Files were put back from a checkpoint.
+    Restore,
     Accept,
     Escalate,
     Pause,

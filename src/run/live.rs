@@ -90,6 +90,8 @@ impl Run {
                 paused_while_escalated: false,
                 visit: Visit::new(new.baseline.clone(), new.delivery),
                 baseline: new.baseline,
+                left: BTreeMap::new(),
+                last_approval: None,
                 leftovers: BTreeSet::new(),
                 watches: Vec::new(),
                 sessions: Vec::new(),
@@ -163,9 +165,11 @@ impl Run {
                 exit,
                 baseline,
                 delivery,
+                left,
             } => {
                 let entry = self.exit_entry(exit, self.game().phase_name(phase));
                 self.enter(phase, baseline, delivery)?;
+                self.state.internal.left.insert(entry.phase.clone(), left);
                 entry
             }
             Move::End(exit) => self.exit_entry(exit, "end"),
@@ -186,11 +190,12 @@ impl Run {
                 by,
                 role,
                 criteria,
-                snapshot,
+                approved,
             } => {
                 for id in criteria {
-                    self.visit().approvals.insert(id, snapshot.clone());
+                    self.visit().approvals.insert(id, approved.snapshot.clone());
                 }
+                self.state.internal.last_approval = Some(approved);
                 self.entry(EntryKind::Approval).by(by).with_note(&role)
             }
             Move::SetVars { by, vars, names } => {
@@ -220,6 +225,10 @@ impl Run {
                 self.entry(EntryKind::Accept)
                     .by(by)
                     .with_note(&paths_of(&accepted))
+            }
+            Move::Restore { by, paths, patch } => {
+                let note = format!("{}; what was there is in {patch}", text::some_of(paths, 20));
+                self.entry(EntryKind::Restore).by(by).with_note(&note)
             }
             Move::Repair(cause) => self.entry(EntryKind::Repair).with_note(&cause),
             Move::Observe(observation) => {

@@ -24,6 +24,8 @@ pub enum Move {
         baseline: Baseline,
         /// The event that brings it about, if an event does.
         delivery: Option<String>,
+        /// How things stood as the current phase ended. Only a restore makes this differ.
+        left: Baseline,
     },
     /// Leaves the current phase, and ends the run as finished.
     End(Exit),
@@ -31,12 +33,12 @@ pub enum Move {
     Pause(Actor),
     Resume(Actor),
     Abort(Actor),
-    /// A person approves the files of `snapshot`, for the criteria with these ids.
+    /// A person approves the files as they stand, for the criteria with these ids.
     Approve {
         by: Actor,
         role: String,
         criteria: Vec<String>,
-        snapshot: String,
+        approved: Baseline,
     },
     /// Replaces the vars. `names` are those that were given.
     SetVars {
@@ -55,6 +57,12 @@ pub enum Move {
     UndoBreaches(Vec<Breach>),
     /// A person keeps the changes of all the breaches.
     AcceptBreaches(Actor),
+    /// These files have been put back, and what they held is saved in `patch`.
+    Restore {
+        by: Actor,
+        paths: Vec<String>,
+        patch: String,
+    },
     /// The state was restored from its backup, for this cause.
     Repair(String),
     Observe(Observation),
@@ -133,6 +141,7 @@ impl Move {
             Self::Check { .. }
             | Self::AddBreaches(_)
             | Self::UndoBreaches(_)
+            | Self::Restore { .. }
             | Self::Repair(_)
             | Self::Observe(_) => Input::Record,
         }

@@ -57,6 +57,11 @@ pub(super) struct Internal {
     #[serde(rename = "began")]
     pub baseline: Baseline,
     pub visit: Visit,
+    /// How things stood when each phase was last left, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub left: BTreeMap<String, Baseline>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_approval: Option<Baseline>,
     /// The files and folders that gate commands have made.
     pub leftovers: BTreeSet<String>,
     pub watches: Vec<Watch>,
@@ -209,6 +214,21 @@ impl State {
         self.internal.hooked_settings.contains(settings)
     }
 
+    /// How things stood when the run started.
+    pub fn baseline(&self) -> &Baseline {
+        &self.internal.baseline
+    }
+
+    /// How things stood when the phase of this name was last left.
+    pub fn when_left(&self, phase: &str) -> Option<&Baseline> {
+        self.internal.left.get(phase)
+    }
+
+    /// How things stood at the run's last approval.
+    pub fn last_approval(&self) -> Option<&Baseline> {
+        self.internal.last_approval.as_ref()
+    }
+
     /// How things stood when the current phase was entered.
     pub fn phase_baseline(&self) -> &Baseline {
         &self.internal.visit.baseline
@@ -271,6 +291,8 @@ impl State {
     pub fn snapshots(&self) -> Vec<&str> {
         let visit = &self.internal.visit;
         let mut ids = vec![&self.internal.baseline.snapshot, &visit.baseline.snapshot];
+        let checkpoints = self.internal.left.values().chain(self.last_approval());
+        ids.extend(checkpoints.map(|baseline| &baseline.snapshot));
         ids.extend(&visit.last_attempt);
         ids.extend(visit.evidence.values().map(|evidence| &evidence.snapshot));
         ids.extend(visit.approvals.values());

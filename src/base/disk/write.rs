@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::read::{list, optional};
+use crate::base::platform;
 
 const TEMPORARY_PREFIX: &str = ".phasegate-";
 const RANDOM_LETTERS: usize = 6;
@@ -38,6 +39,10 @@ impl Staged {
             path: path.to_owned(),
             _folder_lock: folder_lock,
         })
+    }
+
+    pub fn set_mode(&self, mode: u32) -> io::Result<()> {
+        platform::set_mode(self.file.path(), mode)
     }
 
     /// Waits until the content is on the disk.
@@ -102,6 +107,15 @@ fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
 /// Replaces one of our own files in a single step.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Staged::new(path, bytes)?.commit()
+}
+
+/// Makes a folder for copies of the user's code, which only its owner can enter.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    if !folder.is_dir() {
+        fs_err::create_dir_all(folder)?;
+        platform::set_mode(folder, 0o700)?;
+    }
+    Ok(())
 }
 
 /// Replaces one of the user's files in a single step. It follows a symlink, and keeps permissions.

@@ -49,6 +49,7 @@ pub fn run(session: &Session, caller: &Caller, command: &Command, typed: &str) -
         caller: *caller,
         cwd: session.cwd,
         words: session.words,
+        is_in_session: true,
         say: &|_| {},
         command_line: cli::command,
     };

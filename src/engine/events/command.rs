@@ -75,7 +75,7 @@ pub fn carry_out(
     // `check` has a queue of its own, and the remaining verbs do no harm by running twice.
     let answer = match command.verb() {
         None => delivery::once(&caller, Queue::Custom, "", run),
-        Some(verb) if command.is_person_only() && !verb.is_of_budget() => {
+        Some(verb) if verb.name == "undo" || command.is_person_only() && !verb.is_of_budget() => {
             delivery::once(&caller, Queue::Moves, "", run)
         }
         Some(_) => run(),

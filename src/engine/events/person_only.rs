@@ -37,6 +37,9 @@ fn of_verb(project: &Project, command: &Invocation, actions: &[Action]) -> Optio
     if let Some(verb) = person_only.find(|verb| is_verb(command, verb.name)) {
         return Some(Message::Rejected(Rejection::PersonOnly(verb)));
     }
+    if is_verb(command, "back") && command.args.iter().any(|arg| arg == "--restore") {
+        return Some(Message::Rejected(Rejection::RestoreIsForPersons));
+    }
     let has_budget = || {
         project
             .manifest()

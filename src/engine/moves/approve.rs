@@ -36,12 +36,12 @@ pub fn approve(caller: &Caller, gate: Option<&str>, role: Option<&str>) -> Resul
         .unwrap_or_default()
         .to_owned();
     let criteria = approvals.into_iter().map(|approval| approval.id).collect();
-    let snapshot = transaction.tree().save_snapshot()?;
+    let approved = transaction.tree().save_baseline()?;
     transaction.apply(Move::Approve {
         by: caller.actor,
         role,
         criteria,
-        snapshot,
+        approved,
     })?;
 
     let phase = transaction.phase();

@@ -4,25 +4,62 @@
 use crate::engine::advance;
 use crate::engine::caller::Caller;
 use crate::engine::error::{Rejection, Result};
-use crate::engine::report::{Headline, Report};
+use crate::engine::put_back::{Target, put_back};
+use crate::engine::report::{Headline, Report, Restored};
 use crate::engine::transaction::Transaction;
-use crate::game::Next;
+use crate::gate;
 use crate::run::{Exit, Status};
 
-pub fn back(caller: &Caller, phase: &str, reason: &str) -> Result<Report> {
+/// With `restore`, the code is also put back as it was when that phase was last left.
+pub fn back(caller: &Caller, phase: &str, reason: &str, restore: bool) -> Result<Report> {
+    if restore && !caller.is_person() {
+        return Err(Rejection::RestoreIsForPersons.into());
+    }
     let mut transaction = caller.open_run_and_catch_up()?;
     transaction.require(Status::is_active)?;
     let index = transaction.run().game().phase_named(phase)?;
     if let Some(rejection) = objection(caller, &transaction, index) {
         return Err(rejection.into());
     }
+
+    let phase = transaction.run().game().phase_name(index).to_owned();
+    let left = transaction.tree().save_baseline()?;
+    let restored = if restore {
+        restore_code(caller, &mut transaction, &phase)?
+    } else {
+        None
+    };
     let exit = Exit::Back {
         by: caller.actor,
         reason: reason.to_owned(),
     };
-    advance::leave(&mut transaction, Next::Phase(index), exit)?;
-    let phase = transaction.run().phase_name().to_owned();
-    transaction.finish_with_status(Headline::WentBack { phase })
+    advance::enter(&mut transaction, index, exit, left)?;
+    transaction.finish_with_status(Headline::WentBack { phase, restored })
+}
+
+/// `None` if the code is as it was then already.
+fn restore_code(
+    caller: &Caller,
+    transaction: &mut Transaction,
+    phase: &str,
+) -> Result<Option<Restored>> {
+    let run = transaction.run();
+    let Some(then) = run.when_left(phase).cloned() else {
+        return Err(Rejection::NeverLeft(phase.to_owned()).into());
+    };
+    let changes = transaction.tree().changes_since(&then.snapshot)?;
+    let mut targets = Vec::new();
+    for change in gate::in_scope(changes, None, run.game().notes_folder()) {
+        targets.push(Target {
+            name: change.path,
+            hash: change.before,
+            is_protected: false,
+        });
+    }
+    if targets.is_empty() {
+        return Ok(None);
+    }
+    put_back(transaction, caller.actor, targets, then.head.as_deref()).map(Some)
 }
 
 fn objection(caller: &Caller, transaction: &Transaction, index: usize) -> Option<Rejection> {

@@ -13,6 +13,7 @@ use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::{Rejection, Result};
 use crate::engine::progress::Position;
 use crate::engine::project::Project;
+use crate::engine::protected_files;
 use crate::engine::report::{Headline, Report, Started};
 use crate::engine::transaction::Transaction;
 use crate::game::{self, Check, Game, GameDef, PinnedGame, Vars};
@@ -56,13 +57,19 @@ pub fn start(
     }
 
     let tree = project.work_tree(def.notes_folder());
+    let first_checkpoint = || {
+        tree.checkpoints().clear()?;
+        tree.checkpoints().save(&tree.snapshot())?;
+        protected_files::keep_content(project)?;
+        tree.save_baseline()
+    };
     let run = Run::start(NewRun {
         id,
         game: PinnedGame::new(def),
         goal: goal.to_owned(),
         vars,
         by: caller.actor,
-        baseline: caller.during(Activity::ReadingCheckout, || tree.save_baseline())?,
+        baseline: caller.during(Activity::ReadingCheckout, first_checkpoint)?,
         command_prefix: caller.command_prefix.to_owned(),
         hooked_settings: project.hooked_settings().into_iter().collect(),
         delivery: caller.delivery.map(str::to_owned),

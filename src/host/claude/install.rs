@@ -18,10 +18,11 @@ use crate::manifest::CarriedHook;
 
 const STATUS_LINE: &str =
     "command -v phasegate >/dev/null 2>&1 || exit 0; exec phasegate statusline";
-const PERMISSIONS: [&str; 3] = [
+const PERMISSIONS: [&str; 4] = [
     "Bash(phasegate status:*)",
     "Bash(phasegate check:*)",
     "Bash(phasegate back:*)",
+    "Bash(phasegate diff:*)",
 ];
 
 /// Lists the carried hooks that we put in the settings beside it, to tell them from the user's.

@@ -80,6 +80,8 @@ fn run_unlocked<'a>(
     let protected_before = protected_files::snapshot(caller.project);
     let run_id = transaction.run().run_id().to_owned();
     let revision = transaction.run().revision();
+    // The commands may cause a breach, which `undo` puts right from this checkpoint.
+    transaction.tree().save_snapshot()?;
     transaction.observe(Observation::CommandsBegin)?;
     transaction.save()?;
     let notices = transaction.take_notices();

@@ -1,0 +1,60 @@
+//! How the code differs from a checkpoint, with the content of both versions.
+
+use anyhow::Result;
+
+use crate::base::paths;
+use crate::checkout::{Baseline, Change, FileContent, FileDiff, Purpose, WorkTree};
+use crate::gate;
+
+#[derive(Default)]
+pub struct CodeChanges {
+    pub files: Vec<FileDiff>,
+    /// The changed files that have no checkpoint, or are too large to be read.
+    pub unknown: Vec<String>,
+}
+
+impl CodeChanges {
+    /// The notes are left out, and so is what came with a pull or a branch switch.
+    pub fn since(tree: &WorkTree, baseline: &Baseline) -> Result<Self> {
+        let changes = tree.local_changes_since(baseline)?;
+        let mut found = Self::default();
+        for change in gate::in_scope(changes, None, tree.classifier().notes()) {
+            match diff_of(tree, &change, baseline) {
+                Some(diff) => found.files.push(diff),
+                None => found.unknown.push(change.path),
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn paths(&self) -> Vec<&str> {
+        let known = self.files.iter().map(|diff| &diff.name);
+        let mut paths: Vec<_> = known.chain(&self.unknown).map(String::as_str).collect();
+        paths.sort_unstable();
+        paths
+    }
+
+    /// The unified diff of the files that are known.
+    pub fn patch(&self) -> String {
+        let patches = self.files.iter().map(|diff| diff.patch(Purpose::Reading));
+        patches.collect()
+    }
+}
+
+fn diff_of(tree: &WorkTree, change: &Change, baseline: &Baseline) -> Option<FileDiff> {
+    let name = change.path.clone();
+    let commit = baseline.head.as_deref();
+    let before = match change.before {
+        Some(hash) => Some(tree.checkpoints().content(&name, hash, commit)?),
+        None => None,
+    };
+    let after = match change.after {
+        Some(_) => FileContent::read(&paths::of_name(tree.root(), &name)).ok()?,
+        None => None,
+    };
+    Some(FileDiff {
+        name,
+        before,
+        after,
+    })
+}
