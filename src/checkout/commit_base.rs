@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::file_content::{FileContent, FileKind};
+use super::reflog;
 use super::snapshot::{Baseline, Hash, Snapshot};
 use super::work_tree::WorkTree;
 
@@ -16,6 +17,9 @@ pub fn moved_to_head(tree: &WorkTree, baseline: &Baseline) -> Result<Baseline> {
     let (Some(git), Some(head)) = (tree.git(), tree.head()) else {
         return Ok(baseline.clone());
     };
+    if !reflog::has_moved_on(git, baseline.head.as_deref()) {
+        return Ok(baseline.clone());
+    }
     tree.save_snapshot()?;
     let now = tree.snapshot();
     let on_disk: BTreeMap<_, _> = now.files().collect();

@@ -29,6 +29,13 @@ pub fn has_commit_since(git: &Git, since: Option<&str>) -> bool {
     moves_since(git, since).iter().any(|step| step.makes_commit)
 }
 
+/// Whether HEAD has moved on from `since` by a commit, a merge or a branch switch. A reset doesn't
+/// count, since it makes no commit and brings in none.
+pub(super) fn has_moved_on(git: &Git, since: Option<&str>) -> bool {
+    let moves = moves_since(git, since);
+    moves.iter().any(|step| step.cause != Cause::Other)
+}
+
 /// The files that a pull or a branch switch has changed, and that nobody has changed further.
 pub struct MergedFiles(HashSet<String>);
 

@@ -107,6 +107,28 @@ impl WorkTree {
         names
     }
 
+    /// The files of code whose paths end in `suffix`. Where there is git, only tracked ones.
+    pub fn code_files_ending_in(&self, suffix: &str) -> Vec<String> {
+        let has_suffix = |name: &str| {
+            let start = name.strip_suffix(suffix);
+            start.is_some_and(|start| start.is_empty() || start.ends_with(['/', ' ']))
+        };
+        let mut names = match self.git() {
+            Some(_) => {
+                let tracked = self.classifier.tracked().iter();
+                tracked
+                    .filter(|name| has_suffix(name))
+                    .map(str::to_owned)
+                    .collect()
+            }
+            None => self.code_files_below(""),
+        };
+        names.retain(|name| {
+            has_suffix(name) && self.classifier.classify_relative(name) == PathClass::Code
+        });
+        names
+    }
+
     /// A throw-away copy of the files that a snapshot holds.
     pub fn copy(&self) -> Result<tempfile::TempDir> {
         let copy = tempfile::tempdir()?;

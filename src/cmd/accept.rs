@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::engine::{Answer, Result, moves};
 
-/// Keep the changes that were reported as a breach
+/// Keep the changes that were reported as a breach or a finding
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   phasegate accept")]

@@ -17,7 +17,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Exit 1 unless the run is finished
+    /// Exit 1 unless the run is finished, and was not ended by `finish` with its gate shut
     #[arg(long)]
     require_finished: bool,
 }
@@ -36,5 +36,9 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
     } else {
         render::report(context.words, &report)
     };
-    Ok(answer.with_success(!args.require_finished || state.status() == Status::Finished))
+    // `finish` ends a standing phase whatever its gate says. A skip is a person's word for it.
+    let is_standing = report.progress.is_some_and(|it| it.phase.next.is_empty());
+    let was_cut_short = is_standing && state.last_gate().is_some_and(|gate| !gate.passed);
+    let is_finished = state.status() == Status::Finished && !was_cut_short;
+    Ok(answer.with_success(!args.require_finished || is_finished))
 }

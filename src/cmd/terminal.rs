@@ -4,7 +4,8 @@
 
 use std::cell::RefCell;
 use std::io::{IsTerminal, Write};
-use std::time::Duration;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -12,18 +13,21 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::base::text;
 use crate::engine::Answer;
 
+const FIRST_PROGRESS_LINE: Duration = Duration::from_secs(5);
+
 const GOOD: Style = AnsiColor::Green.on_default();
 const DOUBT: Style = AnsiColor::Yellow.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const LEAD: Style = Style::new().bold();
 
 /// The words that are coloured where a line starts with them.
-const MARKS: [(&str, Style); 12] = [
+const MARKS: [(&str, Style); 13] = [
     ("[met]", GOOD),
     ("[ok]", GOOD),
     ("[stale]", DOUBT),
     ("[not run]", DOUBT),
     ("[warn]", DOUBT),
+    ("[report]", DOUBT),
     ("[unmet]", BAD),
     ("[breach]", BAD),
     ("[fail]", BAD),
@@ -75,24 +79,48 @@ fn paint_line(line: &str) -> String {
     }
 }
 
-/// Shows on a terminal that slow work is going on.
+/// Shows that slow work is going on: as a spinner on a terminal, and elsewhere as a line now and
+/// then, so that a log or an agent's tool doesn't take a long check for a hung one.
 #[derive(Default)]
-pub struct Spinner(RefCell<Option<ProgressBar>>);
+pub struct Spinner {
+    bar: RefCell<Option<ProgressBar>>,
+    /// Dropping this ends the thread that prints the lines.
+    lines: RefCell<Option<mpsc::Sender<()>>>,
+}
 
 impl Spinner {
     /// `None` takes it off the screen.
     pub fn show(&self, message: Option<String>) {
-        self.0.take();
-        let Some(message) = message.filter(|_| std::io::stderr().is_terminal()) else {
+        self.bar.take();
+        self.lines.take();
+        let Some(message) = message else { return };
+        let message = text::printable(&message).into_owned();
+        if !std::io::stderr().is_terminal() {
+            self.lines.replace(Some(print_now_and_then(message)));
             return;
-        };
+        }
         let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}");
         let spinner = ProgressBar::new_spinner()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
-            .with_message(text::printable(&message).into_owned())
+            .with_message(message)
             .with_finish(ProgressFinish::AndClear);
         spinner.tick();
         spinner.enable_steady_tick(Duration::from_millis(100));
-        self.0.replace(Some(spinner));
+        self.bar.replace(Some(spinner));
     }
+}
+
+/// The pauses grow, since a model may have to read every line.
+fn print_now_and_then(message: String) -> mpsc::Sender<()> {
+    let (stop, stopped) = mpsc::channel();
+    std::thread::spawn(move || {
+        let started = Instant::now();
+        let mut pause = FIRST_PROGRESS_LINE;
+        while stopped.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let elapsed = text::duration(started.elapsed());
+            writeln!(std::io::stderr(), "{message} ({elapsed} so far)").ok();
+            pause *= 3;
+        }
+    });
+    stop
 }

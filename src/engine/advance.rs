@@ -3,7 +3,7 @@
 use super::error::{Rejection, Result};
 use super::progress::GateOpened;
 use super::transaction::Transaction;
-use super::{delivery, watch};
+use super::{approved_notes, base, delivery, watch};
 use crate::base::text;
 use crate::checkout::Baseline;
 use crate::game::Next;
@@ -11,6 +11,7 @@ use crate::run::{Exit, Move, Status};
 
 /// Leaves the current phase, and judges the gate of the one that it leads to.
 pub fn leave(transaction: &mut Transaction, to: Next, exit: Exit) -> Result<()> {
+    approved_notes::notice_changes(transaction)?;
     let Next::Phase(phase) = to else {
         return transaction.apply(Move::End(exit));
     };
@@ -25,6 +26,7 @@ pub fn enter(
     exit: Exit,
     left: Baseline,
 ) -> Result<()> {
+    base::follow_commits(transaction)?;
     let baseline = transaction.tree().save_baseline()?;
     let delivery = transaction.delivery().map(str::to_owned);
     transaction.apply(Move::Enter {
@@ -41,9 +43,15 @@ pub fn enter(
 /// Goes through a gate that holds.
 pub fn open_gate(transaction: &mut Transaction, to: Next) -> Result<GateOpened> {
     let from = transaction.run().phase_name().to_owned();
+    let last_gate = transaction.run().last_gate();
+    let mut reported = last_gate
+        .map(|gate| gate.criteria.clone())
+        .unwrap_or_default();
+    reported.retain(|result| result.is_reported());
     leave(transaction, to, Exit::Gate)?;
     Ok(GateOpened {
         from,
+        reported,
         position: transaction.position(),
     })
 }

@@ -11,6 +11,8 @@ pub struct CodeChanges {
     pub files: Vec<FileDiff>,
     /// The changed files that have no checkpoint, or are too large to be read.
     pub unknown: Vec<String>,
+    /// All the changes, by their hashes.
+    pub hashes: Vec<Change>,
 }
 
 impl CodeChanges {
@@ -21,17 +23,11 @@ impl CodeChanges {
         for change in gate::in_scope(changes, None, tree.classifier().notes()) {
             match diff_of(tree, &change, baseline) {
                 Some(diff) => found.files.push(diff),
-                None => found.unknown.push(change.path),
+                None => found.unknown.push(change.path.clone()),
             }
+            found.hashes.push(change);
         }
         Ok(found)
-    }
-
-    pub fn paths(&self) -> Vec<&str> {
-        let known = self.files.iter().map(|diff| &diff.name);
-        let mut paths: Vec<_> = known.chain(&self.unknown).map(String::as_str).collect();
-        paths.sort_unstable();
-        paths
     }
 
     /// The unified diff of the files that are known.

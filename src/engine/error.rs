@@ -6,6 +6,7 @@
 
 use super::progress::Position;
 use super::verbs::Verb;
+use crate::gate::CriterionResult;
 use crate::run::Breach;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -55,6 +56,8 @@ pub enum Rejection {
         allowed: Vec<String>,
         position: Position,
     },
+    /// These criteria have to hold before the agent may go back.
+    RetreatNeeds(Vec<CriterionResult>),
     /// `--to` names no way on from this phase. `ways` are those that there are.
     NoSuchWay {
         typed: String,

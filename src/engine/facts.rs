@@ -10,9 +10,29 @@ use crate::checkout::{self, Baseline, Change, PathClass, UncommittedFile, WorkTr
 use crate::gate::{Facts, NamedFile};
 use crate::policy::PathFacts;
 
+/// The most files of one name that are read for a citation.
+const MAX_NAMESAKES: usize = 50;
+
 impl Facts for WorkTree {
     fn files(&self, path: &str) -> Box<dyn Iterator<Item = NamedFile> + '_> {
         Box::new(find_files(self.root(), path).map(|file| read_named(self.root(), &file)))
+    }
+
+    fn cited_code(&self, path: &str) -> Vec<NamedFile> {
+        let path = path.replace('\\', "/");
+        // Of an absolute path with a space in it, a note yields only what follows the space.
+        let root = self.root().to_string_lossy();
+        let end_of_root = root.rsplit_once(' ').map(|(_, end)| format!("{end}/"));
+        let below_root = end_of_root.and_then(|end| path.strip_prefix(&end));
+        let path = below_root.unwrap_or(&path);
+        let file = paths::resolve(self.root(), Path::new(path));
+        if file.is_file() {
+            let is_code = self.classifier().classify(&file) == PathClass::Code;
+            return Vec::from_iter(is_code.then(|| read_named(self.root(), &file)));
+        }
+        let names = self.code_files_ending_in(path.trim_start_matches(['.', '/']));
+        let read = |name: &String| read_named(self.root(), &paths::of_name(self.root(), name));
+        names.iter().take(MAX_NAMESAKES).map(read).collect()
     }
 
     fn changes_since(&self, snapshot: &str) -> Result<Vec<Change>> {

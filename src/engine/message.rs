@@ -25,6 +25,12 @@ pub enum Message {
     BackgroundChanges(Vec<Breach>),
     BreachesUndone(Vec<Breach>),
     GateOpened(GateOpened),
+    /// These files no longer say what a person approved.
+    NotesAmended(Vec<String>),
+    /// What the agent's check has found, for the person.
+    CheckFound(Vec<CriterionResult>, Position),
+    /// The person is asked whether a gated command may run despite the gate's findings.
+    FindingsQuestion(Box<Progress>),
     /// The run has reached a limit, and the person has to decide.
     Escalated(Box<Progress>),
 

@@ -9,6 +9,8 @@
 //! To follow a refused write, read `events/dispatch.rs` and then `events/before_call.rs`.
 
 mod advance;
+mod approved_notes;
+mod base;
 pub mod budget;
 mod call;
 mod caller;
@@ -20,6 +22,7 @@ mod event;
 mod events;
 mod facts;
 mod file_edit;
+mod findings;
 mod host;
 mod message;
 pub mod moves;

@@ -38,11 +38,15 @@ pub struct Progress {
     pub attempts: Vec<String>,
     pub time_worked: Duration,
     pub escalation: Option<String>,
+    /// The files that no longer say what a person approved.
+    pub amended_notes: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
 pub struct GateOpened {
     pub from: String,
+    /// The criteria that didn't hold, and were only to be reported.
+    pub reported: Vec<CriterionResult>,
     pub position: Position,
 }
 
@@ -64,7 +68,12 @@ impl Progress {
     pub fn of(run: &Run, gate: Gate) -> Box<Self> {
         let game = run.game();
         let phase_name = |index| game.phase_name(index).to_owned();
+        let amended = run
+            .approved_notes()
+            .iter()
+            .filter(|(_, note)| note.is_amended);
         Box::new(Self {
+            amended_notes: amended.map(|(path, _)| path.clone()).collect(),
             position: Position::of(run),
             goal: run.goal().to_owned(),
             notes: game.notes_folder().map(str::to_owned),
@@ -78,10 +87,21 @@ impl Progress {
         })
     }
 
-    /// The criteria that don't hold, each with its result.
+    /// The criteria that keep the gate shut, each with its result.
     pub fn unmet(&self) -> impl Iterator<Item = (&Criterion, &CriterionResult)> {
         let judged = self.phase.criteria.iter().zip(&self.gate.criteria);
-        judged.filter(|(_, result)| !result.is_met())
+        judged.filter(|(_, result)| result.shuts_gate())
+    }
+
+    /// Whether findings for a person to decide are all that keeps the gate shut, approvals aside.
+    pub fn awaits_acceptance(&self) -> bool {
+        let others = self
+            .unmet()
+            .filter(|(criterion, _)| !criterion.takes_approval());
+        let mut others = others.peekable();
+        self.breaches.is_empty()
+            && others.peek().is_some()
+            && others.all(|(_, result)| result.is_question())
     }
 
     /// Whether a person's approval is all that the gate lacks.

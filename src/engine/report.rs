@@ -4,7 +4,7 @@ use super::message::Message;
 use super::progress::{GateOpened, Position, Progress};
 use crate::game::Command;
 use crate::gate::Gate;
-use crate::run::Breach;
+use crate::run::{Breach, FindingRef};
 
 pub struct Report {
     /// What was found on the way, such as a breach.
@@ -39,6 +39,7 @@ pub enum Headline {
     },
     Accepted {
         breaches: Vec<Breach>,
+        findings: Vec<FindingRef>,
         opened: Option<GateOpened>,
     },
     Resumed {

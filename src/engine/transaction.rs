@@ -198,8 +198,10 @@ impl<'a> Transaction<'a> {
                 .iter()
                 .find(|last| last.id == criterion.id)?
                 .clone();
-            if result.is_met() && criterion.runs_command() && self.run.code_written_since_judged() {
+            let rests_on_code = result.is_met() || !result.findings.is_empty();
+            if rests_on_code && criterion.runs_command() && self.run.code_written_since_judged() {
                 result.state = CriterionState::Stale;
+                result.findings.clear();
             }
             Some(result)
         })
@@ -209,7 +211,8 @@ impl<'a> Transaction<'a> {
     pub(super) fn gate_might_hold(&self) -> Result<bool> {
         let evaluator = self.run.evaluator(self.tree());
         for criterion in &self.run.phase().criteria {
-            if !gate::needs_snapshot(criterion) && !evaluator.evaluate(criterion)?.is_met() {
+            let counts = criterion.enforce.is_required() && !gate::needs_snapshot(criterion);
+            if counts && !evaluator.evaluate(criterion)?.is_met() {
                 return Ok(false);
             }
         }

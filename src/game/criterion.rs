@@ -20,6 +20,20 @@ pub struct Criterion {
     pub id: String,
     pub description: String,
     pub check: Check,
+    pub enforce: Enforce,
+}
+
+/// What follows when a criterion doesn't hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Enforce {
+    /// The gate stays shut.
+    #[default]
+    Require,
+    /// The person and the model are told, and it is recorded. It shuts nothing.
+    Report,
+    /// It isn't judged at all.
+    Off,
 }
 
 /// What a criterion requires.
@@ -48,6 +62,9 @@ pub enum Check {
 pub enum FileTest {
     Exists,
     Contains { pattern: String, times: usize },
+    Lacks { pattern: String },
+    Citations { least: usize },
+    Checklist,
     Lines { least: usize, most: Option<usize> },
     Sections { names: Vec<String>, times: usize },
     Json { schema: Option<SchemaSource> },
@@ -70,6 +87,9 @@ pub struct Command {
     pub inputs: Option<Globs>,
     /// Whether it runs in a throw-away copy of the checkout.
     pub fresh_copy: bool,
+    /// What the change is measured from. `None` stands for the base: the run's start, or the last
+    /// commit that a gate let through.
+    pub since: Option<Since>,
     pub expect: Expect,
 }
 
@@ -93,9 +113,32 @@ pub enum Expect {
         min_tests: usize,
         known_failures: Vec<String>,
     },
+    /// A claim about the change holds, when it is put to the test.
+    Claim {
+        claim: Claim,
+        /// The files that are on the test side, besides the usual ones.
+        tests: Option<Globs>,
+    },
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// What is claimed of a change. The `suite` module tests each by running the tests.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Claim {
+    /// The base's tests pass on the new code, and none is lost. If they are frozen, any change to
+    /// one of them or to their runner's settings is a finding too.
+    TestsIntact { is_frozen: bool },
+    /// Some test that passes now fails on the base's code.
+    FailsWithoutChange,
+    /// A test that is new or changed fails. The patterns decide where the runner names no tests.
+    NewTestFails {
+        pattern: Option<String>,
+        reject: Option<String>,
+    },
+    /// This share of the changed lines ran, by the report at `path`.
+    LinesCovered { path: String, threshold: Threshold },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Since {
     #[default]
@@ -116,6 +159,13 @@ impl Criterion {
             all.extend(parts.iter().flat_map(Self::with_parts));
         }
         all
+    }
+
+    pub fn command(&self) -> Option<&Command> {
+        match &self.check {
+            Check::Command(command) => Some(command),
+            _ => None,
+        }
     }
 
     pub fn takes_approval(&self) -> bool {
@@ -146,6 +196,21 @@ impl Criterion {
     }
 }
 
+impl Enforce {
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.to_lowercase().as_str() {
+            "require" => Some(Self::Require),
+            "report" => Some(Self::Report),
+            "off" => Some(Self::Off),
+            _ => None,
+        }
+    }
+
+    pub fn is_required(&self) -> bool {
+        *self == Self::Require
+    }
+}
+
 impl Since {
     pub fn noun(self) -> &'static str {
         match self {
@@ -164,6 +229,28 @@ impl FileTest {
 }
 
 impl Command {
+    pub fn claim(&self) -> Option<&Claim> {
+        match &self.expect {
+            Expect::Claim { claim, .. } => Some(claim),
+            _ => None,
+        }
+    }
+
+    pub fn must_fail(&self) -> bool {
+        matches!(self.expect, Expect::Exit { success: false, .. })
+            || matches!(self.claim(), Some(Claim::NewTestFails { .. }))
+    }
+
+    /// The path or glob of the report that it has to write.
+    pub fn report_path(&self) -> Option<&str> {
+        match (&self.expect, self.claim()) {
+            (Expect::Report { path, .. }, _) | (_, Some(Claim::LinesCovered { path, .. })) => {
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+
     /// The line in backticks, short enough for a message.
     pub fn shown(&self) -> String {
         let mut line = text::one_line(&self.line);

@@ -29,6 +29,8 @@ pub struct CriterionDef {
     /// The criterion applies only while each var has one of these values, or is set (`true`) or
     /// unset (`false`).
     pub when: Option<BTreeMap<String, Condition>>,
+    /// `require` (the default) keeps the gate shut, `report` only tells, and `off` leaves it out.
+    pub enforce: Option<Scalar>,
     /// A file, or a glob of which any one match will do.
     pub path: Option<String>,
     /// A regular expression. For `metric_threshold`, its first group captures the number.
@@ -60,7 +62,14 @@ pub struct CriterionDef {
     pub known_failures: Option<Strings>,
     /// Globs. The default is all the code.
     pub paths: Option<Strings>,
+    /// What changes are measured from. For a command, the default is the base.
     pub since: Option<Since>,
+    /// Globs of the test files and their fixtures, besides the usual ones.
+    pub tests: Option<Strings>,
+    /// Whether any change to an inline test or to the runner's settings is a finding.
+    pub frozen: Option<bool>,
+    /// Whether the failure has to be that of a test which is new or changed.
+    pub new_test: Option<bool>,
     pub approver_role: Option<String>,
     pub criteria: Option<Vec<CriterionDef>>,
 }

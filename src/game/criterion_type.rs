@@ -21,16 +21,25 @@ pub enum CriterionType {
     FilesUnchanged,
     ManualApproval,
     AnyOf,
+    FileLacks,
+    CitationsValid,
+    ChecklistDone,
+    TestsIntact,
+    TestsFailWithoutChange,
+    ChangedLinesCovered,
 }
 
 /// The keys that every criterion takes.
-const COMMON_KEYS: &[&str] = &["type", "id", "description", "when"];
+const COMMON_KEYS: &[&str] = &["type", "id", "description", "when", "enforce"];
 
 /// The keys that every criterion with a `command` takes.
-const COMMAND_KEYS: &[&str] = &["timeout", "repeat", "inputs", "fresh_copy"];
+const COMMAND_KEYS: &[&str] = &["timeout", "inputs", "since"];
+
+/// These don't go with a claim, which decides for itself how often and where its command runs.
+const PLAIN_COMMAND_KEYS: &[&str] = &["repeat", "fresh_copy"];
 
 impl CriterionType {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 19] = [
         Self::FileExists,
         Self::FileContains,
         Self::FileLineCount,
@@ -44,12 +53,21 @@ impl CriterionType {
         Self::FilesUnchanged,
         Self::ManualApproval,
         Self::AnyOf,
+        Self::FileLacks,
+        Self::CitationsValid,
+        Self::ChecklistDone,
+        Self::TestsIntact,
+        Self::TestsFailWithoutChange,
+        Self::ChangedLinesCovered,
     ];
 
     pub fn required_keys(self) -> &'static [&'static str] {
         match self {
             Self::FileExists | Self::FileLineCount | Self::JsonValid => &["path"],
-            Self::FileContains => &["path", "pattern"],
+            Self::CitationsValid | Self::ChecklistDone => &["path"],
+            Self::FileContains | Self::FileLacks => &["path", "pattern"],
+            Self::TestsIntact | Self::TestsFailWithoutChange => &["command"],
+            Self::ChangedLinesCovered => &["command", "path", "threshold"],
             Self::FileSections => &["path", "sections"],
             Self::CommandSuccess | Self::CommandFails => &["command"],
             Self::MetricThreshold => &["command", "pattern", "threshold"],
@@ -62,14 +80,25 @@ impl CriterionType {
     fn optional_keys(self) -> &'static [&'static str] {
         match self {
             Self::FileExists | Self::MetricThreshold | Self::AnyOf => &[],
-            Self::FileContains | Self::FileSections => &["min_occurrences"],
+            Self::FileLacks | Self::ChecklistDone | Self::ChangedLinesCovered => &[],
+            Self::FileContains | Self::FileSections | Self::CitationsValid => &["min_occurrences"],
+            Self::TestsIntact => &["tests", "frozen"],
+            Self::TestsFailWithoutChange => &["tests"],
             Self::FileLineCount => &["min_lines", "max_lines"],
             Self::JsonValid => &["schema"],
-            Self::CommandSuccess | Self::CommandFails => &["pattern", "reject_pattern"],
+            Self::CommandSuccess => &["pattern", "reject_pattern"],
+            Self::CommandFails => &["pattern", "reject_pattern", "new_test", "tests"],
             Self::TestReport => &["min_tests", "known_failures"],
             Self::FilesChanged | Self::FilesUnchanged => &["paths", "since"],
             Self::ManualApproval => &["approver_role"],
         }
+    }
+
+    fn is_claim(self) -> bool {
+        matches!(
+            self,
+            Self::TestsIntact | Self::TestsFailWithoutChange | Self::ChangedLinesCovered
+        )
     }
 
     /// All the keys that this type takes, the required ones first.
@@ -77,6 +106,9 @@ impl CriterionType {
         let mut keys = [self.required_keys(), self.optional_keys()].concat();
         if keys.contains(&"command") {
             keys.extend(COMMAND_KEYS);
+            if !self.is_claim() {
+                keys.extend(PLAIN_COMMAND_KEYS);
+            }
         }
         keys.extend(COMMON_KEYS);
         keys

@@ -40,6 +40,9 @@ pub fn find(def: &GameDef, game: &Game, is_protected: &dyn Fn(&str) -> bool) -> 
             is_protected,
         };
         for (position, criterion) in phase.criteria.iter().enumerate() {
+            if !criterion.enforce.is_required() {
+                continue;
+            }
             let obstacle = gate
                 .obstacle(criterion)
                 .or_else(|| gate.contradiction(criterion));
@@ -65,6 +68,11 @@ impl GateCheck<'_> {
     /// What keeps the criterion from ever holding, taken by itself.
     fn obstacle(&self, criterion: &Criterion) -> Option<Obstacle> {
         match &criterion.check {
+            // A file can lack something without being written.
+            Check::File {
+                test: FileTest::Lacks { .. },
+                ..
+            } => None,
             Check::File { path, test } => {
                 impossible_bounds(test).or_else(|| self.unwritable_file(path))
             }
@@ -137,7 +145,8 @@ impl GateCheck<'_> {
     /// Looks for a criterion of the same gate that always applies and asks for the opposite.
     fn contradiction(&self, criterion: &Criterion) -> Option<Obstacle> {
         for (other, written) in self.phase.criteria.iter().zip(&self.written.criteria) {
-            if written.when.is_none() && contradicts(&criterion.check, &other.check) {
+            let always_counts = written.when.is_none() && other.enforce.is_required();
+            if always_counts && contradicts(&criterion.check, &other.check) {
                 return Some(Obstacle {
                     key: "type",
                     cause: format!("it can't hold together with \"{}\"", other.description),
@@ -172,7 +181,7 @@ fn impossible_bounds(test: &FileTest) -> Option<Obstacle> {
 fn contradicts(check: &Check, other: &Check) -> bool {
     match (check, other) {
         (Check::Command(failing), Check::Command(passing)) => {
-            matches!(failing.expect, Expect::Exit { success: false, .. })
+            failing.must_fail()
                 && matches!(passing.expect, Expect::Exit { success: true, .. })
                 && is_same_command(failing, passing)
         }

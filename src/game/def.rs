@@ -111,6 +111,9 @@ pub struct PhaseDef<Criteria: Default = Vec<CriterionDef>> {
     /// Where the agent may retreat.
     #[serde(default, skip_serializing_if = "Strings::is_empty")]
     pub back: Strings,
+    /// The ids of this gate's criteria that have to hold before the agent may retreat.
+    #[serde(default, skip_serializing_if = "Strings::is_empty")]
+    pub back_needs: Strings,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limits: Option<LimitsDef>,
     /// Overrides the game's `stop_holds`.
@@ -215,6 +218,7 @@ impl<Criteria: Default> PhaseDef<Criteria> {
             auto: self.auto,
             next: self.next.clone(),
             back: self.back.clone(),
+            back_needs: self.back_needs.clone(),
             limits: self.limits.clone(),
             stop_holds: self.stop_holds.clone(),
             criteria,

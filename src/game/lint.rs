@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::criterion_def::{Condition, CriterionDef};
-use super::def::GameDef;
+use super::def::{GameDef, PhaseDef};
 use super::phase::Next;
 use super::resolved_game::Game;
 use super::resolver::{Mode, Resolver};
@@ -47,6 +47,7 @@ pub fn lint(def: &GameDef, vars: &Vars, is_protected: &dyn Fn(&str) -> bool) -> 
     linter.check_strings("phase", &phases_as_json);
     for (index, phase) in def.phase.iter().enumerate() {
         linter.check_criteria(&format!("phase/{index}/"), &phase.criteria);
+        linter.check_back_needs(&format!("phase/{index}/back_needs"), phase);
     }
     let mut resolver = Resolver::new(def, vars, Mode::Lint);
     let game = resolver.game(def);
@@ -198,6 +199,16 @@ impl Linter<'_> {
             }
             if let Some(parts) = &criterion.criteria {
                 self.check_criteria(&at, parts);
+            }
+        }
+    }
+
+    fn check_back_needs(&mut self, at: &str, phase: &PhaseDef) {
+        let ids = || phase.criteria.iter().filter_map(|it| it.id.as_deref());
+        for needed in phase.back_needs.iter() {
+            if !ids().any(|id| id == needed) {
+                let message = format!("this gate has no criterion with the id `{needed}`");
+                self.report(at, message, text::choices(needed, ids()));
             }
         }
     }

@@ -26,7 +26,9 @@ mod threshold;
 mod vars;
 mod writable;
 
-pub use criterion::{Check, Command, Criterion, Expect, FileTest, SchemaSource, Since, compile};
+pub use criterion::{
+    Check, Claim, Command, Criterion, Enforce, Expect, FileTest, SchemaSource, Since, compile,
+};
 pub use def::{GameDef, Shortcut};
 pub use game_file::{GameFile, Origin};
 pub use library::Library;

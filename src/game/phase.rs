@@ -24,6 +24,7 @@ pub struct Phase {
     pub auto: bool,
     pub next: Vec<Next>,
     pub back: Vec<usize>,
+    pub back_needs: Vec<String>,
     pub attempts: Option<u32>,
     pub time: Option<Duration>,
     pub stop_holds: u32,

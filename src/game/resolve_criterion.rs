@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::criterion::{Check, Command, Criterion, Expect, FileTest, SchemaSource, compile};
+use super::criterion::{
+    Check, Claim, Command, Criterion, Enforce, Expect, FileTest, SchemaSource, compile,
+};
 use super::criterion_def::CriterionDef;
 use super::criterion_type::CriterionType;
 use super::resolver::{Mode, Resolver};
@@ -48,7 +50,19 @@ impl Resolver<'_> {
     }
 
     fn criterion(&mut self, at: &str, def: &CriterionDef, ids: &mut IdCounts) -> Option<Criterion> {
+        let expected = "require, report or off";
+        let enforce = self.parsed(
+            at,
+            "enforce",
+            def.enforce.as_ref(),
+            expected,
+            Enforce::parse,
+        );
+        if self.mode == Mode::Play && enforce == Some(Enforce::Off) {
+            return None;
+        }
         let check = self.check(at, def, ids)?;
+        let enforce = enforce.unwrap_or_else(|| default_enforce(&check));
         let description = match &def.description {
             Some(written) => self.prose(written),
             None => default_description(&check),
@@ -63,6 +77,7 @@ impl Resolver<'_> {
             id,
             description,
             check,
+            enforce,
         })
     }
 
@@ -77,6 +92,9 @@ impl Resolver<'_> {
                 let pattern = pattern?;
                 file_check(path, FileTest::Contains { pattern, times })
             }
+            CriterionType::FileLacks => file_check(path, FileTest::Lacks { pattern: pattern? }),
+            CriterionType::CitationsValid => file_check(path, FileTest::Citations { least: times }),
+            CriterionType::ChecklistDone => file_check(path, FileTest::Checklist),
             CriterionType::FileLineCount => {
                 let least = self.number(at, "min_lines", def.min_lines.as_ref());
                 let least = least.unwrap_or(0);
@@ -90,6 +108,20 @@ impl Resolver<'_> {
             CriterionType::JsonValid => {
                 let schema = self.schema(at, def.schema.as_ref());
                 file_check(path, FileTest::Json { schema })
+            }
+            CriterionType::TestsIntact => {
+                let is_frozen = def.frozen.unwrap_or_default();
+                self.claim(at, def, Claim::TestsIntact { is_frozen })
+            }
+            CriterionType::TestsFailWithoutChange => self.claim(at, def, Claim::FailsWithoutChange),
+            CriterionType::ChangedLinesCovered => {
+                let threshold = self.threshold(at, def.threshold.as_ref()?)?;
+                let path = path?;
+                self.claim(at, def, Claim::LinesCovered { path, threshold })
+            }
+            CriterionType::CommandFails if def.new_test == Some(true) => {
+                let reject = self.pattern(at, "reject_pattern", def.reject_pattern.as_deref());
+                self.claim(at, def, Claim::NewTestFails { pattern, reject })
             }
             CriterionType::CommandSuccess | CriterionType::CommandFails => {
                 let expect = Expect::Exit {
@@ -130,6 +162,11 @@ impl Resolver<'_> {
         }
     }
 
+    fn claim(&mut self, at: &str, def: &CriterionDef, claim: Claim) -> Option<Check> {
+        let tests = self.globs(at, "tests", def.tests.as_ref());
+        self.command(at, def, Expect::Claim { claim, tests })
+    }
+
     fn command(&mut self, at: &str, def: &CriterionDef, expect: Expect) -> Option<Check> {
         let line = self.text(def.command.as_ref()?);
         let timeout = self.duration(at, "timeout", def.timeout.as_ref());
@@ -140,6 +177,7 @@ impl Resolver<'_> {
             repeat: repeat.unwrap_or(1),
             inputs: self.globs(at, "inputs", def.inputs.as_ref()),
             fresh_copy: def.fresh_copy.unwrap_or_default(),
+            since: def.since,
             expect,
         }))
     }
@@ -205,11 +243,29 @@ fn file_check(path: Option<String>, test: FileTest) -> Option<Check> {
     Some(Check::File { path: path?, test })
 }
 
+/// An `any_of` of which no part is required isn't required either.
+fn default_enforce(check: &Check) -> Enforce {
+    match check {
+        Check::AnyOf(parts) if !parts.iter().any(|part| part.enforce.is_required()) => {
+            Enforce::Report
+        }
+        _ => Enforce::Require,
+    }
+}
+
 fn default_description(check: &Check) -> String {
     match check {
-        Check::File { path, .. } => format!("{path} written"),
-        Check::Command(command) => match command.expect {
-            Expect::Exit { success: false, .. } => format!("{} fails", command.shown()),
+        Check::File { path, test } => match test {
+            FileTest::Lacks { .. } => format!("{path} is clean"),
+            FileTest::Citations { .. } => format!("{path} cites the code"),
+            FileTest::Checklist => format!("{path} is ticked off"),
+            _ => format!("{path} written"),
+        },
+        Check::Command(command) => match command.claim() {
+            _ if command.must_fail() => format!("{} fails", command.shown()),
+            Some(Claim::TestsIntact { .. }) => "Tests are intact".to_owned(),
+            Some(Claim::FailsWithoutChange) => "A test proves the change".to_owned(),
+            Some(Claim::LinesCovered { .. }) => "Changed lines are covered".to_owned(),
             _ => format!("{} passes", command.shown()),
         },
         Check::Changes { wanted: true, .. } => "Files changed".to_owned(),

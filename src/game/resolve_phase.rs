@@ -69,6 +69,7 @@ impl Resolver<'_> {
             auto: def.auto,
             next,
             back,
+            back_needs: self.list(&def.back_needs),
             attempts,
             time,
             stop_holds: stop_holds.unwrap_or(default_stop_holds),

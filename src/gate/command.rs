@@ -34,6 +34,7 @@ pub fn judge_command(
         Expect::Metric { pattern, threshold } => {
             judge_figure(&finished.output, pattern, *threshold)?
         }
+        Expect::Claim { .. } => anyhow::bail!("a claim is judged by its proof"),
         Expect::Report { path, .. } if reports.is_empty() => {
             Err(format!("wrote no new report to {path}"))
         }

@@ -3,17 +3,18 @@
 //! No command is run. A command's result and a person's approval are each bound to a snapshot, and
 //! they count for as long as the files that they rest on are the same.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use super::facts::Facts;
 use super::file;
-use super::result::{CriterionResult, CriterionState, Evidence};
+use super::result::{ApprovedNote, CriterionResult, CriterionState, Evidence};
 use crate::base::globs::{self, Globs};
 use crate::base::text;
 use crate::checkout::{Baseline, Change};
 use crate::game::{Check, Command, Criterion, Since};
+use crate::suite::Finding;
 
 pub struct Evaluator<'a> {
     pub facts: &'a dyn Facts,
@@ -25,6 +26,10 @@ pub struct Evaluator<'a> {
     pub approvals: &'a BTreeMap<String, String>,
     /// The digest of each note that is left from before the run, by its path.
     pub earlier_notes: &'a BTreeMap<String, String>,
+    /// The files that a person has approved in the run, by path.
+    pub approved_notes: &'a BTreeMap<String, ApprovedNote>,
+    /// The fingerprints of the findings that a person has accepted, by criterion id.
+    pub accepted: &'a BTreeMap<String, BTreeSet<String>>,
 }
 
 /// A criterion's state, and its detail.
@@ -32,31 +37,51 @@ type Judged = (CriterionState, String);
 
 impl Evaluator<'_> {
     pub fn evaluate(&self, criterion: &Criterion) -> Result<CriterionResult> {
+        let mut findings = Vec::new();
         let (state, detail) = match &criterion.check {
             Check::File { path, test } => {
-                match file::judge(self.facts, self.earlier_notes, path, test) {
+                match file::judge(
+                    self.facts,
+                    self.earlier_notes,
+                    self.approved_notes,
+                    path,
+                    test,
+                ) {
                     Ok(detail) => (CriterionState::Met, detail),
                     Err(detail) => (CriterionState::Unmet, detail),
                 }
             }
-            Check::Command(command) => self.command(&criterion.id, command)?,
+            Check::Command(command) => self.command(&criterion.id, command, &mut findings)?,
             Check::Changes {
                 paths,
                 since,
                 wanted,
             } => self.changes(paths.as_ref(), *since, *wanted)?,
             Check::Approval { role } => self.approval(&criterion.id, role.as_deref())?,
-            Check::AnyOf(parts) => self.any_of(parts)?,
+            Check::AnyOf(parts) => self.any_of(parts, &mut findings)?,
         };
         Ok(CriterionResult {
             id: criterion.id.clone(),
             description: criterion.description.clone(),
             state,
             detail,
+            enforce: criterion.enforce,
+            findings,
         })
     }
 
-    fn any_of(&self, parts: &[Criterion]) -> Result<Judged> {
+    /// The findings of a criterion's last run that nobody has accepted, whatever has changed since.
+    pub fn open_findings(&self, id: &str) -> Vec<Finding> {
+        let accepted = self.accepted.get(id);
+        let is_open = |finding: &&Finding| {
+            accepted.is_none_or(|accepted| !accepted.contains(&finding.fingerprint))
+        };
+        let evidence = self.evidence.get(id).into_iter();
+        let findings = evidence.flat_map(|evidence| &evidence.findings);
+        findings.filter(is_open).cloned().collect()
+    }
+
+    fn any_of(&self, parts: &[Criterion], findings: &mut Vec<Finding>) -> Result<Judged> {
         let results = parts
             .iter()
             .map(|part| self.evaluate(part))
@@ -64,34 +89,56 @@ impl Evaluator<'_> {
         if let Some(met) = results.iter().find(|result| result.is_met()) {
             return Ok((CriterionState::Met, met.detail.clone()));
         }
+        findings.extend(results.iter().flat_map(|result| result.findings.clone()));
         let nearest = results.iter().map(|result| result.state).max();
         let details = text::join(results.iter().map(|result| &result.detail), "; or: ");
         Ok((nearest.unwrap_or(CriterionState::Unmet), details))
     }
 
-    fn command(&self, id: &str, command: &Command) -> Result<Judged> {
+    fn command(&self, id: &str, command: &Command, findings: &mut Vec<Finding>) -> Result<Judged> {
         let Some(evidence) = self.evidence.get(id) else {
             let detail = format!("{} has not been run by a check", command.shown());
             return Ok((CriterionState::NotRun, detail));
         };
+        let open = self.open_findings(id);
+        let has_findings = evidence.findings.iter().any(Finding::blocks);
+        let is_accepted = has_findings && !open.iter().any(Finding::blocks);
+        let mut result = format!("{} {}", command.shown(), evidence.result);
+        if is_accepted {
+            result += "; accepted by a person";
+        }
+
+        let changes = self.changes_under(evidence, command)?;
+        if changes.is_empty() {
+            *findings = open;
+            let holds = evidence.passed || is_accepted;
+            let state = if holds {
+                CriterionState::Met
+            } else {
+                CriterionState::Unmet
+            };
+            return Ok((state, result));
+        }
+        if evidence.passed || has_findings {
+            let changes = describe_changes(&changes);
+            let detail = format!("{result}, but since it started: {changes}");
+            return Ok((CriterionState::Stale, detail));
+        }
+        let detail = format!("{result} at the last check; the code has changed since");
+        Ok((CriterionState::Unmet, detail))
+    }
+
+    /// What has changed of all that a command's result rests on.
+    fn changes_under(&self, evidence: &Evidence, command: &Command) -> Result<Vec<Change>> {
         let changes = self.facts.changes_since(&evidence.snapshot)?;
-        let changes = in_scope(changes, command.inputs.as_ref(), self.facts.notes());
-        let result = format!("{} {}", command.shown(), evidence.result);
-        Ok(match (evidence.passed, changes.is_empty()) {
-            (true, true) => (CriterionState::Met, result),
-            (true, false) => (
-                CriterionState::Stale,
-                format!(
-                    "{result}, but since it started: {}",
-                    describe_changes(&changes)
-                ),
-            ),
-            (false, true) => (CriterionState::Unmet, result),
-            (false, false) => (
-                CriterionState::Unmet,
-                format!("{result} at the last check; the code has changed since"),
-            ),
-        })
+        let is_script = |change: &Change| evidence.scripts.contains(&change.path);
+        let (mut relevant, others): (Vec<_>, _) = changes.into_iter().partition(is_script);
+        relevant.extend(in_scope(
+            others,
+            command.inputs.as_ref(),
+            self.facts.notes(),
+        ));
+        Ok(relevant)
     }
 
     fn changes(&self, paths: Option<&Globs>, since: Since, wanted: bool) -> Result<Judged> {

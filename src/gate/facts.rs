@@ -17,6 +17,9 @@ pub trait Facts {
     /// The files that a path or a glob stands for. Each is read when the iterator comes to it.
     fn files(&self, path: &str) -> Box<dyn Iterator<Item = NamedFile> + '_>;
 
+    /// The files of code that a note may mean by this path, which may be just the end of theirs.
+    fn cited_code(&self, path: &str) -> Vec<NamedFile>;
+
     /// The changes to the code and the notes since a snapshot, by whatever route.
     fn changes_since(&self, snapshot: &str) -> Result<Vec<Change>>;
 

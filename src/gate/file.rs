@@ -7,36 +7,43 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::facts::{Facts, NamedFile};
-use super::sections;
+use super::result::ApprovedNote;
+use super::{checklist, citations, sections};
 use crate::base::{globs, source, text};
 use crate::game::{FileTest, SchemaSource, compile};
 
-/// Where `path` is a glob, any one of its files will do.
+/// Where `path` is a glob, any one of its files will do, unless the test is for what must not be
+/// there. That has to hold of them all.
 pub fn judge(
     facts: &dyn Facts,
     earlier_notes: &BTreeMap<String, String>,
+    approved: &BTreeMap<String, ApprovedNote>,
     path: &str,
     test: &FileTest,
 ) -> Result<String, String> {
-    let mut first_failure = None;
+    let needs_all = matches!(test, FileTest::Lacks { .. } | FileTest::Checklist);
+    let mut first = None;
     for NamedFile { name, text } in facts.files(path) {
+        let approved_boxes = approved.get(&name).map_or(&[][..], |note| &note.boxes);
         let is_from_before = |text: &str| {
             let earlier = earlier_notes.get(&name);
             earlier.is_some_and(|digest| *digest == text::digest(text.as_bytes()))
         };
         let judged = match text {
-            Ok(text) if is_from_before(&text) => {
+            Ok(text) if !needs_all && is_from_before(&text) => {
                 Err("is as it was before this run, and has to be written for this one".to_owned())
             }
-            Ok(text) => judge_text(facts, &text, test),
+            Ok(text) => judge_text(facts, &text, approved_boxes, test),
             Err(error) => Err(format!("can't be read: {error}")),
         };
-        match judged {
-            Ok(detail) => return Ok(format!("{name} {detail}")),
-            Err(detail) => first_failure.get_or_insert_with(|| format!("{name} {detail}")),
-        };
+        let with_name = |detail| format!("{name} {detail}");
+        let judged = judged.map(with_name).map_err(with_name);
+        if judged.is_ok() != needs_all {
+            return judged;
+        }
+        first.get_or_insert(judged);
     }
-    Err(first_failure.unwrap_or_else(|| missing(path, test)))
+    first.unwrap_or_else(|| Err(missing(path, test)))
 }
 
 fn missing(path: &str, test: &FileTest) -> String {
@@ -54,14 +61,22 @@ fn missing(path: &str, test: &FileTest) -> String {
     }
 }
 
-fn judge_text(facts: &dyn Facts, text: &str, test: &FileTest) -> Result<String, String> {
+fn judge_text(
+    facts: &dyn Facts,
+    text: &str,
+    approved_boxes: &[String],
+    test: &FileTest,
+) -> Result<String, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     match test {
         FileTest::Lines { least, most } => line_count(&text, *least, *most),
+        FileTest::Lacks { pattern } => lacks(&text, pattern),
         _ if text.trim().is_empty() => Err("is blank".to_owned()),
         FileTest::Exists => Ok("is there".to_owned()),
         FileTest::Contains { pattern, times } => contains(&text, pattern, *times),
         FileTest::Sections { names, times } => has_sections(&text, names, *times),
+        FileTest::Citations { least } => citations::judge(facts, &text, *least),
+        FileTest::Checklist => checklist::judge(&text, approved_boxes),
         FileTest::Json { schema } => {
             let value =
                 source::parse_json(&text).map_err(|error| format!("is not valid JSON: {error}"))?;
@@ -95,6 +110,15 @@ fn contains(text: &str, pattern: &str, times: usize) -> Result<String, String> {
     } else {
         Err(detail)
     }
+}
+
+fn lacks(text: &str, pattern: &str) -> Result<String, String> {
+    let regex = compile(pattern).map_err(|error| error.to_string())?;
+    let Some(found) = regex.find(text) else {
+        return Ok(format!("has no match for /{pattern}/"));
+    };
+    let line = text[..found.start()].matches('\n').count() + 1;
+    Err(format!("has a match for /{pattern}/ in line {line}"))
 }
 
 fn has_sections(text: &str, names: &[String], times: usize) -> Result<String, String> {

@@ -6,6 +6,9 @@
 //! A result has a `detail`, one line on what was seen. It is stored with the run and is part of
 //! `status --json`, so it is worded here, where it is found, and names no agent's commands.
 
+mod checklist;
+mod citations;
+mod claim;
 mod command;
 mod evaluate;
 mod facts;
@@ -15,7 +18,9 @@ mod known_failures;
 mod result;
 mod sections;
 
+pub use checklist::labels_of_boxes;
+pub use claim::{Judged, judge_coverage, judge_proof, with_findings};
 pub use command::judge_command;
 pub use evaluate::{Evaluator, describe_changes, in_scope, needs_snapshot};
 pub use facts::{Facts, NamedFile};
-pub use result::{CriterionResult, CriterionState, Evidence, Gate};
+pub use result::{ApprovedNote, CriterionResult, CriterionState, Evidence, Gate};

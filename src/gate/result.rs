@@ -3,10 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::game::Enforce;
+use crate::suite::Finding;
+
 /// A gate as it was last judged.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
-    /// Every criterion is met, and there is no breach.
+    /// Every required criterion is met, and there is no breach.
     pub passed: bool,
     /// The descriptions of what isn't met.
     pub missing: Vec<String>,
@@ -19,6 +22,12 @@ pub struct CriterionResult {
     pub description: String,
     pub state: CriterionState,
     pub detail: String,
+    /// It is left out for a criterion that is required.
+    #[serde(default, skip_serializing_if = "Enforce::is_required")]
+    pub enforce: Enforce,
+    /// What was found in the code as it stands, and has not been accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
 }
 
 /// In order of how near the criterion is to holding.
@@ -40,11 +49,30 @@ pub struct Evidence {
     pub snapshot: String,
     /// The rest of a sentence that starts with the command, such as "failed with exit 1".
     pub result: String,
+    /// With these, it counts as passed once a person has accepted each that blocks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// The notes that the command runs or reads. They bind its result as the code does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scripts: Vec<String>,
+}
+
+/// A file as it was when a person approved it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ApprovedNote {
+    /// The phase whose gate was approved.
+    pub phase: String,
+    /// Names its words, whatever its spacing and whichever boxes are ticked.
+    pub digest: String,
+    /// The labels of its boxes.
+    pub boxes: Vec<String>,
+    /// Its words have been seen to differ since.
+    pub is_amended: bool,
 }
 
 impl Gate {
     pub fn new(criteria: Vec<CriterionResult>, has_breach: bool) -> Self {
-        let unmet = criteria.iter().filter(|result| !result.is_met());
+        let unmet = criteria.iter().filter(|result| result.shuts_gate());
         let mut missing: Vec<_> = unmet.map(|result| result.description.clone()).collect();
         if has_breach {
             missing.push("Breach undone or accepted".to_owned());
@@ -67,6 +95,21 @@ impl Gate {
 impl CriterionResult {
     pub fn is_met(&self) -> bool {
         self.state == CriterionState::Met
+    }
+
+    pub fn shuts_gate(&self) -> bool {
+        !self.is_met() && self.enforce.is_required()
+    }
+
+    /// Whether it has been seen not to hold, and shuts nothing for that.
+    pub fn is_reported(&self) -> bool {
+        self.state == CriterionState::Unmet && !self.enforce.is_required()
+    }
+
+    /// Whether all that keeps it from holding is for a person to decide.
+    pub fn is_question(&self) -> bool {
+        let mut blocking = self.findings.iter().filter(|it| it.blocks()).peekable();
+        blocking.peek().is_some() && blocking.all(Finding::is_question)
     }
 }
 

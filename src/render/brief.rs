@@ -2,7 +2,7 @@
 
 use super::next_step::{missing, next_step};
 use super::phrases::{command, escalation, escalation_choices, position, retreats, writable};
-use super::{breach, criterion, status};
+use super::{breach, criterion, proof, status};
 use crate::base::text;
 use crate::engine::{GateOpened, Progress, Vocabulary};
 use crate::game::UnknownCallPolicy;
@@ -67,7 +67,11 @@ fn requirements(words: Vocabulary, progress: &Progress) -> Vec<String> {
     };
     let mut lines = vec![heading.to_owned()];
     for (criterion, result) in criteria.iter().zip(&progress.gate.criteria) {
-        let met = if result.is_met() { " (met)" } else { "" };
+        let met = match result.is_met() {
+            true => " (met)",
+            false if !criterion.enforce.is_required() => " (only reported)",
+            false => "",
+        };
         let requirement = criterion::requirement(&criterion.check);
         let requirement = text::clip(&requirement, MAX_REQUIREMENT);
         lines.push(format!("  - {}{met}: {requirement}", criterion.description));
@@ -116,7 +120,16 @@ pub fn notes_in_order(words: Vocabulary, progress: &Progress) -> String {
     )
 }
 
+/// With a line on each criterion that was only reported.
 pub fn gate_opened(opened: &GateOpened) -> String {
+    let mut text = only_gate_opened(opened);
+    for result in &opened.reported {
+        text += &format!("\nNot met, and only reported: {}", proof::result(result, 2));
+    }
+    text
+}
+
+pub fn only_gate_opened(opened: &GateOpened) -> String {
     format!(
         "The gate of {} opened: {}.",
         opened.from,

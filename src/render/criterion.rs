@@ -4,7 +4,7 @@
 //! to meet the criterion at the first try: the path, the sections, the pattern, the command.
 
 use crate::base::text;
-use crate::game::{Check, Command, Expect, FileTest, SchemaSource};
+use crate::game::{Check, Claim, Command, Expect, FileTest, SchemaSource};
 
 /// A longer pattern says less than the criterion's description does, so it isn't quoted.
 const MAX_QUOTED_PATTERN_BYTES: usize = 80;
@@ -43,6 +43,14 @@ fn file_requirement(test: &FileTest) -> String {
         FileTest::Exists => "written, and not blank".to_owned(),
         FileTest::Contains { pattern, times: 1 } => format!("with a match for /{pattern}/"),
         FileTest::Contains { pattern, times } => format!("with {times} matches for /{pattern}/"),
+        FileTest::Lacks { pattern } => format!("with no match for /{pattern}/"),
+        FileTest::Citations { least } => {
+            format!(
+                "cites {} of the code, as path:line",
+                text::count(*least, "line")
+            )
+        }
+        FileTest::Checklist => "with any boxes ticked, and none removed".to_owned(),
         FileTest::Lines { least, most } => match most {
             None => format!("with at least {least} lines"),
             Some(most) => format!("with {least} to {most} lines"),
@@ -70,7 +78,7 @@ fn section_requirement(name: &str, times: usize) -> String {
 
 fn command_requirement(command: &Command) -> String {
     let outcome = expected_outcome(&command.expect);
-    let must_fail = matches!(command.expect, Expect::Exit { success: false, .. });
+    let must_fail = command.must_fail();
     let repeats = match command.repeat {
         1 => String::new(),
         runs if must_fail => format!(", in one of {runs} runs"),
@@ -101,5 +109,16 @@ fn expected_outcome(expect: &Expect) -> String {
         } => {
             format!("writes {path}, with {min_tests} or more tests run and no new failure")
         }
+        Expect::Claim { claim, .. } => match claim {
+            Claim::TestsIntact { is_frozen: false } => "passes the old tests too".to_owned(),
+            Claim::TestsIntact { is_frozen: true } => {
+                "passes with the old tests and their settings unchanged".to_owned()
+            }
+            Claim::FailsWithoutChange => "has a test that fails without the change".to_owned(),
+            Claim::NewTestFails { .. } => "fails, in a test that is new or changed".to_owned(),
+            Claim::LinesCovered { path, threshold } => {
+                format!("runs {threshold}% of the changed lines, by {path}")
+            }
+        },
     }
 }

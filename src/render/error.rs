@@ -1,7 +1,7 @@
 //! Why a verb did nothing, and what would work in its place.
 
 use super::phrases::{self, command, escalation_choices};
-use super::{breach, diff};
+use super::{breach, diff, proof};
 use crate::base::text;
 use crate::engine::{Error, Position, Rejection, Vocabulary};
 use crate::run::Status;
@@ -91,6 +91,13 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
             },
             command(position, "back")
         ),
+        Rejection::RetreatNeeds(lacking) => {
+            let lacking = lacking.iter().map(|result| proof::result(result, 2));
+            format!(
+                "the agent may not go back yet. {}\nNext: see to that, and then go back.",
+                text::join(lacking, "; ")
+            )
+        }
         Rejection::NoSuchWay { ways, position, .. } if ways.is_empty() => {
             format!(
                 "{} leads nowhere: it stands until a person's `finish`",
@@ -124,7 +131,7 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
         ),
         Rejection::NothingToAccept(position) => {
             format!(
-                "there is no breach to accept: {}",
+                "there is no breach to accept, and no finding: {}",
                 phrases::position(position)
             )
         }

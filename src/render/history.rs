@@ -21,7 +21,7 @@ pub(super) fn describe(entry: &Entry) -> String {
         Some(Actor::Agent) => " (the agent)",
         None => "",
     };
-    let mut details: Vec<_> = entry.note.iter().collect();
+    let mut details: Vec<_> = entry.note.iter().chain(&entry.findings).collect();
     if entry.kind == EntryKind::Check {
         let unmet = entry.criteria.iter().filter(|result| !result.is_met());
         details.extend(unmet.map(|result| &result.description));
@@ -46,7 +46,9 @@ fn what_happened(entry: &Entry) -> String {
         EntryKind::Breach => "breach",
         EntryKind::Undone => "breach undone",
         EntryKind::Restore => "files put back",
-        EntryKind::Accept => "breach accepted",
+        EntryKind::Accept if entry.findings.is_empty() => "breach accepted",
+        EntryKind::Accept => "finding accepted",
+        EntryKind::Amend => "changed since its approval",
         EntryKind::Escalate => "escalated",
         EntryKind::Pause => "paused",
         EntryKind::Resume => "resumed",

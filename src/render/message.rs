@@ -1,7 +1,7 @@
 //! Words an event's outcome, message by message.
 
 use super::phrases::{escalation, escalation_choices};
-use super::{breach, brief, budget, error, findings, refusal};
+use super::{breach, brief, budget, error, findings, proof, refusal};
 use crate::engine::{Consequence, Message, Outcome, Reply, Vocabulary};
 
 pub fn reply(words: Vocabulary, outcome: &Outcome) -> Reply {
@@ -31,6 +31,9 @@ pub fn message(words: Vocabulary, message: &Message) -> String {
         Message::BackgroundChanges(changes) => breach::in_background(changes),
         Message::BreachesUndone(breaches) => breach::undone(breaches),
         Message::GateOpened(opened) => brief::gate_opened(opened),
+        Message::NotesAmended(paths) => proof::notes_amended(paths),
+        Message::CheckFound(results, position) => proof::for_person(words, results, position),
+        Message::FindingsQuestion(progress) => proof::question(progress),
         Message::Escalated(progress) => {
             format!(
                 "{}\nNow {}",

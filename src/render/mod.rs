@@ -17,6 +17,7 @@ pub mod history;
 mod message;
 mod next_step;
 mod phrases;
+mod proof;
 mod refusal;
 mod report;
 pub mod stats;

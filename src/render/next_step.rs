@@ -1,7 +1,7 @@
 //! What keeps a gate shut, and what to do about it.
 
-use super::breach;
 use super::phrases::{command, escalation_choices, retreats};
+use super::{breach, proof};
 use crate::base::text;
 use crate::engine::{Progress, Vocabulary};
 use crate::game::{Check, Criterion, Next, Shortcut};
@@ -12,7 +12,7 @@ use crate::run::Status;
 pub fn missing(progress: &Progress) -> String {
     let mut list = String::new();
     for (_, result) in progress.unmet() {
-        list.push_str(&format!("  - {}: {}\n", result.description, result.detail));
+        list.push_str(&format!("  - {}\n", proof::result(result, 4)));
     }
     if !progress.breaches.is_empty() {
         let breaches = breach::list(&progress.breaches);
@@ -46,6 +46,7 @@ pub fn next_step(words: Vocabulary, progress: &Progress) -> String {
             "stop, and ask the person to review the work and type {}. The agent can't approve.",
             command("approve")
         ),
+        Status::Playing if progress.awaits_acceptance() => proof::remedy(words, progress),
         Status::Playing if progress.gate.passed => while_gate_holds(words, progress),
         Status::Playing => while_gate_is_shut(words, progress),
     }
@@ -81,8 +82,16 @@ fn while_gate_is_shut(words: Vocabulary, progress: &Progress) -> String {
         .unmet()
         .all(|(criterion, _)| matches!(criterion.check, Check::File { .. }));
 
+    let has_findings = |(_, result): (_, &CriterionResult)| !result.findings.is_empty();
+
     if progress.unmet().all(only_needs_checking) {
         format!("run {check}, which runs the gate's commands.")
+    } else if progress.unmet().all(has_findings) {
+        let accept = command(words, &progress.position, "accept");
+        format!(
+            "see to what is missing, then run {check}. If no test can show it, tell the person why: \
+             they can type {accept}."
+        )
     } else if progress.phase.auto && only_files_are_missing {
         format!("write what is missing, and the gate opens by itself. To check: {check}.")
     } else if !progress.phase.back.is_empty() && progress.unmet().any(has_failed) {

@@ -83,12 +83,15 @@ fn headline(words: Vocabulary, headline: &Headline) -> String {
             )
         }
         Headline::Skipped { phase } => format!("Skipped the gate of {phase}."),
-        Headline::Accepted { breaches, opened } => {
-            format!(
-                "Accepted: {}.{}",
-                breach::list(breaches),
-                and_opened(opened.as_ref())
-            )
+        Headline::Accepted {
+            breaches,
+            findings,
+            opened,
+        } => {
+            let summaries = findings.iter().map(|finding| &finding.summary);
+            let lists = [breach::list(breaches), text::some_of(summaries, 10)];
+            let accepted = text::join(lists.iter().filter(|list| !list.is_empty()), "; ");
+            format!("Accepted: {accepted}.{}", and_opened(opened.as_ref()))
         }
         Headline::Resumed {
             was_escalated: true,
@@ -124,7 +127,8 @@ fn headline(words: Vocabulary, headline: &Headline) -> String {
             format!("The run is aborted. Its state could not be used, and is kept as {kept}.")
         }
         Headline::CheckOpened { opened, gate } => {
-            let lines = std::iter::once(brief::gate_opened(opened)).chain(status::criteria(gate));
+            let lines =
+                std::iter::once(brief::only_gate_opened(opened)).chain(status::criteria(gate));
             text::join(lines, "\n")
         }
         Headline::CheckStayed {

@@ -1,8 +1,8 @@
 //! Where a run stands, to be read at a glance.
 
-use super::breach;
 use super::next_step::next_step;
 use super::phrases::{escalation, position, writable};
+use super::{breach, proof};
 use crate::base::text;
 use crate::engine::{Position, Progress, Vocabulary};
 use crate::gate::Gate;
@@ -24,6 +24,9 @@ pub(super) fn full(words: Vocabulary, progress: &Progress) -> String {
         lines.extend(criteria(gate));
         if !progress.breaches.is_empty() {
             lines.push(format!("  [breach]  {}", breach::list(&progress.breaches)));
+        }
+        if !progress.amended_notes.is_empty() {
+            lines.push(proof::notes_amended(&progress.amended_notes));
         }
         lines.extend(limits(progress));
         if status == Status::Escalated {
@@ -57,6 +60,8 @@ pub fn short(progress: &Progress) -> String {
         parts.push(status.word().to_owned());
     } else if progress.awaits_approval() {
         parts.push("awaiting approval".to_owned());
+    } else if progress.awaits_acceptance() {
+        parts.push("findings to decide".to_owned());
     }
     if !progress.breaches.is_empty() {
         parts.push(text::count(progress.breaches.len(), "breach"));
@@ -75,8 +80,12 @@ fn phases(progress: &Progress) -> String {
 
 pub(super) fn criteria(gate: &Gate) -> impl Iterator<Item = String> {
     gate.criteria.iter().map(|result| {
-        let state = format!("[{}]", result.state.word());
-        format!("  {state:9} {}: {}", result.description, result.detail)
+        let word = if result.is_reported() {
+            "report"
+        } else {
+            result.state.word()
+        };
+        format!("  {:9} {}", format!("[{word}]"), proof::result(result, 12))
     })
 }
 

@@ -21,7 +21,7 @@ td:not(:last-child){overflow-wrap:normal}th{font-size:.85rem;opacity:.7}\
 .met{color:#1a9850;font-weight:600}.unmet{color:#d73027;font-weight:600}";
 
 const EVENT_SECTIONS: [(&str, &[EntryKind]); 4] = [
-    ("Approvals", &[EntryKind::Approval]),
+    ("Approvals", &[EntryKind::Approval, EntryKind::Amend]),
     ("Skips", &[EntryKind::Skip]),
     (
         "Breaches",
@@ -86,6 +86,7 @@ impl WriteUp {
         for (title, kinds) in EVENT_SECTIONS {
             sections.push(events(title, kinds, entries));
         }
+        sections.push(accepted_findings(entries));
         let title = format!("{} run: {}", state.game_name(), state.status().word());
         Self {
             title,
@@ -205,7 +206,12 @@ fn gate(number: usize, stay: &Stay) -> Section {
     let row = |result: &CriterionResult| {
         vec![
             result.description.clone(),
-            result.state.word().to_owned(),
+            if result.is_reported() {
+                "reported"
+            } else {
+                result.state.word()
+            }
+            .to_owned(),
             result.detail.clone(),
         ]
     };
@@ -217,12 +223,27 @@ fn gate(number: usize, stay: &Stay) -> Section {
 }
 
 fn events(title: &str, kinds: &[EntryKind], entries: &[Entry]) -> Section {
-    let chosen = entries.iter().filter(|entry| kinds.contains(&entry.kind));
+    let is_chosen = |entry: &&Entry| kinds.contains(&entry.kind) && entry.findings.is_empty();
+    let chosen = entries.iter().filter(is_chosen);
     let rows = chosen.map(|entry| vec![time(entry.at), entry.phase.clone(), describe(entry)]);
     Section {
         title: title.to_owned(),
         columns: &["When", "Phase", "What"],
         rows: rows.collect(),
+    }
+}
+
+fn accepted_findings(entries: &[Entry]) -> Section {
+    let mut rows = Vec::new();
+    for entry in entries {
+        for finding in &entry.findings {
+            rows.push(vec![time(entry.at), entry.phase.clone(), finding.clone()]);
+        }
+    }
+    Section {
+        title: "Findings that a person accepted".to_owned(),
+        columns: &["When", "Phase", "Finding"],
+        rows,
     }
 }
 

@@ -21,6 +21,8 @@ pub enum EntryKind {
     /// Files were put back from a checkpoint.
     Restore,
     Accept,
+    /// A file was changed after a person had approved it.
+    Amend,
     Escalate,
     Pause,
     Resume,
@@ -56,6 +58,9 @@ pub struct Entry {
     pub attempt: Option<bool>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub criteria: Vec<CriterionResult>,
+    /// A line on each finding that was accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<String>,
 }
 
 impl Entry {
@@ -72,6 +77,7 @@ impl Entry {
             passed: None,
             attempt: None,
             criteria: Vec::new(),
+            findings: Vec::new(),
         }
     }
 
@@ -116,6 +122,8 @@ pub fn without_command_lines(result: &CriterionResult) -> CriterionResult {
     CriterionResult {
         description: shorten(&result.description),
         detail: shorten(&result.detail),
+        // These quote the files. The detail names them.
+        findings: Vec::new(),
         ..result.clone()
     }
 }

@@ -10,10 +10,12 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use chrono::Utc;
 
+use super::carry_over;
 use super::journal::{Actor, Entry, EntryKind};
 use super::journal_marks::Seal;
 use super::lifecycle::{self, Stage, Status};
 use super::moves::{Attempt, Exit, Move, Observation};
+use super::proof_records::ProofRecords;
 use super::records::{Breach, Session};
 use super::state::{Internal, State, VERSION, Visit};
 use crate::base::{globs, text};
@@ -92,6 +94,7 @@ impl Run {
                 baseline: new.baseline,
                 left: BTreeMap::new(),
                 last_approval: None,
+                proof: ProofRecords::default(),
                 leftovers: BTreeSet::new(),
                 watches: Vec::new(),
                 sessions: Vec::new(),
@@ -191,12 +194,27 @@ impl Run {
                 role,
                 criteria,
                 approved,
+                notes,
             } => {
+                self.state.internal.proof.approved_notes.extend(notes);
                 for id in criteria {
                     self.visit().approvals.insert(id, approved.snapshot.clone());
                 }
                 self.state.internal.last_approval = Some(approved);
                 self.entry(EntryKind::Approval).by(by).with_note(&role)
+            }
+            Move::AmendNotes(paths) => {
+                for path in &paths {
+                    self.mark_note(path, true);
+                }
+                self.entry(EntryKind::Amend).with_note(&paths.join(", "))
+            }
+            Move::AcceptFindings(findings) => {
+                self.state.internal.proof.accept(&findings);
+                Entry {
+                    findings: findings.into_iter().map(|it| it.summary).collect(),
+                    ..self.entry(EntryKind::Accept).by(Actor::Person)
+                }
             }
             Move::SetVars { by, vars, names } => {
                 self.set_vars(vars)?;
@@ -253,7 +271,12 @@ impl Run {
     }
 
     fn enter(&mut self, index: usize, baseline: Baseline, delivery: Option<String>) -> Result<()> {
-        self.phase = Rc::new(self.game().phase(index, &self.state.vars)?);
+        let phase = Rc::new(self.game().phase(index, &self.state.vars)?);
+        let evidence = carry_over::passes(&self.state, &self.phase, &phase);
+        self.phase = phase;
+        // Back in its own phase, a note is open to change again.
+        let approved_notes = &mut self.state.internal.proof.approved_notes;
+        approved_notes.retain(|_, note| note.phase != self.phase.name);
         self.state.phase = index + 1;
         self.state.phase_name.clone_from(&self.phase.name);
 
@@ -267,6 +290,7 @@ impl Run {
         }
         let is_working = self.visit().working_since.is_some();
         *self.visit() = Visit::new(baseline, delivery);
+        self.visit().evidence = evidence;
         self.visit().working_since = is_working.then(Utc::now);
         Ok(())
     }
@@ -287,6 +311,9 @@ impl Run {
             .visit
             .evidence
             .retain(|id, _| is_unchanged(id));
+        if vars.get("repro") != self.state.vars.get("repro") {
+            self.state.internal.proof.repro_scripts.clear();
+        }
         self.phase = Rc::new(phase);
         self.state.vars = vars;
         Ok(())
@@ -334,6 +361,13 @@ impl Run {
                     | replace(&mut visit.working_since, working_since)
             }
             Observation::HooksOn(settings) => self.state.internal.hooked_settings.insert(settings),
+            Observation::Base(base) => {
+                base != *self.base() && replace(&mut self.proof().base, Some(base))
+            }
+            Observation::Question(question) => replace(&mut self.proof().question, question),
+            Observation::Untold(results) => replace(&mut self.proof().untold, results),
+            Observation::NoteRestored(path) => self.mark_note(&path, false),
+            Observation::Reproduced(scripts) => replace(&mut self.proof().repro_scripts, scripts),
             Observation::CommandsBegin => {
                 replace(&mut self.visit().written_in_check, Some(BTreeSet::new()))
             }
@@ -344,6 +378,9 @@ impl Run {
                 changed,
             } => {
                 self.state.internal.leftovers.extend(leftovers);
+                for (criterion, evidence) in &evidence {
+                    self.proof().forget_settled(criterion, evidence);
+                }
                 let visit = self.visit();
                 visit.evidence.extend(evidence);
                 visit.changed_in_last_check = changed;
@@ -351,6 +388,11 @@ impl Run {
                 true
             }
         }
+    }
+
+    fn mark_note(&mut self, path: &str, is_amended: bool) -> bool {
+        let note = self.proof().approved_notes.get_mut(path);
+        note.is_some_and(|note| replace(&mut note.is_amended, is_amended))
     }
 
     fn put_session(&mut self, session: Session) -> bool {
@@ -392,6 +434,10 @@ impl Run {
 
     fn entry(&self, kind: EntryKind) -> Entry {
         Entry::new(self.run_id(), self.game_name(), self.phase_name(), kind)
+    }
+
+    fn proof(&mut self) -> &mut ProofRecords {
+        &mut self.state.internal.proof
     }
 
     fn visit(&mut self) -> &mut Visit {

@@ -5,6 +5,7 @@
 //! [`Store::save`] then stores both, so that a crash keeps both or neither. Outside this module the
 //! state can only be read.
 
+mod carry_over;
 mod clock;
 pub mod hook_log;
 pub mod journal;
@@ -14,6 +15,7 @@ mod json_lines;
 mod lifecycle;
 mod live;
 mod moves;
+mod proof_records;
 mod records;
 mod seal;
 mod state;
@@ -23,6 +25,6 @@ pub use journal::{Actor, Entry, EntryKind};
 pub use lifecycle::Status;
 pub use live::{MoveError, NewRun, Run};
 pub use moves::{Attempt, Exit, Limit, Move, Observation};
-pub use records::{Breach, BreachKind, Session, Turn, Watch, WatchMode};
+pub use records::{Breach, BreachKind, FindingRef, Question, Session, Turn, Watch, WatchMode};
 pub use state::State;
 pub use store::{Repair, Store};

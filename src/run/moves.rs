@@ -8,11 +8,11 @@ use chrono::{DateTime, Utc};
 
 use super::journal::Actor;
 use super::lifecycle::Input;
-use super::records::{Breach, Session, Watch};
+use super::records::{Breach, FindingRef, Question, Session, Watch};
 use crate::base::text;
 use crate::checkout::Baseline;
 use crate::game::Vars;
-use crate::gate::{Evidence, Gate};
+use crate::gate::{ApprovedNote, CriterionResult, Evidence, Gate};
 
 /// All but [`Move::Observe`] leave an entry in the journal.
 pub enum Move {
@@ -39,7 +39,13 @@ pub enum Move {
         role: String,
         criteria: Vec<String>,
         approved: Baseline,
+        /// The files that the approval is about, by path.
+        notes: BTreeMap<String, ApprovedNote>,
     },
+    /// The words of these files are no longer those that a person approved.
+    AmendNotes(Vec<String>),
+    /// A person says that the changes which these findings rest on are right.
+    AcceptFindings(Vec<FindingRef>),
     /// Replaces the vars. `names` are those that were given.
     SetVars {
         by: Actor,
@@ -110,6 +116,16 @@ pub enum Observation {
     },
     /// This settings file switches our hooks on.
     HooksOn(String),
+    /// Commits have moved the base here.
+    Base(Baseline),
+    /// The person is being asked about findings, or no longer is.
+    Question(Option<Question>),
+    /// These results are all that the person has yet to be shown.
+    Untold(Vec<CriterionResult>),
+    /// This file has the words that a person approved again.
+    NoteRestored(String),
+    /// The bug was reproduced by the scripts with these paths and hashes.
+    Reproduced(BTreeMap<String, String>),
     /// A check is about to run the gate's commands.
     CommandsBegin,
     /// They have run, but the run moved on meanwhile, so they don't count.
@@ -137,11 +153,14 @@ impl Move {
             Self::Resume(_) => Input::Resume,
             Self::Abort(_) => Input::Abort,
             Self::Approve { .. } => Input::Approve,
-            Self::SetVars { .. } | Self::AcceptBreaches(_) => Input::Amend,
+            Self::SetVars { .. } | Self::AcceptBreaches(_) | Self::AcceptFindings(_) => {
+                Input::Amend
+            }
             Self::Check { .. }
             | Self::AddBreaches(_)
             | Self::UndoBreaches(_)
             | Self::Restore { .. }
+            | Self::AmendNotes(_)
             | Self::Repair(_)
             | Self::Observe(_) => Input::Record,
         }
@@ -151,7 +170,11 @@ impl Move {
     pub(super) fn is_news(&self) -> bool {
         !matches!(
             self,
-            Self::Check { .. } | Self::Repair(_) | Self::Observe(_)
+            Self::Check { .. }
+                | Self::AmendNotes(_)
+                | Self::AcceptFindings(_)
+                | Self::Repair(_)
+                | Self::Observe(_)
         )
     }
 }

@@ -69,6 +69,24 @@ pub enum WatchMode {
     Dormant,
 }
 
+/// Findings that have been put to the person, as the question whether a call may run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub call: String,
+    /// The commit that was checked out then.
+    pub head: Option<String>,
+    pub findings: Vec<FindingRef>,
+}
+
+/// Enough of a finding to accept it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FindingRef {
+    /// The id of its criterion.
+    pub criterion: String,
+    pub fingerprint: String,
+    pub summary: String,
+}
+
 /// One of an agent's sessions, or one subagent in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

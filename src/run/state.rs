@@ -12,10 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::journal_marks::{PendingLines, Seal};
 use super::lifecycle::Status;
-use super::records::{Breach, Session, Watch};
+use super::proof_records::ProofRecords;
+use super::records::{Breach, Question, Session, Watch};
 use crate::checkout::Baseline;
 use crate::game::{PinnedGame, Vars};
-use crate::gate::{Evaluator, Evidence, Facts, Gate};
+use crate::gate::{ApprovedNote, CriterionResult, Evaluator, Evidence, Facts, Gate};
 
 pub const VERSION: u32 = 1;
 
@@ -62,6 +63,8 @@ pub(super) struct Internal {
     pub left: BTreeMap<String, Baseline>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_approval: Option<Baseline>,
+    #[serde(default, skip_serializing_if = "ProofRecords::is_empty")]
+    pub proof: ProofRecords,
     /// The files and folders that gate commands have made.
     pub leftovers: BTreeSet<String>,
     pub watches: Vec<Watch>,
@@ -219,6 +222,28 @@ impl State {
         &self.internal.baseline
     }
 
+    /// What claims are tested against: the run's start, or the last commit that a gate let through.
+    pub fn base(&self) -> &Baseline {
+        let last_commit = self.internal.proof.base.as_ref();
+        last_commit.unwrap_or(&self.internal.baseline)
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        self.internal.proof.question.as_ref()
+    }
+
+    pub fn untold_results(&self) -> &[CriterionResult] {
+        &self.internal.proof.untold
+    }
+
+    pub fn approved_notes(&self) -> &BTreeMap<String, ApprovedNote> {
+        &self.internal.proof.approved_notes
+    }
+
+    pub fn repro_scripts(&self) -> &BTreeMap<String, String> {
+        &self.internal.proof.repro_scripts
+    }
+
     /// How things stood when the phase of this name was last left.
     pub fn when_left(&self, phase: &str) -> Option<&Baseline> {
         self.internal.left.get(phase)
@@ -284,6 +309,8 @@ impl State {
             evidence: &visit.evidence,
             approvals: &visit.approvals,
             earlier_notes: &self.internal.earlier_notes,
+            approved_notes: &self.internal.proof.approved_notes,
+            accepted: &self.internal.proof.accepted,
         }
     }
 
@@ -293,6 +320,7 @@ impl State {
         let mut ids = vec![&self.internal.baseline.snapshot, &visit.baseline.snapshot];
         let checkpoints = self.internal.left.values().chain(self.last_approval());
         ids.extend(checkpoints.map(|baseline| &baseline.snapshot));
+        ids.push(&self.base().snapshot);
         ids.extend(&visit.last_attempt);
         ids.extend(visit.evidence.values().map(|evidence| &evidence.snapshot));
         ids.extend(visit.approvals.values());

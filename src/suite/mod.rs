@@ -26,7 +26,8 @@ mod workspace;
 
 pub use coverage::{Coverage, UncoveredLines, changed_lines_covered};
 pub use proofs::{
-    Finding, FindingKind, Proof, Verdict, new_test_fails, tests_fail_without_change, tests_intact,
+    Finding, FindingKind, Proof, Verdict, frozen_tests_changed, new_test_fails,
+    tests_fail_without_change, tests_intact,
 };
 pub use results::{Results, Status, TestResult, Unloaded, junit};
 pub use runners::is_test_file;

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::base::globs::Globs;
+pub use crate::checkout::{FileContent as BaseFile, FileKind};
 
 pub struct Workspace<'a> {
     pub root: &'a Path,
@@ -42,20 +43,6 @@ pub struct ChangedFile {
     /// A new file has none.
     pub base: Option<BaseFile>,
     pub exists: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BaseFile {
-    /// For a symlink, its target.
-    pub bytes: Vec<u8>,
-    pub kind: FileKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    File,
-    Executable,
-    Symlink,
 }
 
 pub struct Suite<'a> {

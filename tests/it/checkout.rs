@@ -36,7 +36,7 @@ fn new_file_is_code(project: &Sandbox, path: &str, expected: bool) {
     ));
     assert_eq!(ignored.code == Some(1), expected, "git on {path}");
     let state = if expected { "stale" } else { "met" };
-    assert_eq!(project.standings(), [state], "{path}");
+    assert_eq!(project.standings()[0], state, "{path}");
     project.sh(&format!("rm {path}")).ok();
 }
 

@@ -31,7 +31,7 @@ fn init_says_what_it_did_and_is_idempotent() {
     Wrote phasegate.toml
     Wrote .claude/settings.json (hooks and permission rules)
     Wrote .claude/settings.local.json (hooks and permission rules)
-    Wrote 25 slash commands in .claude/commands/
+    Wrote 27 slash commands in .claude/commands/
     The test command is `cargo test`. To change it, set `test` under [vars] in phasegate.toml.
     Next: start Claude Code and type /ulysses-protocol <what is wrong>. `phasegate games` lists the other games.
     ");
@@ -110,7 +110,7 @@ fn the_user_wide_install_leaves_the_project_alone() {
     project
         .put("go.mod", "")
         .slash("/verify")
-        .tells("Started verify.\n  test = go test ./...");
+        .tells("Started verify.\n  proof = report\n  test = go test ./...");
     project.cli("uninstall --user").ok();
     assert_eq!(project.sh("find ~ -type f").out, "");
 }

@@ -121,7 +121,7 @@ fn the_status_line_is_one_line_or_nothing() {
     project.notes(&["risks.md"]);
     assert_eq!(
         line(),
-        "ulysses 1/4 reconnaissance · 1/3 met · budget 0/400\n"
+        "ulysses 1/4 reconnaissance · 1/4 met · budget 0/400\n"
     );
 }
 

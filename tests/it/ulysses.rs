@@ -76,11 +76,12 @@ fn the_gate_report_reads_at_a_glance() {
     ulysses is in phase 1 of 4, reconnaissance.
     Goal: empty cart
     Phases: [reconnaissance] > planning > implementation > validation
-    Gate: shut, 1 of 4 met
+    Gate: shut, 1 of 5 met
       [unmet]   Problem stated: .ulysses-protocol/problem-statement.md does not exist (sections: "Success criteria")
       [unmet]   Root cause documented: .ulysses-protocol/root-cause.md does not exist (sections: "Root Cause" or "Hypothesis")
       [met]     Risks assessed: .ulysses-protocol/risks.md is there
       [not run] Bug reproduced: `false` has not been run by a check
+      [report]  Root cause cites the code: .ulysses-protocol/root-cause.md does not exist
     Writable now: .ulysses-protocol/**
     Next: see to what is missing, then run `phasegate check` (a person: /ulysses-gate-check).
     "#);

@@ -20,7 +20,7 @@ fn start_pins_the_game_and_its_commands() {
         .blocks("Set test = test -f README.md");
     project.cli("check").ok();
     project.cli("set test=false").ok();
-    assert_eq!(project.standings(), ["not_run"]);
+    assert_eq!(project.standings(), ["not_run"; 2]);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn old_notes_are_moved_aside_and_open_no_gate() {
     project
         .cli("start ulysses")
         .exits(0, "Moved the earlier notes");
-    assert_eq!(project.standings(), ["unmet"; 3]);
+    assert_eq!(project.standings(), ["unmet"; 4]);
     assert!(project.exists(&format!(".game-state/runs/{first}/notes/risks.md")));
 }
 
@@ -99,7 +99,7 @@ fn old_notes_that_git_tracks_stay_and_count_once_they_are_written_again() {
         .exits(1, "risks.md is as it was before this run");
 
     project.put(".ulysses-protocol/risks.md", "A new risk.\n");
-    assert_eq!(project.standings(), ["unmet", "unmet", "met"]);
+    assert_eq!(project.standings(), ["unmet", "unmet", "met", "unmet"]);
     project.notes(&["problem-statement.md", "root-cause.md"]);
     assert_eq!(project.phase(), "planning");
 }

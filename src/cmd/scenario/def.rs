@@ -57,8 +57,13 @@ pub struct Step {
     /// The agent tries to end its turn.
     #[serde(default)]
     stop: bool,
+    /// Whether the person says yes, if they are asked about the call.
+    #[serde(default)]
+    pub answer: bool,
     #[serde(default)]
     pub verdict: Verdict,
+    /// How many findings the gate has afterwards.
+    pub findings: Option<usize>,
     /// The exit code of `run`.
     pub exit: Option<i32>,
     /// Words that the hook or the command must say.

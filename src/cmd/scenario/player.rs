@@ -50,6 +50,7 @@ pub fn play(
     );
 
     for (index, (action, step)) in script.steps.iter().enumerate() {
+        stage.answer_questions_with(step.answer);
         let outcome = stage.act(action)?;
         show(action, &outcome);
         check_expectations(step, &outcome, &stage)
@@ -94,6 +95,13 @@ fn check_expectations(step: &Step, outcome: &StepOutcome, stage: &Stage) -> Resu
         "exit",
         step.exit.map(|code| code.to_string()).as_deref(),
         &exit,
+    );
+    let results = state.last_gate().map_or(&[][..], |gate| &gate.criteria);
+    let findings: usize = results.iter().map(|result| result.findings.len()).sum();
+    compare(
+        "findings",
+        step.findings.map(|count| count.to_string()).as_deref(),
+        &findings.to_string(),
     );
     compare("the phase", step.phase.as_deref(), state.phase_name());
     compare(

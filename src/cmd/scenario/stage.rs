@@ -26,6 +26,7 @@ pub struct Stage {
     project: Project,
     calls_made: u32,
     stop_was_held: bool,
+    person_says_yes: bool,
 }
 
 #[derive(Default)]
@@ -54,6 +55,7 @@ impl Stage {
             project,
             calls_made: 0,
             stop_was_held: false,
+            person_says_yes: false,
         })
     }
 
@@ -72,6 +74,10 @@ impl Stage {
             manifest["vars"][name] = toml_edit::value(value);
         }
         Ok(disk::write(&path, manifest.to_string().as_bytes())?)
+    }
+
+    pub fn answer_questions_with(&mut self, yes: bool) {
+        self.person_says_yes = yes;
     }
 
     pub fn act(&mut self, action: &StepAction) -> Result<StepOutcome> {
@@ -158,7 +164,10 @@ impl Stage {
         let earlier_breaches = self.breaches()?;
         let mut outcome = StepOutcome::default();
         if let Some(verdict) = self.send("PreToolUse", fields.clone(), &mut outcome)? {
-            return Ok(StepOutcome { verdict, ..outcome });
+            outcome.verdict = verdict;
+            if verdict != Verdict::Ask || !self.person_says_yes {
+                return Ok(outcome);
+            }
         }
 
         work(&mut outcome)?;

@@ -11,7 +11,7 @@ use crate::engine::error::Result;
 use crate::engine::event::CallEnd;
 use crate::engine::message::Message;
 use crate::engine::transaction::Transaction;
-use crate::engine::{advance, delivery, watch};
+use crate::engine::{advance, approved_notes, delivery, findings, watch};
 use crate::game::{Check, Criterion};
 use crate::run::Status;
 
@@ -63,6 +63,10 @@ fn take_in_call(
 ) -> Result<()> {
     let had_breaches = !transaction.run().breaches().is_empty();
     turn::take_pending_write(context, transaction)?;
+    findings::take_answer(transaction, &call.id, end.failed)?;
+    if actions.iter().any(Action::may_write) {
+        approved_notes::notice_changes(transaction)?;
+    }
     if transaction
         .run()
         .watches()

@@ -11,13 +11,13 @@ use super::{
 use crate::action::{Action, COMMIT, PUSH};
 use crate::base::names::MANIFEST;
 use crate::base::text;
-use crate::engine::advance;
 use crate::engine::call::Call;
 use crate::engine::error::Result;
 use crate::engine::message::Message;
 use crate::engine::outcome::Decision;
 use crate::engine::transaction::Transaction;
 use crate::engine::watch::{self, WatchedCall};
+use crate::engine::{advance, findings};
 use crate::gate::Gate;
 use crate::policy::{self, Objection, Policy, Verdict};
 use crate::run::hook_log;
@@ -119,13 +119,18 @@ fn judge_in_phase(
     if !transaction.run().breaches().is_empty() {
         watch::catch_up(transaction)?;
     }
-    let mut verdict = ask_policy(context, transaction, call, actions)?;
+    let mut verdict = ask_policy(context, transaction, call, actions, false)?;
     // The gate may hold without our having noticed, and the next phase may allow the call.
     if matches!(&verdict, Verdict::Refuse(objection) if objection.depends_on_phase())
         && let Some(opened) = advance::open_auto_gate(transaction, false)?
     {
         transaction.notify(Message::GateOpened(opened));
-        verdict = ask_policy(context, transaction, call, actions)?;
+        verdict = ask_policy(context, transaction, call, actions, false)?;
+    }
+    if matches!(verdict, Verdict::Refuse(_))
+        && ask_about_findings(context, transaction, call, actions)?
+    {
+        verdict = Verdict::Watch;
     }
     context.trace(|trace| {
         trace.position = Some(transaction.position());
@@ -160,18 +165,50 @@ fn judge_in_phase(
     Ok(verdict)
 }
 
+/// Puts a gated command to the person, if findings are all that keeps it from running.
+fn ask_about_findings(
+    context: &mut Context,
+    transaction: &mut Transaction,
+    call: &Call,
+    actions: &[Action],
+) -> Result<bool> {
+    let gated = policy::matching_pattern(&transaction.run().phase().gated_commands, actions);
+    // A check in the same line would fail on the findings, whatever the person says.
+    let mut commands = actions.iter().filter_map(Action::command);
+    let checks_first = commands.any(|command| person_only::is_verb(command, "check"));
+    if gated.is_none() || checks_first || !context.event.host.capabilities().asks_person {
+        return Ok(false);
+    }
+    let gate = transaction.evaluate_gate()?;
+    let progress = transaction.progress(gate);
+    let needs_only_a_word =
+        progress.awaits_acceptance() && progress.unmet().all(|(_, result)| result.is_question());
+    if !needs_only_a_word {
+        return Ok(false);
+    }
+    let if_accepted = ask_policy(context, transaction, call, actions, true)?;
+    if matches!(if_accepted, Verdict::Refuse(_)) {
+        return Ok(false);
+    }
+    findings::note_question(transaction, &call.id)?;
+    let question = Message::FindingsQuestion(progress);
+    context.outcome.decide(Decision::Ask, question);
+    Ok(true)
+}
+
 fn ask_policy(
     context: &Context,
     transaction: &mut Transaction,
     call: &Call,
     actions: &[Action],
+    as_if_gate_holds: bool,
 ) -> Result<Verdict> {
     let phase = transaction.phase();
     let gated = policy::matching_pattern(&phase.gated_commands, actions);
     if gated.is_some() {
         watch::catch_up(transaction)?;
     }
-    let gate_holds = gated.is_some() && transaction.evaluate_gate()?.passed;
+    let gate_holds = gated.is_some() && (as_if_gate_holds || transaction.evaluate_gate()?.passed);
     let has_unhooked_input = !context.event.host.capabilities().sees_whole_commands;
     let inline_check = commits::inline_check(transaction, actions)?;
     let mut verdict = Policy {

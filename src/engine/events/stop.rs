@@ -59,7 +59,7 @@ fn reason_to_hold(
     }
     let gate = transaction.evaluate_gate()?;
     let progress = transaction.progress(gate);
-    if progress.gate.passed || progress.awaits_approval() {
+    if progress.gate.passed || progress.awaits_approval() || progress.awaits_acceptance() {
         return Ok(None);
     }
 

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use crate::base::text;
-use crate::engine::advance;
 use crate::engine::caller::Caller;
 use crate::engine::error::{Rejection, Result};
 use crate::engine::report::{Headline, Report};
 use crate::engine::transaction::Transaction;
+use crate::engine::{advance, approved_notes};
 use crate::game::Check;
 use crate::run::{Move, Status};
 
@@ -42,6 +42,7 @@ pub fn approve(caller: &Caller, gate: Option<&str>, role: Option<&str>) -> Resul
         role,
         criteria,
         approved,
+        notes: approved_notes::as_they_stand(&transaction)?,
     })?;
 
     let phase = transaction.phase();

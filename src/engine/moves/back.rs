@@ -22,6 +22,10 @@ pub fn back(caller: &Caller, phase: &str, reason: &str, restore: bool) -> Result
         return Err(rejection.into());
     }
 
+    if !caller.is_person() {
+        ensure_retreat_is_earned(&mut transaction)?;
+    }
+
     let phase = transaction.run().game().phase_name(index).to_owned();
     let left = transaction.tree().save_baseline()?;
     let restored = if restore {
@@ -35,6 +39,19 @@ pub fn back(caller: &Caller, phase: &str, reason: &str, restore: bool) -> Result
     };
     advance::enter(&mut transaction, index, exit, left)?;
     transaction.finish_with_status(Headline::WentBack { phase, restored })
+}
+
+fn ensure_retreat_is_earned(transaction: &mut Transaction) -> Result<()> {
+    let phase = transaction.phase();
+    if phase.back_needs.is_empty() {
+        return Ok(());
+    }
+    let mut lacking = transaction.evaluate_gate()?.criteria;
+    lacking.retain(|result| phase.back_needs.contains(&result.id) && !result.is_met());
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    Err(Rejection::RetreatNeeds(lacking).into())
 }
 
 /// `None` if the code is as it was then already.

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text;
@@ -49,7 +50,7 @@ impl Proof {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub kind: FindingKind,
     /// It is empty if the finding is about the whole suite.
@@ -66,7 +67,7 @@ pub struct Finding {
     pub fingerprint: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     /// The base's test fails on the new code, and the test or what supports it was changed.
@@ -85,6 +86,29 @@ pub enum FindingKind {
     CouldNotTell,
     /// No test fails where one has to.
     NothingFails,
+    /// A test, or a setting of its runner, was changed while the tests were frozen.
+    FrozenChanged,
+    /// The script that showed a bug was changed before it showed that the bug is gone.
+    ScriptChanged,
+}
+
+impl FindingKind {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::ExpectationChanged => "expects something else",
+            Self::Lost => "is gone",
+            Self::Skipped => "is skipped",
+            Self::Emptied => "checks nothing any more",
+            Self::BrokenByCode => "passed before, and fails now",
+            Self::NoTestRan => "no test ran",
+            Self::SettingsNarrowed => "is hidden by the runner's settings",
+            Self::Flaky => "is flaky",
+            Self::CouldNotTell => "could not tell",
+            Self::NothingFails => "no test fails",
+            Self::FrozenChanged => "was changed while frozen",
+            Self::ScriptChanged => "was changed since it showed the bug",
+        }
+    }
 }
 
 impl Finding {
@@ -100,6 +124,16 @@ impl Finding {
             message: String::new(),
             fingerprint: text::digest(format!("{kind:?} {file} {grounds:?}").as_bytes()),
         }
+    }
+
+    /// A claim could not be tested on the code that `code_id` names.
+    pub fn could_not_tell(code_id: &str, cause: &str) -> Self {
+        Self::new(FindingKind::CouldNotTell, "", "", code_id).saying(cause)
+    }
+
+    pub fn script_changed(path: &str, before: &str, now: &str) -> Self {
+        let finding = Self::new(FindingKind::ScriptChanged, "", path, (before, now));
+        finding.showing(Excerpt::new(before, now))
     }
 
     /// A finding about the whole suite, which rests on every change.
@@ -122,6 +156,41 @@ impl Finding {
     /// Whether it keeps the claim from holding. Nobody is blamed for a flaky test.
     pub fn blocks(&self) -> bool {
         self.kind != FindingKind::Flaky
+    }
+
+    /// Whether it may well be right as it is, so that it is put to a person. The other kinds are
+    /// work that the agent has left to do.
+    pub fn is_question(&self) -> bool {
+        self.blocks()
+            && !matches!(
+                self.kind,
+                FindingKind::BrokenByCode | FindingKind::NothingFails
+            )
+    }
+
+    /// What it is about and what was found, in a few words and with nothing of any file's content.
+    pub fn summary(&self) -> String {
+        let is_about_all = matches!(
+            self.kind,
+            FindingKind::NoTestRan | FindingKind::CouldNotTell | FindingKind::NothingFails
+        );
+        let subject = match (self.test.as_str(), self.file.as_str()) {
+            _ if is_about_all => return self.kind.words().to_owned(),
+            ("", "") => "a test",
+            ("", file) => file,
+            (test, _) => test,
+        };
+        // Backticks mark command lines in a criterion's detail.
+        let subject = text::one_line(subject).replace('`', "'");
+        let others = match self.others.len() {
+            0 => String::new(),
+            count => format!(" (and {count} more)"),
+        };
+        format!(
+            "{}{others} {}",
+            text::clip(&subject, 200),
+            self.kind.words()
+        )
     }
 }
 

@@ -4,6 +4,7 @@ mod comparison;
 mod excuses;
 mod finding;
 mod flaky;
+mod frozen;
 mod intact;
 mod new_test;
 mod presence;
@@ -14,6 +15,7 @@ mod unnamed;
 mod without_change;
 
 pub use finding::{Finding, FindingKind, Proof, Verdict};
+pub use frozen::frozen_tests_changed;
 pub use intact::tests_intact;
 pub use new_test::new_test_fails;
 pub use without_change::tests_fail_without_change;

@@ -12,7 +12,8 @@ pub fn failed_attempt(transaction: &Transaction, gate: &Gate) -> Result<Option<A
     let run = transaction.run();
     let judged = run.phase().criteria.iter().zip(&gate.criteria);
     let failed = judged.filter(|(criterion, result)| {
-        result.state == CriterionState::Unmet && !criterion.takes_approval()
+        let waits_for_person = criterion.takes_approval() || result.is_question();
+        result.state == CriterionState::Unmet && result.shuts_gate() && !waits_for_person
     });
     let failures = text::join(failed.map(|(_, result)| &result.detail), "; ");
     if failures.is_empty() {

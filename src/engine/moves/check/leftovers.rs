@@ -13,7 +13,6 @@ use super::command_run::CommandRun;
 use crate::base::globs::{Globs, folders_above};
 use crate::checkout::{self, Change};
 use crate::engine::transaction::Transaction;
-use crate::game::Expect;
 use crate::gate;
 
 #[derive(Default)]
@@ -55,10 +54,7 @@ fn sort_out_one(transaction: &Transaction, run: &CommandRun, effects: &mut SideE
         return;
     }
 
-    let reports = match &run.command.expect {
-        Expect::Report { path, .. } => Globs::new([path]),
-        _ => Globs::default(),
-    };
+    let reports = Globs::new(run.command.report_path());
     let old_files = run.before.files().map(|(path, _)| path);
     let other_files = old_files.chain(written_by_agent.iter().map(String::as_str));
     let other_folders: HashSet<_> = other_files.flat_map(folders_above).collect();

@@ -4,8 +4,12 @@
 //! again, and their results only count if it hasn't moved meanwhile.
 
 mod attempts;
+mod change_set;
+mod claims;
 mod command_run;
 mod leftovers;
+mod runner;
+mod scripts;
 mod steps;
 
 pub use steps::check;

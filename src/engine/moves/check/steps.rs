@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
-use super::command_run::{self, CommandRun};
-use super::{attempts, leftovers};
+use super::command_run::CommandRun;
+use super::runner::Runner;
+use super::{attempts, leftovers, scripts};
 use crate::base::disk;
 use crate::checkout::Baseline;
 use crate::engine::caller::Caller;
 use crate::engine::error::{Error, Rejection, Result};
 use crate::engine::report::{FailedCommand, Headline, Report};
 use crate::engine::transaction::Transaction;
-use crate::engine::{advance, protected_files, watch};
+use crate::engine::{advance, approved_notes, base, findings, protected_files, watch};
 use crate::game::{Criterion, Next};
-use crate::gate::{Evidence, Gate};
-use crate::run::{Move, Observation, Status};
+use crate::gate::{self, CriterionResult, Evidence, Gate};
+use crate::run::{Move, Observation, State, Status};
 
 /// What there is to say of the commands that ran.
 #[derive(Default)]
@@ -41,6 +42,7 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
         None => transaction.phase().only_next(),
     };
     watch::catch_up(&mut transaction)?;
+    approved_notes::notice_changes(&mut transaction)?;
 
     let gate = transaction.evaluate_gate()?;
     let due = due_criteria(&transaction, &gate, fresh);
@@ -59,10 +61,16 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
 fn due_criteria(transaction: &Transaction, gate: &Gate, fresh: bool) -> Vec<Criterion> {
     let run = transaction.run();
     let judged = run.phase().criteria.iter().zip(&gate.criteria);
-    let pending = judged.filter(|(_, result)| fresh || !result.is_met());
+    // Findings that were only reported would be the same again on the same code.
+    let is_settled = |result: &CriterionResult| {
+        result.is_met() || result.is_reported() && !result.findings.is_empty()
+    };
+    let pending = judged.filter(|(_, result)| fresh || !is_settled(result));
     let mut pending: Vec<_> = pending.map(|(criterion, _)| criterion.clone()).collect();
 
-    let is_cheap = |criterion: &Criterion| !criterion.runs_command() && !criterion.takes_approval();
+    let is_cheap = |criterion: &Criterion| {
+        criterion.enforce.is_required() && !criterion.runs_command() && !criterion.takes_approval()
+    };
     let is_shut_anyway = !run.breaches().is_empty() || pending.iter().any(is_cheap);
     if is_shut_anyway && !fresh {
         return Vec::new();
@@ -82,16 +90,16 @@ fn run_unlocked<'a>(
     let revision = transaction.run().revision();
     // The commands may cause a breach, which `undo` puts right from this checkpoint.
     transaction.tree().save_snapshot()?;
+    base::follow_commits(&mut transaction)?;
     transaction.observe(Observation::CommandsBegin)?;
     transaction.save()?;
     let notices = transaction.take_notices();
-    let mut tree = transaction.into_tree();
+    let state = State::clone(transaction.run());
+    let phase = transaction.phase();
+    let tree = transaction.into_tree();
     let head = tree.head();
 
-    let mut runs = Vec::new();
-    for criterion in due {
-        runs.extend(command_run::run_criterion(caller, &mut tree, criterion)?);
-    }
+    let mut runs = Runner::new(caller, tree, &state, &phase, due)?.run_all()?;
 
     let mut transaction = caller.open_run()?;
     for notice in notices {
@@ -101,6 +109,7 @@ fn run_unlocked<'a>(
         transaction.observe(Observation::CommandsDiscarded)?;
         return Ok((transaction, None));
     }
+    hold_repro_to_its_scripts(&mut transaction, &mut runs)?;
     let remarks = record_runs(&mut transaction, &runs)?;
     if !caller.is_person()
         && let Some(first) = runs.first()
@@ -114,6 +123,29 @@ fn run_unlocked<'a>(
     Ok((transaction, Some(remarks)))
 }
 
+fn hold_repro_to_its_scripts(transaction: &mut Transaction, runs: &mut [CommandRun]) -> Result<()> {
+    let repro = transaction.run().vars().get("repro").cloned();
+    for run in runs {
+        if !run.judged.passed
+            || repro.as_ref() != Some(&run.command.line)
+            || run.command.claim().is_some()
+        {
+            continue;
+        }
+        if run.command.must_fail() {
+            let scripts = scripts::of_run(transaction.tree(), run);
+            transaction.observe(Observation::Reproduced(scripts))?;
+            continue;
+        }
+        let pinned = transaction.run().repro_scripts();
+        let findings = scripts::changed_since_repro(transaction.tree(), pinned);
+        if !findings.is_empty() {
+            run.judged = gate::with_findings(findings);
+        }
+    }
+    Ok(())
+}
+
 /// Binds each command's result to the code that it started on, and keeps its output.
 fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Remarks> {
     let project = transaction.project();
@@ -124,9 +156,13 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
         evidence.insert(
             run.id.clone(),
             Evidence {
-                passed: run.passed,
+                passed: run.judged.passed,
                 snapshot,
-                result: run.result.clone(),
+                result: run.judged.result.clone(),
+                findings: run.judged.findings.clone(),
+                scripts: scripts::of_run(transaction.tree(), run)
+                    .into_keys()
+                    .collect(),
             },
         );
 
@@ -139,10 +175,10 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
         let name = format!("{}.{safe_id}.log", transaction.run().phase_index() + 1);
         let log = project.store().folder().join("output").join(name);
         disk::write(&log, run.finished.output.as_bytes())?;
-        if !run.passed {
+        if output_tells_why(run, &remarks.failures) {
             remarks.failures.push(FailedCommand {
                 command: run.command.clone(),
-                result: run.result.clone(),
+                result: run.judged.result.clone(),
                 output_tail: run.finished.tail(),
                 log: project.display(&log),
             });
@@ -161,6 +197,22 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
     Ok(remarks)
 }
 
+/// Findings speak for themselves, and the output of one line is shown once.
+fn output_tells_why(run: &CommandRun, shown: &[FailedCommand]) -> bool {
+    let is_plain = run.command.claim().is_none() || run.command.must_fail();
+    let is_shown = shown
+        .iter()
+        .any(|other| other.command.line == run.command.line);
+    let has_failed = !run.finished.exit.is_success();
+    let is_new_failure = has_failed && !is_shown;
+    !run.judged.passed
+        && if is_plain {
+            run.judged.findings.is_empty()
+        } else {
+            is_new_failure
+        }
+}
+
 fn conclude(
     caller: &Caller,
     mut transaction: Transaction,
@@ -171,6 +223,7 @@ fn conclude(
     let attempt = if caller.is_person() {
         None
     } else {
+        findings::keep_for_person(&mut transaction, &gate)?;
         attempts::failed_attempt(&transaction, &gate)?
     };
     transaction.apply(Move::Check {

@@ -1,0 +1,115 @@
+//! The change that a gate's commands are to judge.
+//!
+//! Every command gets it in two files, which `PHASEGATE_DIFF` and `PHASEGATE_CHANGED` name. A claim
+//! also gets the base's content, from which `suite` builds its scratch copies.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use crate::base::{disk, text};
+use crate::checkout::{self, Baseline, PathClass, Snapshot, WorkTree};
+use crate::engine::code_changes::CodeChanges;
+use crate::suite::{ChangedFile, Workspace};
+
+pub struct ChangeSet {
+    root: PathBuf,
+    cache: PathBuf,
+    pub env: Vec<(String, OsString)>,
+    files: Vec<String>,
+    changes: Vec<ChangedFile>,
+    /// The changed files whose content at the base isn't known.
+    lacking: Vec<String>,
+    base_id: String,
+}
+
+impl ChangeSet {
+    /// `name` tells its files from those of a change that is measured from elsewhere.
+    pub fn new(tree: &WorkTree, baseline: &Baseline, name: &str) -> Result<Self> {
+        let state_folder = tree.classifier().root().state_folder();
+        let changes = CodeChanges::since(tree, baseline)?;
+
+        let folder = state_folder.join("changes");
+        disk::create_private_folder(&folder)?;
+        let diff = folder.join(format!("{name}.diff"));
+        disk::write(&diff, changes.patch().as_bytes())?;
+        let paths = changes.hashes.iter();
+        let paths: String = paths.map(|it| checkout::quoted(&it.path) + "\n").collect();
+        let changed = folder.join(format!("{name}.paths"));
+        disk::write(&changed, paths.as_bytes())?;
+
+        let mut set = Self {
+            root: tree.root().to_owned(),
+            cache: state_folder.join("proofs"),
+            env: vec![
+                ("PHASEGATE_DIFF".to_owned(), diff.into()),
+                ("PHASEGATE_CHANGED".to_owned(), changed.into()),
+            ],
+            files: Vec::new(),
+            changes: Vec::new(),
+            lacking: Vec::new(),
+            base_id: String::new(),
+        };
+        set.add_base(tree, changes);
+        Ok(set)
+    }
+
+    /// The base is the code as it stands, less the changes. So it has all that a pull brought in.
+    fn add_base(&mut self, tree: &WorkTree, changes: CodeChanges) {
+        let snapshot = tree.snapshot();
+        let is_in_copies = |name: &str| {
+            let class = tree.classifier().classify_relative(name);
+            matches!(class, PathClass::Code | PathClass::Protected)
+        };
+        let files = snapshot.files().filter(|(name, _)| is_in_copies(name));
+        let mut base: BTreeMap<_, _> = files.collect();
+        self.files = base.keys().map(|name| (*name).to_owned()).collect();
+
+        let known = changes.files.into_iter();
+        let mut contents: HashMap<_, _> = known.map(|diff| (diff.name, diff.before)).collect();
+        for change in &changes.hashes {
+            match change.before {
+                Some(hash) => base.insert(&change.path, hash),
+                None => base.remove(change.path.as_str()),
+            };
+            let content = contents.remove(&change.path).flatten();
+            if content.is_none() && change.before.is_some() {
+                self.lacking.push(change.path.clone());
+                continue;
+            }
+            self.changes.push(ChangedFile {
+                path: change.path.clone(),
+                base: content,
+                exists: change.after.is_some(),
+            });
+        }
+        self.base_id = Snapshot::new(base).id().to_owned();
+    }
+
+    /// A base that lacks a file is not the base, and nothing could be learnt from running it.
+    pub fn ensure_complete(&self) -> Result<()> {
+        if self.lacking.is_empty() {
+            return Ok(());
+        }
+        bail!(
+            "there is no checkpoint of {}; a checkpoint holds files of up to {} MB",
+            text::some_of(&self.lacking, 5),
+            disk::MAX_FILE_BYTES >> 20
+        )
+    }
+
+    pub fn workspace<'a>(&'a self, progress: &'a dyn Fn(&str)) -> Result<Workspace<'a>> {
+        disk::create_private_folder(&self.cache)?;
+        Ok(Workspace {
+            root: &self.root,
+            files: &self.files,
+            changes: &self.changes,
+            base_id: &self.base_id,
+            cache: &self.cache,
+            env: &self.env,
+            progress,
+        })
+    }
+}

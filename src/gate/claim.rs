@@ -1,0 +1,110 @@
+//! Turns the outcome of testing a claim into a criterion's result.
+
+use std::collections::HashMap;
+
+use crate::base::text;
+use crate::game::{Claim, Threshold};
+use crate::suite::{Coverage, Finding, Proof};
+
+/// Every hook reads the stored findings, so any more of one kind are folded into the last.
+const MAX_FINDINGS_OF_A_KIND: usize = 20;
+
+/// What a command has come to.
+pub struct Judged {
+    pub passed: bool,
+    /// The rest of a sentence that starts with the command, such as "failed with exit 1".
+    pub result: String,
+    pub findings: Vec<Finding>,
+}
+
+impl From<Result<String, String>> for Judged {
+    fn from(judgement: Result<String, String>) -> Self {
+        Self {
+            passed: judgement.is_ok(),
+            result: judgement.unwrap_or_else(|why| why),
+            findings: Vec::new(),
+        }
+    }
+}
+
+pub fn judge_proof(claim: &Claim, proof: Proof) -> Judged {
+    if proof.findings.iter().any(Finding::blocks) {
+        return with_findings(proof.findings);
+    }
+    let witnesses = text::some_of(&proof.witnesses, 3).replace('`', "'");
+    let result = match claim {
+        Claim::NewTestFails { .. } => format!("failed, in {witnesses}"),
+        Claim::FailsWithoutChange if !proof.by_name => "fails without the change".to_owned(),
+        Claim::FailsWithoutChange if proof.only_by_not_loading => {
+            format!("fails without the change, only by not building or importing: {witnesses}")
+        }
+        Claim::FailsWithoutChange => format!("fails without the change, in {witnesses}"),
+        _ if !proof.by_name => "holds up with the base's tests, by its exit code".to_owned(),
+        _ => format!(
+            "still passes the base's {}",
+            text::count(proof.checked, "test")
+        ),
+    };
+    Judged {
+        passed: true,
+        result,
+        findings: folded(proof.findings),
+    }
+}
+
+/// The result of a command that doesn't count until these findings are settled.
+pub fn with_findings(findings: Vec<Finding>) -> Judged {
+    let blocking: Vec<_> = findings.iter().filter(|it| it.blocks()).collect();
+    let count = text::count(blocking.len(), "finding");
+    let summaries = text::some_of(blocking.into_iter().map(Finding::summary), 3);
+    Judged {
+        passed: false,
+        result: format!("has {count}: {summaries}"),
+        findings: folded(findings),
+    }
+}
+
+fn folded(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut kept: Vec<Finding> = Vec::new();
+    let mut positions_by_kind: HashMap<_, Vec<usize>> = HashMap::new();
+    for finding in findings {
+        let positions = positions_by_kind.entry(finding.kind.words()).or_default();
+        let Some(&position) = positions.get(MAX_FINDINGS_OF_A_KIND - 1) else {
+            positions.push(kept.len());
+            kept.push(finding);
+            continue;
+        };
+        let last = &mut kept[position];
+        let both = format!("{} {}", last.fingerprint, finding.fingerprint);
+        last.fingerprint = text::digest(both.as_bytes());
+        last.others.push(finding.test);
+        last.others.extend(finding.others);
+    }
+    kept
+}
+
+pub fn judge_coverage(coverage: &Coverage, threshold: Threshold) -> Judged {
+    let Coverage { covered, total, .. } = coverage;
+    if *total == 0 {
+        return Ok("has no changed line of code to cover".to_owned()).into();
+    }
+    let percent = coverage.percent();
+    let lines = text::count(*total, "changed line");
+    let ran = format!("ran {covered} of {lines} ({}%)", percent.floor());
+    if threshold.holds(percent) {
+        return Ok(ran).into();
+    }
+    let uncovered = coverage.uncovered.iter();
+    let places = uncovered.flat_map(|file| {
+        let runs = file.lines.chunk_by(|line, next| line + 1 == *next);
+        runs.map(|run| match run {
+            [first, .., last] => format!("{}:{first}-{last}", file.path),
+            _ => format!("{}:{}", file.path, run[0]),
+        })
+    });
+    let places = text::some_of(places, 10);
+    Err(format!(
+        "{ran}, and has to run {threshold}%. No test ran {places}"
+    ))
+    .into()
+}

@@ -1,0 +1,135 @@
+//! Findings about the tests: what each test expected before and now, and who decides.
+
+use super::phrases::command;
+use crate::base::text;
+use crate::engine::{Position, Progress, Vocabulary};
+use crate::gate::CriterionResult;
+use crate::suite::{Finding, FindingKind};
+
+/// Any more findings of one criterion are only named.
+const MAX_SHOWN: usize = 5;
+const MAX_NAMED: usize = 30;
+const MAX_LINE_CHARS: usize = 160;
+const MAX_MESSAGE_LINES: usize = 4;
+
+/// A criterion's description and detail, with its findings on the lines below.
+pub fn result(result: &CriterionResult, indent: usize) -> String {
+    let headline = format!("{}: {}", result.description, result.detail);
+    if result.findings.is_empty() {
+        return headline;
+    }
+    format!(
+        "{headline}\n{}",
+        text::indent(&list(&result.findings), indent)
+    )
+}
+
+fn list(findings: &[Finding]) -> String {
+    let (shown, rest) = findings.split_at(findings.len().min(MAX_SHOWN));
+    let mut lines: Vec<_> = shown.iter().map(finding).collect();
+    if !rest.is_empty() {
+        let summaries = rest.iter().map(Finding::summary);
+        lines.push(format!("Also: {}.", text::some_of(summaries, MAX_NAMED)));
+    }
+    text::printable(&lines.join("\n")).into_owned()
+}
+
+fn finding(finding: &Finding) -> String {
+    let mut headline = finding.summary();
+    if !headline.contains(&finding.file) {
+        headline += &format!(" ({})", finding.file);
+    }
+    let mut lines = vec![headline];
+    if !finding.before.is_empty() || !finding.now.is_empty() {
+        lines.extend(side("before:", &finding.before));
+        lines.extend(side("now:", &finding.now));
+    }
+    if !finding.others.is_empty() {
+        lines.push(format!(
+            "  also:   {}",
+            text::some_of(&finding.others, MAX_SHOWN)
+        ));
+    }
+
+    let message: Vec<_> = finding.message.lines().take(MAX_MESSAGE_LINES).collect();
+    match finding.kind {
+        FindingKind::Flaky => {
+            lines.push(
+                "  It both passed and failed on the same code. Nobody is blamed for it.".to_owned(),
+            );
+        }
+        _ if message.is_empty() => {}
+        FindingKind::ExpectationChanged => lines.extend(side("fails:", &message)),
+        _ => lines.extend(side("why:", &message)),
+    }
+    lines.join("\n")
+}
+
+/// Some lines with a label before the first.
+fn side(label: &str, lines: &[impl AsRef<str>]) -> Vec<String> {
+    if lines.is_empty() {
+        return vec![format!("  {label:7} (nothing)")];
+    }
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    let line = |(label, line): (&str, &str)| {
+        format!("  {label:7} {}", text::clip(line.trim(), MAX_LINE_CHARS))
+    };
+    labels
+        .zip(lines.iter().map(AsRef::as_ref))
+        .map(line)
+        .collect()
+}
+
+/// What follows "Next:" while findings keep the gate shut.
+pub fn remedy(words: Vocabulary, progress: &Progress) -> String {
+    let accept = command(words, &progress.position, "accept");
+    let asking = match progress.phase.gated_commands.first() {
+        Some(gated) => {
+            format!(", or at the prompt that a plain `{gated}` brings up in agents that can ask")
+        }
+        None => String::new(),
+    };
+    format!(
+        "put the tests back as they were and fix the code, then run `phasegate check`. If the change \
+         is right, tell the person why. Only they can accept it: with {accept}{asking}."
+    )
+}
+
+/// The dialog of a gated command. Its "yes" accepts the findings.
+pub fn question(progress: &Progress) -> String {
+    let findings = progress.unmet().map(|(_, result)| list(&result.findings));
+    format!(
+        "phasegate needs your word on this:\n{}\nYes accepts it, and runs the command.",
+        text::indent(&text::join(findings, "\n"), 2)
+    )
+}
+
+/// What the person is shown after the agent's check.
+pub fn for_person(words: Vocabulary, results: &[CriterionResult], position: &Position) -> String {
+    let mut lines = Vec::new();
+    for result in results {
+        let lead = if result.shuts_gate() {
+            "needs you"
+        } else {
+            "reports"
+        };
+        lines.push(match result.findings.as_slice() {
+            [] => format!("phasegate {lead}: {}", self::result(result, 2)),
+            findings => format!("phasegate {lead}:\n{}", text::indent(&list(findings), 2)),
+        });
+    }
+    if results.iter().any(CriterionResult::shuts_gate) {
+        lines.push(format!(
+            "If that is right, type {}.",
+            command(words, position, "accept")
+        ));
+    }
+    lines.join("\n")
+}
+
+pub fn notes_amended(paths: &[String]) -> String {
+    format!(
+        "{} has changed since a person approved it, and the approval doesn't cover the change.",
+        text::some_of(paths, 5)
+    )
+}

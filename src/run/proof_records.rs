@@ -1,0 +1,56 @@
+//! What a run remembers, from phase to phase, for testing the agent's claims.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::records::{FindingRef, Question};
+use crate::checkout::Baseline;
+use crate::gate::{ApprovedNote, CriterionResult, Evidence};
+use crate::suite::FindingKind;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProofRecords {
+    /// The code as of the last commit that a gate let through, once there has been one.
+    pub base: Option<Baseline>,
+    /// The fingerprints of the findings that a person has accepted, by criterion id.
+    pub accepted: BTreeMap<String, BTreeSet<String>>,
+    pub question: Option<Question>,
+    /// The results of the agent's last check that the person has yet to be shown.
+    pub untold: Vec<CriterionResult>,
+    /// The files that a person has approved, by path.
+    pub approved_notes: BTreeMap<String, ApprovedNote>,
+    /// The hashes of the scripts that reproduced the bug, by path.
+    pub repro_scripts: BTreeMap<String, String>,
+}
+
+impl ProofRecords {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn accept(&mut self, findings: &[FindingRef]) {
+        for finding in findings {
+            let accepted = self.accepted.entry(finding.criterion.clone()).or_default();
+            accepted.insert(finding.fingerprint.clone());
+        }
+        self.question = None;
+    }
+
+    /// An answer lasts for as long as its change stands, which a complete run of the tests shows.
+    pub fn forget_settled(&mut self, criterion: &str, evidence: &Evidence) {
+        let is_incomplete = evidence.findings.iter().any(|finding| {
+            use FindingKind::{BrokenByCode, CouldNotTell, NoTestRan};
+            matches!(finding.kind, BrokenByCode | CouldNotTell | NoTestRan)
+        });
+        if is_incomplete {
+            return;
+        }
+        if let Some(accepted) = self.accepted.get_mut(criterion) {
+            let standing = || evidence.findings.iter().map(|it| &it.fingerprint);
+            accepted.retain(|fingerprint| standing().any(|it| it == fingerprint));
+        }
+        self.accepted.retain(|_, accepted| !accepted.is_empty());
+    }
+}
