@@ -19,10 +19,11 @@
 
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::hunk::{Hunk, HunkLine};
 use super::write_scope::WriteScope;
+use crate::base::paths;
 
 const BEGIN: &str = "*** Begin Patch";
 const END: &str = "*** End Patch";
@@ -89,7 +90,7 @@ impl Patch {
         let mut add = |path: &Path, scope| {
             let joined = cwd.join(path);
             // A tool may cancel `link/..` itself, where the system would follow the link first.
-            let simplified = cancel_parent_parts(&joined);
+            let simplified = paths::cancel_parent_parts(&joined);
             if simplified != joined {
                 targets.push((simplified, scope));
             }
@@ -130,19 +131,6 @@ fn union(mut first: Vec<FilePatch>, mut second: Vec<FilePatch>) -> Vec<FilePatch
     second.retain(|file| !known.contains(&file.outline()));
     first.append(&mut second);
     first
-}
-
-/// Turns `a/b/../c` into `a/c`, with no look at the file system.
-fn cancel_parent_parts(path: &Path) -> PathBuf {
-    let mut simplified = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir && simplified.file_name().is_some() {
-            simplified.pop();
-        } else {
-            simplified.push(part);
-        }
-    }
-    simplified
 }
 
 #[derive(Clone, Copy)]

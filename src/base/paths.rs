@@ -7,7 +7,7 @@
 //! spelled out in a name, so that two such files stay apart and each can be found again.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::platform;
 
@@ -28,6 +28,20 @@ pub fn resolve_parent(cwd: &Path, path: &Path) -> PathBuf {
         (Some(parent), Some(name)) => resolve(cwd, parent).join(name),
         _ => resolve(cwd, path),
     }
+}
+
+/// Takes `..` by name, as many tools do before the system could follow a symlink.
+pub fn cancel_parent_parts(path: &Path) -> PathBuf {
+    let mut simplified = PathBuf::new();
+    for part in path.components() {
+        match (part, simplified.components().next_back()) {
+            (Component::ParentDir, Some(Component::Normal(_) | Component::RootDir)) => {
+                simplified.pop();
+            }
+            _ => simplified.push(part),
+        }
+    }
+    simplified
 }
 
 /// `path` as globs see it: below `root`, with forward slashes. `None` when it lies outside.

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use crate::action::Patch;
+use crate::base::paths;
 use crate::engine::{Call, Content, FileEdit, Operation, Replacement};
 use crate::host::payload::Payload;
 
@@ -119,8 +120,11 @@ fn edit(payload: &Payload) -> Result<Operation, String> {
         }]),
         (None, None) => Content::Unstated,
     };
+    // Copilot CLI takes `link/..` by name, and so writes beside the link.
+    let cwd = payload.cwd.clone().unwrap_or_default();
+    let path = cwd.join(payload.required_path(input.path)?);
     Ok(Operation::Edit(vec![FileEdit {
-        path: payload.required_path(input.path)?,
+        path: paths::cancel_parent_parts(&path),
         content,
         original: None,
     }]))

@@ -4,10 +4,11 @@
 //! characters and a leading `@`, takes `..` by name, decodes `%20` and the like, and for `replace`
 //! searches the project for a file that it doesn't find.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use crate::base::paths::cancel_parent_parts;
 use crate::checkout;
 
 /// Gemini CLI's own search stops after 50 folders, so this is well beyond what it can reach.
@@ -15,9 +16,9 @@ const MAX_SEARCHED_FILES: usize = 200_000;
 
 /// The file that `written` stands for, in a session that started in `cwd`.
 pub fn corrected(cwd: &Path, written: &str) -> PathBuf {
-    let absolute = normalized(&cwd.join(without_at_sign(cwd, &written.replace('\0', ""))));
+    let absolute = cancel_parent_parts(&cwd.join(without_at_sign(cwd, &written.replace('\0', ""))));
     match decoded(&absolute.to_string_lossy()) {
-        Some(decoded) => normalized(Path::new(&decoded)),
+        Some(decoded) => cancel_parent_parts(Path::new(&decoded)),
         None => absolute,
     }
 }
@@ -47,8 +48,8 @@ fn without_at_sign<'a>(cwd: &Path, path: &'a str) -> &'a str {
     };
     let stripped = rest.trim_start_matches(['/', '\\']);
     let first_name = path.split(['/', '\\']).next().unwrap_or(path);
-    let is_really_there =
-        normalized(&cwd.join(path)).exists() || first_name != "@" && cwd.join(first_name).exists();
+    let is_really_there = cancel_parent_parts(&cwd.join(path)).exists()
+        || first_name != "@" && cwd.join(first_name).exists();
     if stripped.is_empty() || is_really_there {
         path
     } else {
@@ -68,17 +69,4 @@ fn decoded(path: &str) -> Option<String> {
         return None;
     }
     Some(percent_decode_str(path).decode_utf8().ok()?.into_owned())
-}
-
-/// As Node's `path.resolve`, which takes `..` by name before any symlink is followed.
-fn normalized(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            normal.pop();
-        } else {
-            normal.push(part);
-        }
-    }
-    normal
 }

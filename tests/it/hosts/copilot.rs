@@ -114,3 +114,15 @@ fn a_commit_is_refused_while_a_write_of_its_batch_is_still_to_run() {
     // The person has declined the write.
     agent.judge("git commit -am x").passes();
 }
+
+#[test]
+fn a_path_takes_its_parent_parts_by_name() {
+    let project = Sandbox::implementing("");
+    project
+        .sh("mkdir -p ../far/away && ln -s ../far/away link")
+        .ok();
+    let agent = Copilot.at(&project);
+    agent
+        .send(&agent.write_call("link/../phasegate.toml", "x"))
+        .denies("Write to phasegate.toml is not allowed");
+}

@@ -26,6 +26,7 @@ class Session:
     opening: str
     subagent_opening: str
     told_after: dict
+    last_request: str
     unplayed: list
 
 
@@ -87,6 +88,7 @@ class Client(ABC):
             opening=model.main.opening,
             subagent_opening=model.subagent.opening,
             told_after=model.told_after,
+            last_request=model.last_request,
             unplayed=model.main.turns,
         )
 

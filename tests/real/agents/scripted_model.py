@@ -64,6 +64,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.request_count = 0
         # For each turn, all that the client sent in return: the result, and any hook's context.
         self.told_after = {}
+        # All the text of the latest request, which repeats the whole conversation.
+        self.last_request = ""
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -78,7 +80,8 @@ class ScriptedModel(ThreadingHTTPServer):
         if not self.client.is_agent_request(request):
             return Say('{"title": "A title"}')
 
-        is_main = any(self.main_prompt in text for text in strings(request))
+        self.last_request = "\n".join(strings(request))
+        is_main = self.main_prompt in self.last_request
         conversation = self.main if is_main else self.subagent
         news = "\n".join(strings(self.new_messages(request)))
         if conversation.last is None:
