@@ -24,6 +24,12 @@ pub trait HostFiles: Sync {
     /// Globs of the files in which a model keeps its memory.
     fn memory_globs(&self) -> Vec<&'static str>;
 
+    /// The folder, from the root, in which an agent's plan mode writes its Markdown files.
+    fn plans_folder(&self, root: &Path) -> Option<String>;
+
+    /// Whether an agent's sandbox may put an empty, read-only file at this path while it runs.
+    fn is_placeholder_name(&self, path: &str) -> bool;
+
     /// Globs of the files that an agent's program keeps for itself.
     fn bookkeeping_globs(&self) -> Vec<&'static str>;
 }

@@ -34,6 +34,7 @@ pub struct WalkedFile {
     pub name: String,
     pub stat: Stat,
     pub is_link: bool,
+    is_empty_and_read_only: bool,
 }
 
 impl WalkedFile {
@@ -45,6 +46,7 @@ impl WalkedFile {
             name: name_below(root, path).into_owned(),
             stat: platform::stat(metadata),
             is_link: metadata.is_symlink(),
+            is_empty_and_read_only: is_empty_and_read_only(metadata),
         })
     }
 
@@ -72,6 +74,8 @@ pub fn walk(scope: &WalkScope, tracked: &TrackedFiles, in_parallel: bool) -> Vec
     if let Some(notes) = &scope.notes {
         files.extend(walk_in_turn(root, &without_git_rules(&root.join(notes))));
     }
+    let hosts = scope.root.host_files();
+    files.retain(|file| !(file.is_empty_and_read_only && hosts.is_placeholder_name(&file.name)));
     // A stable sort merges the runs that the threads have sorted already.
     files.sort_by(|a, b| a.name.cmp(&b.name));
 
@@ -201,6 +205,11 @@ impl Drop for Batch<'_> {
         let mut all = self.all.lock().unwrap_or_else(PoisonError::into_inner);
         all.append(&mut self.files);
     }
+}
+
+/// That is how the placeholders of an agent's sandbox look from outside it.
+pub fn is_empty_and_read_only(metadata: &Metadata) -> bool {
+    metadata.len() == 0 && metadata.permissions().readonly()
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

@@ -41,14 +41,16 @@ impl Diagnosis {
     }
 }
 
-/// What a program's `--version` prints, on one line.
+/// The line of a program's `--version` that has the version. A warning may come before it.
 pub fn version_of(program: &Path) -> String {
     let mut command = Command::new(program);
     command.arg("--version");
     let finished = process::run(command, None, Duration::from_secs(20));
-    finished
-        .map(|finished| text::one_line(&finished.output))
-        .unwrap_or_default()
+    let output = finished.map(|finished| finished.output).unwrap_or_default();
+    let is_version =
+        |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
+    let line = output.lines().find(|line| line.split(' ').any(is_version));
+    text::one_line(line.unwrap_or(&output))
 }
 
 /// A host's program, and the oldest version whose hooks have been seen to do what we need.

@@ -133,6 +133,14 @@ impl HostFiles for AllHosts {
         claude::MEMORY.into()
     }
 
+    fn plans_folder(&self, root: &Path) -> Option<String> {
+        claude::plans_folder(root)
+    }
+
+    fn is_placeholder_name(&self, path: &str) -> bool {
+        claude::is_placeholder_name(path)
+    }
+
     fn bookkeeping_globs(&self) -> Vec<&'static str> {
         claude::BOOKKEEPING.into()
     }

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use super::files::{self, LOCAL_SETTINGS};
-use super::{install, settings};
-use crate::base::disk;
+use serde_json::Value;
+
+use super::files::{self, LOCAL_SETTINGS, SETTINGS};
+use super::{install, setting_types, settings};
+use crate::base::{disk, text};
 use crate::checkout::Root;
 use crate::host::diagnosis::{self, Client, Diagnosis, LoadedSettings};
 use crate::host::settings_file::Syntax;
@@ -35,6 +37,15 @@ pub fn diagnose(root: &Root) -> Vec<Diagnosis> {
         == Some(true);
 
     found.push(check_installed(&with_our_hooks, has_plugin));
+    if with_our_hooks == SETTINGS && !has_plugin {
+        found.push(Diagnosis::warn(
+            format!(
+                "{LOCAL_SETTINGS} lacks the hooks, so a session that starts in a subfolder has none"
+            ),
+            "run `phasegate init`",
+        ));
+    }
+    found.extend(loaded.0.iter().filter_map(check_types));
     found.push(check_not_disabled(&loaded));
     found.push(CLIENT.check_version());
     found
@@ -69,6 +80,19 @@ fn check_installed(files: &str, has_plugin: bool) -> Diagnosis {
             "run `phasegate uninstall` (with --user for your own settings), or `claude plugin disable phasegate`",
         ),
     }
+}
+
+/// A file that has nothing of ours is none of our business.
+fn check_types((name, value): &(String, Value)) -> Option<Diagnosis> {
+    let faults = setting_types::faults(value);
+    if faults.is_empty() || settings::read(&value.to_string()).ours.is_empty() {
+        return None;
+    }
+    let faults = text::join(faults, "; ");
+    Some(Diagnosis::fail(
+        format!("Claude Code drops all of {name}, with our hooks: {faults}"),
+        "correct that; `claude doctor` lists every invalid setting",
+    ))
 }
 
 fn check_not_disabled(loaded: &LoadedSettings) -> Diagnosis {

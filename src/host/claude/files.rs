@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::{disk, paths};
 use crate::host::adapter::Place;
 use crate::host::user_folder;
 
@@ -14,7 +15,8 @@ pub const GAMES_FOLDER: &str = ".claude/games";
 pub const BACKUP_FOLDER: &str = ".claude/.phasegate";
 
 pub const MEMORY: [&str; 2] = [".claude/agent-memory", ".claude/agent-memory-local"];
-pub const BOOKKEEPING: [&str; 3] = [
+pub const BOOKKEEPING: [&str; 4] = [
+    ".claude/.cc-writes",
     ".claude/worktrees",
     ".claude/scheduled_tasks.*",
     BACKUP_FOLDER,
@@ -55,4 +57,21 @@ pub fn command_entries(root: &Path, name: &str) -> Vec<PathBuf> {
         entries.push(folder.join(format!("commands/{name}.md")));
     }
     entries
+}
+
+/// The folder in which plan mode writes its plans, from the root, if the settings put it in there.
+pub fn plans_folder(root: &Path) -> Option<String> {
+    const KEY: &str = "plansDirectory";
+    let set_in = |file: &PathBuf| {
+        let text = disk::read_text(file)
+            .ok()
+            .filter(|text| text.contains(KEY))?;
+        let settings: serde_json::Value = serde_json::from_str(&text).ok()?;
+        settings[KEY].as_str().map(PathBuf::from)
+    };
+    // The local settings win over the project's, and those over the user's.
+    let mut files = settings(root);
+    files.swap(0, 1);
+    let folder = files.iter().find_map(set_in)?;
+    paths::relative(root, &paths::resolve(root, &folder))
 }

@@ -10,14 +10,19 @@ mod encode;
 mod files;
 mod import;
 mod install;
+mod sandbox;
+mod setting_types;
 mod settings;
 mod status_line;
 mod tools;
 
 pub use adapter::Claude;
 pub use decode::edit_event;
-pub use files::{BACKUP_FOLDER, BOOKKEEPING, GAMES_FOLDER, LOCAL_SETTINGS, MEMORY, SETTINGS};
+pub use files::{
+    BACKUP_FOLDER, BOOKKEEPING, GAMES_FOLDER, LOCAL_SETTINGS, MEMORY, SETTINGS, plans_folder,
+};
 pub use import::import_hooks;
 pub use install::ignore_local_settings;
+pub use sandbox::is_placeholder_name;
 pub use status_line::StatusLineInput;
 pub use tools::SHELL_TOOL;

@@ -1,9 +1,10 @@
-//! Codex, Gemini CLI and Copilot CLI, played with payloads that were captured from them.
+//! The four agents, played with payloads that were captured from them.
 //!
-//! Claude Code is the host of all the other tests. `tests/real` runs the clients themselves.
+//! Claude Code is also the host of all the other tests. `tests/real` runs the clients themselves.
 
 mod agent;
 mod bad_input;
+mod claude;
 mod codex;
 mod copilot;
 mod every_host;

@@ -74,3 +74,11 @@ class Claude(Client):
                 {"type": "message_stop"},
             ]
         )
+
+
+class ClaudeInSandbox(Claude):
+    """With every command in the Bash sandbox, and no way out of it."""
+
+    def configure(self):
+        sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+        self.put_in_home(".claude/settings.json", json.dumps({"sandbox": sandbox}))

@@ -1,7 +1,10 @@
 """`phasegate doctor` agrees with the client about whether the hooks run."""
 
+import json
+
 from . import ulysses
 from .adapters import EACH_AGENT, under
+from .claude import Claude
 from .codex import Codex
 from .copilot import CopilotAlone
 from .gemini import Gemini
@@ -63,3 +66,16 @@ def test_an_untrusted_folder_is_found(client):
 
     client.trust()
     assert "[fail]" not in client.project.sh("phasegate doctor")
+
+
+@under(Claude)
+def test_an_ill_typed_setting_that_drops_the_hooks_is_found(client):
+    client.set_up(ulysses.FILES)
+    client.project.sh("rm .claude/settings.local.json")
+    assert hooks_run(client)
+
+    settings = json.loads(client.project.read(".claude/settings.json"))
+    client.project.put({".claude/settings.json": json.dumps({**settings, "model": 4})})
+    [failure] = failures(client.project)
+    assert failure.endswith("`model` must be a string")
+    assert not hooks_run(client)

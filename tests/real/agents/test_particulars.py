@@ -5,6 +5,7 @@ from samples import PYTHON
 
 from . import ulysses
 from .adapters import under
+from .claude import ClaudeInSandbox
 from .codex import Codex
 from .copilot import Copilot, CopilotAlone
 from .gemini import Gemini
@@ -52,16 +53,16 @@ def test_what_is_typed_into_a_running_program_is_found_by_the_stop(client):
     assert breaches(client) == ["cart.py"]
 
 
-@under(Codex)
+@under(Codex, ClaudeInSandbox)
 def test_a_check_that_the_sandbox_keeps_from_the_state_names_a_way_that_works(client):
     ulysses.reach_implementation(client)
     client.project.put({PYTHON.source: PYTHON.fixed})
     client.project.put({".ulysses-protocol/findings.md": ulysses.note_text("findings.md")})
     check = client.shell("phasegate check")
     told = client.ask("Check it.", [check], folder="tests").told_after[check]
-    assert "Next: ask the person to type $game-gate-check" in told
+    assert f"Next: ask the person to type {client.sigil}game-gate-check" in told
 
-    client.ask("$game-gate-check", folder="tests")
+    client.ask(f"{client.sigil}game-gate-check", folder="tests")
     assert ulysses.phase(client.project) == "validation"
 
 
@@ -118,26 +119,27 @@ def test_the_brief_is_given_again_after_a_compression(client):
 @under(Copilot)
 def test_a_command_that_outlasts_its_wait_is_still_watched(client):
     ulysses.reach_reconnaissance(client)
-    slow = client.shell(f"until [ -e ../go ]; do sleep 0.1; done; {OVERWRITE.format('cart.py')}")
+    # The client waits at least 30 seconds, whatever it is told.
+    slow = client.shell(f"sleep 35; {OVERWRITE.format('cart.py')}")
     slow.arguments["initial_wait"] = 1
-    wait = client.shell("touch ../go; while [ -s cart.py ]; do sleep 0.1; done")
-    later = client.shell("python3 -c pass")
-    session = client.ask("Fix it.", [slow, wait, later])
+    wait = client.shell("while [ -s cart.py ]; do sleep 0.1; done")
+    session = client.ask("Fix it.", [slow, wait, client.shell("python3 -c pass")])
 
     assert "is still running after" in session.told_after[slow]
-    assert "cart.py was changed" in session.told_after[wait] + session.told_after[later]
+    assert "ran in the background, cart.py was changed" in session.last_request
 
 
 @under(Copilot)
 def test_a_raw_path_is_judged_as_the_client_reads_it(client):
     ulysses.reach_implementation(client)
     client.project.sh("mkdir -p ../far/away && ln -s ../far/away link")
-    paths = ["~/../shop/.codex/hooks.json", "link/../.codex/hooks.json"]
+    paths = ["~/../.codex/hooks.json", "link/../.codex/hooks.json"]
     client.project.sh("mkdir .codex")
     writes = [Call("create", {"path": path, "file_text": "{}"}) for path in paths]
     session = client.ask("Go on.", writes)
 
-    print([session.told_after[write][:400] for write in writes])
+    for write in writes:
+        assert "Write to .codex/hooks.json is not allowed" in session.told_after[write]
     assert client.project.sh("ls -A .codex") == ""
 
 
@@ -153,19 +155,39 @@ def test_an_install_for_the_user_serves_a_project_with_no_files_of_ours(client):
     assert client.project.sh("git status --porcelain") == ""
 
 
-@under(Codex, Copilot)
-def test_the_plugin_serves_other_agents_too(client):
+def plugin_line(client, install):
     # The client copies the whole folder, so it gets only the plugin's own files.
     parts = " ".join(f"'{REPOSITORY / name}'" for name in (".claude-plugin", "commands", "hooks"))
-    install = "add" if isinstance(client, Codex) else "install"
-    client.init_line = (
+    return (
         f"mkdir ../plugin && cp -R {parts} ../plugin"
         f' && {client.program} plugin marketplace add "$(dirname "$PWD")/plugin"'
         f" && {client.program} plugin {install} phasegate@phasegate"
     )
+
+
+@under(Copilot)
+def test_the_plugin_serves_copilot(client):
+    client.init_line = plugin_line(client, "install")
     client.set_up(ulysses.FILES)
     write = client.create("early.py", "x = 1\n")
-    session = client.ask(f"{client.sigil}ulysses-protocol {ulysses.GOAL}", [write])
+    session = client.ask(f"/ulysses-protocol {ulysses.GOAL}", [write])
 
     assert "phase 1 of 4, reconnaissance" in session.opening
     assert "Write to early.py is not allowed yet" in session.told_after[write]
+
+
+@under(Codex)
+def test_the_plugin_serves_codex_once_a_person_has_trusted_its_hooks(client):
+    client.init_line = plugin_line(client, "add")
+    client.trust = client.trust_folder
+    client.set_up(ulysses.FILES)
+    write = client.create("early.py", "x = 1\n")
+    turns = [write, Say("I was refused.")]
+    with ScriptedModel(client, turns) as model, Terminal(client, model) as terminal:
+        terminal.wait_for("2. Trust all and continue")
+        terminal.tmux("send-keys", "Down", "Enter")
+        terminal.enter(f"$ulysses-protocol {ulysses.GOAL}")
+        terminal.wait_for("I was refused")
+
+    assert "phase 1 of 4, reconnaissance" in model.main.opening
+    assert "Write to early.py is not allowed yet" in model.told_after[write]

@@ -1,0 +1,83 @@
+//! What is particular to Claude Code: its sandbox, its own folders, and its settings.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, has, lacks};
+
+const PLACEHOLDERS: &str =
+    ".bashrc .mcp.json .idea src/.zshrc .claude/commands .claude/settings.local.json";
+
+fn make_placeholders(project: &Sandbox) {
+    project
+        .sh(&format!(
+            "mkdir -p .claude; umask 222; touch {PLACEHOLDERS}"
+        ))
+        .ok();
+}
+
+#[test]
+fn the_sandboxs_placeholders_are_no_change() {
+    let project = Sandbox::playing("ulysses");
+    let script = |work: &dyn Fn()| {
+        project.call("Bash", json!({ "command": "python3 tool.py" }), || {
+            work();
+            json!({})
+        })
+    };
+    script(&|| make_placeholders(&project));
+    script(&|| drop(project.sh(&format!("rm -f {PLACEHOLDERS}")).ok()));
+    assert!(project.breaches().is_empty());
+
+    let lookalikes = "touch .zshrc; umask 222; touch empty; echo x > .bashrc";
+    script(&|| drop(project.sh(lookalikes).ok()));
+    assert_eq!(project.breaches(), [".bashrc", ".zshrc", "empty"]);
+}
+
+#[test]
+fn doctor_finds_a_value_that_makes_the_client_drop_the_hooks() {
+    let project = Sandbox::new();
+    project.cli("init").ok();
+    let sound = project.json(".claude/settings.json");
+    for (key, value, fault) in [
+        ("model", json!(4), "`model` must be a string"),
+        ("env", json!(["A=1"]), "`env` must be an object"),
+        (
+            "sandbox",
+            json!({ "enabled": "yes" }),
+            "`sandbox.enabled` must be true or false",
+        ),
+    ] {
+        let mut settings = sound.clone();
+        settings[key] = value;
+        project.put(".claude/settings.json", &settings.to_string());
+        project.cli("doctor").exits(1, fault);
+    }
+    let mut settings = sound;
+    settings["someNewKey"] = json!(4);
+    project.put(".claude/settings.json", &settings.to_string());
+    project.cli("doctor").ok();
+}
+
+#[test]
+fn doctor_warns_in_a_fresh_clone_and_its_remedy_works() {
+    let project = Sandbox::new();
+    project.cli("init").ok();
+    project.sh("rm .claude/settings.local.json").ok();
+    let warning = "[warn] .claude/settings.local.json lacks the hooks";
+    has(&project.cli("doctor").ok().out, warning);
+    project.cli("init").ok();
+    lacks(&project.cli("doctor").ok().out, warning);
+}
+
+#[test]
+fn doctor_reads_a_version_that_follows_a_warning() {
+    let project = Sandbox::new();
+    project.cli("init").ok();
+    project.script(
+        "../bin/claude",
+        "echo 'warning 7: odd'; echo '2.0.1 (Claude Code)'",
+    );
+    project
+        .sh("PATH=\"$PWD/../bin:$PATH\" phasegate doctor")
+        .exits(1, "claude is 2.0.1 (Claude Code), older than");
+}
