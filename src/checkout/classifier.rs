@@ -30,7 +30,7 @@ pub enum PathClass {
     /// Any other by-product, such as a log. A change to it is no change to the code, but a call
     /// that names it still answers to the phase's `write`.
     ByProduct,
-    /// The memory that an agent keeps in the checkout, which every phase may write.
+    /// The memory and the plans that an agent keeps in the checkout, which every phase may write.
     HostMemory,
     /// Anything outside the project.
     Outside,
@@ -47,6 +47,7 @@ pub struct Classifier {
     protected: OnceCell<ProtectedPaths>,
     tracked: OnceCell<TrackedFiles>,
     host_globs: OnceCell<HostGlobs>,
+    plans_folder: OnceCell<Option<String>>,
 }
 
 struct HostGlobs {
@@ -64,6 +65,7 @@ impl Classifier {
             protected: OnceCell::new(),
             tracked: OnceCell::new(),
             host_globs: OnceCell::new(),
+            plans_folder: OnceCell::new(),
         }
     }
 
@@ -154,10 +156,10 @@ impl Classifier {
 
     fn class_by_name(&self, below: &str) -> Option<PathClass> {
         let hosts = self.host_globs();
-        if hosts.memory.matches(below) {
+        if hosts.memory.matches(below) || self.is_plan(below) {
             return Some(PathClass::HostMemory);
         }
-        if hosts.bookkeeping.matches(below) {
+        if hosts.bookkeeping.matches(below) || self.is_placeholder(below) {
             return Some(PathClass::ByProduct);
         }
         let by_name = by_products::by_name(self.root.path(), below);
@@ -172,6 +174,19 @@ impl Classifier {
             ByProduct::Cache | ByProduct::Output => Some(PathClass::BuildOutput),
             ByProduct::Other => Some(PathClass::ByProduct),
         }
+    }
+
+    fn is_plan(&self, below: &str) -> bool {
+        let (folder, name) = below.rsplit_once('/').unwrap_or(("", below));
+        let read_setting = || self.root.host_files().plans_folder(self.root.path());
+        name.ends_with(".md")
+            && self.plans_folder.get_or_init(read_setting).as_deref() == Some(folder)
+    }
+
+    fn is_placeholder(&self, below: &str) -> bool {
+        let metadata = || self.root.path().join(below).symlink_metadata();
+        self.root.host_files().is_placeholder_name(below)
+            && metadata().is_ok_and(|found| walk::is_empty_and_read_only(&found))
     }
 
     /// The whole folder must be ignored, so that a lone `bin/.env` stays guarded.

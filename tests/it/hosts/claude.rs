@@ -34,6 +34,35 @@ fn the_sandboxs_placeholders_are_no_change() {
 }
 
 #[test]
+fn placeholders_neither_spoil_a_pass_nor_hold_up_a_push() {
+    let project = Sandbox::playing("verify");
+    project.put("src/lib.rs", "fixed\n");
+    project.agent_cli("check").ok();
+    project.bash("git commit -qam fix").passes();
+    make_placeholders(&project);
+    project.judge("git push").passes();
+}
+
+#[test]
+fn plans_and_memory_are_writable_in_every_phase() {
+    let project = Sandbox::new();
+    project.put("docs/plans/kept.md", "old\n");
+    project.put(".claude/settings.json", r#"{"plansDirectory": "other"}"#);
+    project.put(
+        ".claude/settings.local.json",
+        r#"{"plansDirectory": "./docs/plans/"}"#,
+    );
+    project.sh("git add docs && phasegate start ulysses").ok();
+    project.write("docs/plans/river.md", "# Plan\n").passes();
+    project.write(".claude/agent-memory/a/M.md", "x").passes();
+    for path in ["docs/plans/kept.md", "docs/plans/a.py", "other/a.md"] {
+        project
+            .write(path, "new\n")
+            .denies(&format!("Write to {path} is not allowed yet"));
+    }
+}
+
+#[test]
 fn doctor_finds_a_value_that_makes_the_client_drop_the_hooks() {
     let project = Sandbox::new();
     project.cli("init").ok();
