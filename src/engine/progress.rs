@@ -18,6 +18,8 @@ pub struct Position {
     pub phase_number: usize,
     pub phase_count: usize,
     pub phase_name: String,
+    /// Whether the phase leads nowhere, so that it can be finished and not skipped.
+    pub is_standing: bool,
     /// The verbs that also answer to the game's own name.
     pub shortcuts: Vec<Shortcut>,
     /// What stood before the name of the command that started the run.
@@ -58,6 +60,7 @@ impl Position {
             phase_number: state.phase_index() + 1,
             phase_count: state.game().phase_count(),
             phase_name: state.phase_name().to_owned(),
+            is_standing: state.game().is_standing(state.phase_index()),
             shortcuts: state.game().shortcuts().to_vec(),
             command_prefix: state.command_prefix().to_owned(),
         }

@@ -53,6 +53,16 @@ impl PinnedGame {
         &self.0.phase[index].name
     }
 
+    /// Whether the phase leads nowhere, and so stands until a person finishes the run.
+    pub fn is_standing(&self, index: usize) -> bool {
+        let next = self
+            .0
+            .phase
+            .get(index)
+            .and_then(|phase| phase.next.as_ref());
+        next.is_some_and(|next| next.is_empty())
+    }
+
     pub fn name_of(&self, next: Next) -> &str {
         match next {
             Next::Phase(index) => self.phase_name(index),

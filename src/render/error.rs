@@ -47,6 +47,11 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
                 phrases::position(position)
             )
         }
+        Rejection::NoApprovalNeeded(position) if position.is_standing => format!(
+            "the gate of {} needs no approval. To see what it needs, use {}.",
+            position.phase_name,
+            command(position, "gate-status")
+        ),
         Rejection::NoApprovalNeeded(position) => format!(
             "the gate of {} needs no approval. To pass it as it is, use {} <reason>.",
             position.phase_name,
@@ -66,9 +71,9 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
             roles.first().map_or("", String::as_str)
         ),
         Rejection::PhaseLiesAhead { phase, position } => format!(
-            "{phase} lies ahead: {}. To pass a gate that doesn't hold, use {} <reason>.",
+            "{phase} lies ahead: {}. To pass a gate that doesn't hold, use {}.",
             phrases::position(position),
-            command(position, "skip")
+            phrases::way_past_gate(words, position)
         ),
         Rejection::AgentMustWait(position) => {
             format!(
@@ -121,6 +126,12 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
             command(position, "finish")
         ),
         Rejection::SkipWithoutReason => "a skip needs a reason, for the journal".to_owned(),
+        Rejection::EndsByGate(position) if position.status != Status::Playing => format!(
+            "{}, which ends by its gate. Use {} to go on, or {} to give up.",
+            phrases::position(position),
+            command(position, "resume"),
+            command(position, "abort")
+        ),
         Rejection::EndsByGate(position) => format!(
             "{}, which ends by its gate. Use {} to go through it, {} <reason> to pass it, or {} to \
              give up.",
@@ -175,7 +186,7 @@ fn wrong_status(words: Vocabulary, position: &Position) -> String {
             command(words, position, "resume")
         ),
         Status::Finished | Status::Aborted => format!(
-            "A person can start another ({}, or `phasegate start <game>`).",
+            "A person can start another ({} <game>, or `phasegate start <game>`).",
             command(words, position, "start")
         ),
         Status::Playing => "Nothing has to be done for that.".to_owned(),

@@ -1,6 +1,6 @@
 //! What keeps a gate shut, and what to do about it.
 
-use super::phrases::{command, escalation_choices, retreats};
+use super::phrases::{command, escalation_choices, retreats, way_past_gate};
 use super::{breach, proof};
 use crate::base::text;
 use crate::engine::{Progress, Vocabulary};
@@ -31,7 +31,7 @@ pub fn next_step(words: Vocabulary, progress: &Progress) -> String {
     let command = |verb| command(words, position, verb);
     match position.status {
         Status::Finished | Status::Aborted => format!(
-            "nothing is enforced. A person can start another run: {}.",
+            "nothing is enforced. A person can start another run: {} <game>.",
             command("start")
         ),
         Status::Paused => format!(
@@ -72,9 +72,6 @@ fn while_gate_holds(words: Vocabulary, progress: &Progress) -> String {
 
 fn while_gate_is_shut(words: Vocabulary, progress: &Progress) -> String {
     let check = check(words, progress);
-    let has_failed = |(criterion, result): (&Criterion, &CriterionResult)| {
-        criterion.runs_command() && result.state == CriterionState::Unmet
-    };
     let only_needs_checking = |(criterion, result): (&Criterion, &CriterionResult)| {
         criterion.takes_approval() || criterion.runs_command() && !has_failed((criterion, result))
     };
@@ -94,14 +91,37 @@ fn while_gate_is_shut(words: Vocabulary, progress: &Progress) -> String {
         )
     } else if progress.phase.auto && only_files_are_missing {
         format!("write what is missing, and the gate opens by itself. To check: {check}.")
-    } else if !progress.phase.back.is_empty() && progress.unmet().any(has_failed) {
-        let retreats = retreats(progress).join(" or ");
-        format!(
-            "see to what is missing, then run {check}. If that can't be done in this phase: {retreats}."
-        )
     } else {
-        format!("see to what is missing, then run {check}.")
+        let ways_out = ways_out(words, progress);
+        format!("see to what is missing, then run {check}.{ways_out}")
     }
+}
+
+fn has_failed((criterion, result): (&Criterion, &CriterionResult)) -> bool {
+    criterion.runs_command() && result.state == CriterionState::Unmet
+}
+
+/// What is left if the phase doesn't let the agent meet its gate. It is empty or starts with a space.
+fn ways_out(words: Vocabulary, progress: &Progress) -> String {
+    let is_frozen_file_changed = |(criterion, _): (&Criterion, _)| {
+        matches!(criterion.check, Check::Changes { wanted: false, .. })
+    };
+    if !progress.unmet().any(has_failed) && !progress.unmet().any(is_frozen_file_changed) {
+        return String::new();
+    }
+    let mut ways = retreats(progress);
+    // The cause may lie in a file that the agent can't write, or the test may be right to pass.
+    if progress.phase.restricts_writes() {
+        let way_past = way_past_gate(words, &progress.position);
+        ways.push(format!("tell the person why, who can type {way_past}"));
+    }
+    if ways.is_empty() {
+        return String::new();
+    }
+    format!(
+        " If that can't be done in this phase: {}.",
+        ways.join(" or ")
+    )
 }
 
 fn check(words: Vocabulary, progress: &Progress) -> String {

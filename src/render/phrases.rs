@@ -37,6 +37,15 @@ pub fn command(words: Vocabulary, position: &Position, verb: &str) -> String {
     format!("{}{prefix}{stem}-{verb}", words.sigil)
 }
 
+/// The command by which a person gets a run past a gate that doesn't hold.
+pub fn way_past_gate(words: Vocabulary, position: &Position) -> String {
+    if position.is_standing {
+        command(words, position, "finish")
+    } else {
+        format!("{} <reason>", command(words, position, "skip"))
+    }
+}
+
 /// What the agent may write now.
 pub fn writable(progress: &Progress) -> String {
     let status = progress.position.status;

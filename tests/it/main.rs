@@ -11,6 +11,7 @@ mod commands;
 mod commits;
 mod crashes;
 mod criteria;
+mod dead_ends;
 mod durability;
 mod evidence;
 mod hosts;

@@ -85,9 +85,11 @@ fn objection(caller: &Caller, transaction: &Transaction, index: usize) -> Option
     let retreats = &run.phase().back;
     let phase = name_of(&index);
     let position = transaction.position();
+    if index > run.phase_index() && !retreats.contains(&index) {
+        return Some(Rejection::PhaseLiesAhead { phase, position });
+    }
     if caller.is_person() {
-        let lies_ahead = index > run.phase_index() && !retreats.contains(&index);
-        return lies_ahead.then_some(Rejection::PhaseLiesAhead { phase, position });
+        return None;
     }
     if run.status() != Status::Playing {
         return Some(Rejection::AgentMustWait(position));

@@ -230,7 +230,10 @@ fn conclude(
         by: caller.actor,
         attempt,
     })?;
-    attempts::escalate_at_limit(&mut transaction)?;
+    // A person may have lowered the limit to the attempts used, and a right fix still gets through.
+    if !gate.passed {
+        attempts::escalate_at_limit(&mut transaction)?;
+    }
 
     let passed = gate.passed;
     let headline = match to {
