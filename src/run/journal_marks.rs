@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text;
-
 /// Lines that belong in the journal from byte `offset` on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PendingLines {
@@ -24,22 +22,29 @@ impl PendingLines {
 }
 
 /// Tells whether some lines are those that were written for a run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Seal {
-    length: usize,
-    digest: String,
+    length: u64,
+    /// CRC-32, since that can be extended without reading the earlier lines.
+    checksum: u32,
 }
 
 impl Seal {
     pub fn of(lines: &[u8]) -> Self {
+        Self::default().extended_by(lines)
+    }
+
+    pub fn extended_by(self, lines: &[u8]) -> Self {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.checksum);
+        hasher.update(lines);
         Self {
-            length: lines.len(),
-            digest: text::digest(lines),
+            length: self.length + lines.len() as u64,
+            checksum: hasher.finalize(),
         }
     }
 
     /// The length of the lines, in bytes.
-    pub fn length(&self) -> usize {
+    pub fn length(self) -> u64 {
         self.length
     }
 }

@@ -5,9 +5,9 @@
 //!
 //! A script could also empty the journal, or take a skip out of it. So the state has a [`Seal`] on
 //! the current run's lines, and a second copy of those lines lies beside the state's backup. Readers
-//! take that copy, and the next entry puts the journal right.
+//! take that copy, and the next move of the run puts the journal right.
 
-use std::io::{Cursor, Read, Write};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -38,30 +38,47 @@ impl JournalStore {
     }
 
     /// Puts these entries in the state as pending lines, and seals them with the earlier ones.
+    /// There is at least one.
     pub fn prepare(&self, state: &mut State, mut entries: Vec<Entry>) -> Result<()> {
-        let (mut lines, damage) = self.verified_lines(state)?;
-        if let (Some(damage), Some(first)) = (damage, entries.first()) {
-            let mut repair =
-                Entry::new(&first.run_id, &first.game, &first.phase, EntryKind::Repair);
-            repair.at = first.at;
-            entries.insert(0, repair.with_note(damage));
-        }
+        let seal = match state.internal.journal_seal {
+            Some(seal) if self.may_skip_verifying(seal, &entries) => seal,
+            _ => {
+                let (lines, damage) = self.verified_lines(state)?;
+                if let Some(damage) = damage {
+                    entries.insert(0, repair_before(&entries[0], damage));
+                }
+                // A sandbox may make the git folder read-only, and that doesn't stop a run.
+                disk::write(&self.backup, &lines).ok();
+                Seal::of(&lines)
+            }
+        };
         let text = json_lines::encode(&self.tail(1)?, &entries)?;
-        lines.extend(text.as_bytes());
-        // A sandbox may make the git folder read-only, and that doesn't stop a run.
-        disk::write(&self.backup, &lines).ok();
-
-        state.internal.pending_journal = Some(PendingLines::new(self.length(), text));
-        state.internal.journal_seal = Some(Seal::of(&lines));
+        self.extend_backup(seal, &text).ok();
+        state.internal.journal_seal = Some(seal.extended_by(text.as_bytes()));
+        state.internal.pending_journal = Some(PendingLines::new(length_of(&self.path), text));
         Ok(())
+    }
+
+    /// A run may have thousands of checks, so a check only sees that neither copy has been cut short.
+    fn may_skip_verifying(&self, seal: Seal, entries: &[Entry]) -> bool {
+        entries.iter().all(|entry| entry.kind == EntryKind::Check)
+            && length_of(&self.path) >= seal.length()
+            && length_of(&self.backup) >= seal.length()
+    }
+
+    /// It writes over any lines from a process that died before it had stored the state.
+    fn extend_backup(&self, seal: Seal, text: &str) -> io::Result<()> {
+        let mut file = fs_err::OpenOptions::new().write(true).open(&self.backup)?;
+        file.seek(SeekFrom::Start(seal.length()))?;
+        file.write_all(text.as_bytes())
     }
 
     /// Sees to it that the journal ends with the run's lines. Gives those, and what was wrong.
     fn verified_lines(&self, state: &State) -> Result<(Vec<u8>, Option<&'static str>)> {
-        let seal = state.internal.journal_seal.as_ref();
+        let seal = state.internal.journal_seal;
         if let Some(seal) = seal {
             let tail = self.tail(seal.length())?;
-            if Seal::of(&tail) == *seal {
+            if Seal::of(&tail) == seal {
                 return Ok((tail, None));
             }
         }
@@ -79,10 +96,10 @@ impl JournalStore {
     }
 
     /// The second copy, if it is sound. It is written before the state, so it may be ahead.
-    fn backup_lines(&self, seal: &Seal) -> Option<Vec<u8>> {
+    fn backup_lines(&self, seal: Seal) -> Option<Vec<u8>> {
         let mut lines = disk::read_own(&self.backup).ok()?;
-        lines.truncate(seal.length());
-        (Seal::of(&lines) == *seal).then_some(lines)
+        lines.truncate(usize::try_from(seal.length()).ok()?);
+        (Seal::of(&lines) == seal).then_some(lines)
     }
 
     pub fn remove_backup(&self) {
@@ -91,7 +108,7 @@ impl JournalStore {
 
     /// Appends whatever of these lines the journal lacks.
     pub fn complete(&self, pending: &PendingLines) -> Result<()> {
-        let missing = pending.missing_at(self.length());
+        let missing = pending.missing_at(length_of(&self.path));
         if !missing.is_empty() {
             let mut file = fs_err::OpenOptions::new()
                 .append(true)
@@ -108,7 +125,7 @@ impl JournalStore {
         let stored = self.read_completed(pending);
         // Once a run is over, whoever empties the journal is just tidying up.
         if let Some(live) = state.filter(|state| !state.status().is_over())
-            && let Some(seal) = &live.internal.journal_seal
+            && let Some(seal) = live.internal.journal_seal
             && let Some(lines) = self.backup_lines(seal)
         {
             let run_id = live.run_id().to_owned();
@@ -122,25 +139,31 @@ impl JournalStore {
         &self,
         pending: Option<&PendingLines>,
     ) -> impl Iterator<Item = Entry> + use<> {
-        let length = self.length();
+        let length = length_of(&self.path);
         let missing = pending.map_or(&[][..], |pending| pending.missing_at(length));
         let stored: Box<dyn Read> = match fs_err::File::open(&self.path) {
             Ok(file) => Box::new(file.take(length)),
-            Err(_) => Box::new(std::io::empty()),
+            Err(_) => Box::new(io::empty()),
         };
         json_lines::decode(stored.chain(Cursor::new(missing.to_vec())))
     }
 
-    fn tail(&self, most: usize) -> Result<Vec<u8>> {
+    fn tail(&self, most: u64) -> Result<Vec<u8>> {
         Ok(match disk::optional(fs_err::File::open(&self.path))? {
-            Some(mut file) => disk::tail(&mut file, most as u64)?,
+            Some(mut file) => disk::tail(&mut file, most)?,
             None => Vec::new(),
         })
     }
+}
 
-    fn length(&self) -> u64 {
-        self.path.metadata().map_or(0, |metadata| metadata.len())
-    }
+fn length_of(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}
+
+fn repair_before(next: &Entry, damage: &str) -> Entry {
+    let mut repair = Entry::new(&next.run_id, &next.game, &next.phase, EntryKind::Repair);
+    repair.at = next.at;
+    repair.with_note(damage)
 }
 
 /// The lines of one run, and all the other lines.

@@ -103,7 +103,7 @@ impl Run {
                 pending_journal: new
                     .previous
                     .and_then(|previous| previous.internal.pending_journal.clone()),
-                journal_seal: Some(Seal::of(b"")),
+                journal_seal: Some(Seal::default()),
                 seal: String::new(),
                 checksum: String::new(),
             },

@@ -92,6 +92,7 @@ fn a_journal_that_is_edited_in_a_run_is_put_back() {
         let project = Sandbox::playing("ulysses");
         project.cli("skip 'a known cause'").ok();
         project.cli("set stakes=low").ok();
+        project.cli("check").exits(1, "Gate: shut");
         let log = project.cli("log").ok().out;
         has(&log, "a known cause");
 
