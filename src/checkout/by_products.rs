@@ -72,7 +72,6 @@ const OUTPUT_FOLDERS_IF_IGNORED: &[&str] = &[
     "DerivedData",
     "storybook-static",
     "zig-out",
-    ".zig-cache",
     ".dart_tool",
     ".svelte-kit",
     ".astro",
@@ -82,7 +81,20 @@ const OUTPUT_FOLDERS_IF_IGNORED: &[&str] = &[
     ".docusaurus",
     ".stack-work",
     "dist-newstyle",
-    ".phpunit.cache",
+    ".nx",
+    ".expo",
+    ".wrangler",
+    ".serverless",
+    ".eggs",
+    "elm-stuff",
+    "TestResults",
+];
+
+/// Where git ignores one of these files, a compiler or a test run has made it.
+const OUTPUT_FILES_IF_IGNORED: &[&str] = &[
+    "*.{o,a,so,dylib,dll,exe,class,beam,pyo,profraw,profdata,gcda,gcno,tsbuildinfo,lcov}",
+    "{a.out,lcov.info,coverage.out,cover.out,coverage.xml,coverage.json,junit.xml}",
+    ".*cache",
 ];
 
 const OTHER_FILES: &[&str] = &[
@@ -106,6 +118,10 @@ const OTHER_HAND_WRITTEN_FILES: &[&str] = &[
     "*.{toml,yaml,yml,ini,cfg,md,rst}",
     "{Makefile,Dockerfile,Gemfile,go.mod,package.json,tsconfig*.json,requirements*.txt}",
 ];
+
+const WORDS_OF_OUTPUT: &str = "tmp temp out output outputs log logs result results report reports \
+                               artifacts actual received cache screenshots";
+const WORDS_OF_EXPECTATIONS: &str = "snap snapshot snapshots golden expected approved baseline";
 
 /// What a path's name, or that of a folder on the way to it, suggests.
 pub fn by_name(root: &Path, below: &str) -> Option<ByProduct> {
@@ -138,7 +154,14 @@ pub fn possible_output_folder(below: &str) -> Option<&str> {
         OUTPUT_FOLDERS.contains(&name)
             || OUTPUT_FOLDERS_IF_IGNORED.contains(&name)
             || name.starts_with("cmake-build-")
+            || name.starts_with('.') && name.ends_with("cache")
     })
+}
+
+/// Whether a file of this name is build output if git ignores it.
+pub fn is_possible_output_file(below: &str) -> bool {
+    let matches = |glob: &&str| fast_glob::glob_match(glob, file_name(below));
+    OUTPUT_FILES_IF_IGNORED.iter().any(matches)
 }
 
 /// Whether a walk passes this entry by. The rest is sorted out when snapshots are compared.
@@ -165,6 +188,15 @@ fn of_unwalked(root: &Path, below: &str) -> Option<ByProduct> {
 
 pub fn looks_like_source(below: &str) -> bool {
     fast_glob::glob_match(SOURCE_FILES, file_name(below)) && !below.ends_with(".d.ts")
+}
+
+/// Whether a file that a test run has made is its output, and not what it expects, going by its path.
+pub fn looks_like_test_output(below: &str) -> bool {
+    let has_word = |list: &str| {
+        let mut words = below.split(|c: char| !c.is_ascii_alphabetic());
+        words.any(|word| list.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
+    };
+    has_word(WORDS_OF_OUTPUT) && !has_word(WORDS_OF_EXPECTATIONS)
 }
 
 /// Whether a file is source, settings or documentation, going by its name.

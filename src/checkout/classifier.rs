@@ -6,7 +6,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::by_products::{self, ByProduct};
 use super::protected::ProtectedPaths;
@@ -44,6 +44,9 @@ pub struct Classifier {
     notes: Option<String>,
     /// The files and folders that the run's gate commands have made.
     leftovers: BTreeSet<String>,
+    /// The files among those that say what a test expects, and so are code after all.
+    expectations: BTreeSet<String>,
+    rule_scripts: Vec<PathBuf>,
     protected: OnceCell<ProtectedPaths>,
     tracked: OnceCell<TrackedFiles>,
     host_globs: OnceCell<HostGlobs>,
@@ -56,12 +59,19 @@ struct HostGlobs {
 }
 
 impl Classifier {
-    pub fn new(root: Root, ignore: Globs, notes: Option<String>) -> Self {
+    pub fn new(
+        root: Root,
+        ignore: Globs,
+        notes: Option<String>,
+        rule_scripts: Vec<PathBuf>,
+    ) -> Self {
         Self {
             root,
             ignore,
             notes,
             leftovers: BTreeSet::new(),
+            expectations: BTreeSet::new(),
+            rule_scripts,
             protected: OnceCell::new(),
             tracked: OnceCell::new(),
             host_globs: OnceCell::new(),
@@ -77,8 +87,9 @@ impl Classifier {
         self.notes.as_deref()
     }
 
-    pub fn set_leftovers(&mut self, leftovers: &BTreeSet<String>) {
+    pub fn set_leftovers(&mut self, leftovers: &BTreeSet<String>, expectations: &BTreeSet<String>) {
         self.leftovers.clone_from(leftovers);
+        self.expectations.clone_from(expectations);
     }
 
     /// `path` is absolute, with its symlinks resolved.
@@ -118,7 +129,7 @@ impl Classifier {
 
     pub fn protected(&self) -> &ProtectedPaths {
         self.protected
-            .get_or_init(|| ProtectedPaths::of(&self.root))
+            .get_or_init(|| ProtectedPaths::of(&self.root, &self.rule_scripts))
     }
 
     /// Whether git tracks this file, or any file below this folder.
@@ -163,7 +174,7 @@ impl Classifier {
             return Some(PathClass::ByProduct);
         }
         let by_name = by_products::by_name(self.root.path(), below);
-        if matches!(by_name, None | Some(ByProduct::Other)) && self.is_in_ignored_output(below) {
+        if matches!(by_name, None | Some(ByProduct::Other)) && self.is_ignored_output(below) {
             return Some(PathClass::BuildOutput);
         }
         match by_name? {
@@ -189,8 +200,11 @@ impl Classifier {
             && metadata().is_ok_and(|found| walk::is_empty_and_read_only(&found))
     }
 
-    /// The whole folder must be ignored, so that a lone `bin/.env` stays guarded.
-    fn is_in_ignored_output(&self, below: &str) -> bool {
+    fn is_ignored_output(&self, below: &str) -> bool {
+        if by_products::is_possible_output_file(below) && self.is_ignored_by_git(below) {
+            return true;
+        }
+        // The whole folder must be ignored, so that a lone `bin/.env` stays guarded.
         by_products::possible_output_folder(below).is_some_and(|folder| {
             // No rule spells out this name, so only one for all of the folder can match it.
             let probe = format!("{folder}/\u{1}");
@@ -200,7 +214,9 @@ impl Classifier {
 
     fn is_leftover(&self, below: &str) -> bool {
         let mut folders = below.match_indices('/').map(|(end, _)| &below[..end]);
-        self.leftovers.contains(below) || folders.any(|folder| self.leftovers.contains(folder))
+        let is_listed =
+            self.leftovers.contains(below) || folders.any(|folder| self.leftovers.contains(folder));
+        is_listed && !self.expectations.contains(below)
     }
 
     fn host_globs(&self) -> &HostGlobs {

@@ -29,7 +29,7 @@ mod walk;
 mod work_tree;
 
 pub use by_products::is_cache_name;
-pub use by_products::{looks_hand_written, looks_like_source};
+pub use by_products::{looks_hand_written, looks_like_source, looks_like_test_output};
 pub use checkpoints::{Checkpoints, MAX_CHECKPOINT_BYTES};
 pub use classifier::{Classifier, PathClass};
 pub use commit_base::moved_to_head;

@@ -1,7 +1,7 @@
 //! The paths that no phase may write.
 //!
-//! They are phasegate's own state and set-up, the git folder, and whatever decides which hooks an
-//! agent runs. Letter case is ignored, since many file systems ignore it.
+//! They are phasegate's own state and set-up, the rules' scripts, the git folder, and whatever
+//! decides which hooks an agent runs. Letter case is ignored, as many file systems ignore it.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
@@ -19,8 +19,8 @@ pub struct ProtectedPaths {
 }
 
 impl ProtectedPaths {
-    /// All that is protected during a run.
-    pub fn of(root: &Root) -> Self {
+    /// All that is protected during a run, given the scripts of the project's rules.
+    pub fn of(root: &Root, rule_scripts: &[PathBuf]) -> Self {
         let host_files = root.host_files();
         let mut fixed = vec![
             root.state_folder(),
@@ -28,6 +28,7 @@ impl ProtectedPaths {
             root.path().join(MANIFEST),
             root.path().join(host_files.games_folder()),
         ];
+        fixed.extend_from_slice(rule_scripts);
         if let Some(git) = root.git() {
             fixed.push(git.top().join(".git"));
             fixed.push(git.common_folder());

@@ -52,8 +52,8 @@ impl WorkTree {
         &self.classifier
     }
 
-    pub fn set_leftovers(&mut self, leftovers: &BTreeSet<String>) {
-        self.classifier.set_leftovers(leftovers);
+    pub fn set_leftovers(&mut self, leftovers: &BTreeSet<String>, expectations: &BTreeSet<String>) {
+        self.classifier.set_leftovers(leftovers, expectations);
     }
 
     pub fn store(&self) -> &SnapshotStore {

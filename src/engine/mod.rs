@@ -11,6 +11,7 @@
 mod advance;
 mod approved_notes;
 mod base;
+mod broken_rules;
 pub mod budget;
 mod call;
 mod caller;

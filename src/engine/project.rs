@@ -156,7 +156,17 @@ impl Project {
             self.root.clone(),
             ignore.unwrap_or_default(),
             notes,
+            self.rule_scripts(),
         ))
+    }
+
+    /// The scripts of the manifest's rules. Rewriting one would switch its rule off.
+    pub fn rule_scripts(&self) -> Vec<PathBuf> {
+        let rules = self.manifest().map_or(&[][..], |manifest| &manifest.rule);
+        let scripts = rules.iter().filter_map(|rule| rule.script.as_deref());
+        scripts
+            .map(|script| paths::resolve_parent(self.path(), Path::new(script)))
+            .collect()
     }
 
     pub fn read_shell_line(

@@ -115,7 +115,7 @@ impl<'a> Transaction<'a> {
 
     fn new_tree(&self) -> WorkTree {
         let mut tree = self.project.work_tree(self.run.game().notes_folder());
-        tree.set_leftovers(self.run.leftovers());
+        tree.set_leftovers(self.run.leftovers(), self.run.expectations());
         tree
     }
 
@@ -129,7 +129,8 @@ impl<'a> Transaction<'a> {
 
     /// The one way in which the engine changes a run.
     pub(super) fn apply(&mut self, change: Move) -> Result<()> {
-        let leftovers = self.run.leftovers().len();
+        let count_leftovers = |run: &Run| (run.leftovers().len(), run.expectations().len());
+        let leftovers = count_leftovers(&self.run);
         match self.run.apply(change) {
             Ok(()) => {}
             Err(MoveError::WrongStatus) => {
@@ -137,10 +138,10 @@ impl<'a> Transaction<'a> {
             }
             Err(MoveError::Unplayable(error)) => return Err(error.into()),
         }
-        if self.run.leftovers().len() != leftovers
+        if count_leftovers(&self.run) != leftovers
             && let Some(tree) = self.tree.get_mut()
         {
-            tree.set_leftovers(self.run.leftovers());
+            tree.set_leftovers(self.run.leftovers(), self.run.expectations());
         }
         Ok(())
     }

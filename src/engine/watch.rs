@@ -1,7 +1,7 @@
 //! Finds out afterwards what a call did, where that couldn't be told beforehand.
 //!
 //! [`open`] takes snapshots before the call: always of the protected files and HEAD, and of the code
-//! where the phase restricts writes. [`close`] compares them after it, and each forbidden change is
+//! where the phase or a strict rule restricts writes. [`close`] compares them after it, and each forbidden change is
 //! a breach. Nothing is ever reverted, since the change may be the person's own.
 //!
 //! A call's end isn't always reported, so [`catch_up`] makes the comparison for every open watch
@@ -9,11 +9,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use chrono::{TimeDelta, Utc};
+
 use super::error::Result;
 use super::host::Capabilities;
 use super::message::Message;
-use super::protected_files;
 use super::transaction::Transaction;
+use super::{broken_rules, protected_files};
 use crate::action::{Action, Invocation};
 use crate::base::text;
 use crate::checkout::{self, Baseline, Change, Hash, MergedFiles, PathClass, Snapshot};
@@ -22,6 +24,11 @@ use crate::run::{Breach, BreachKind, Move, Observation, Status, Watch, WatchMode
 
 /// The most background watches that are kept, and the most dormant ones.
 const MAX_LINGERING: usize = 8;
+
+/// A call that was seen open this recently may still be running, so its watch is kept beyond that
+/// number, up to [`MAX_RUNNING`].
+const LONGEST_CALL: TimeDelta = TimeDelta::hours(1);
+const MAX_RUNNING: usize = 256;
 
 /// A call that is about to run.
 pub struct WatchedCall<'a> {
@@ -188,6 +195,7 @@ fn compare_open(
         let found = forbidden_changes(transaction, &protected, watch)?;
         if watch.mode == WatchMode::Foreground {
             in_foreground.extend(found);
+            watch.last_seen_open = Some(Utc::now());
             watch.mode = match (watch.is_open_ended, turn_ends) {
                 (false, _) => WatchMode::Dormant,
                 (true, false) => WatchMode::Foreground,
@@ -207,13 +215,29 @@ fn compare_open(
 }
 
 fn keep_newest(watches: &mut Vec<Watch>, mode: WatchMode) {
-    let count = watches.iter().filter(|watch| watch.mode == mode).count();
-    let mut surplus = count.saturating_sub(MAX_LINGERING);
+    let mut count = watches.iter().filter(|watch| watch.mode == mode).count();
     watches.retain(|watch| {
-        let is_dropped = surplus > 0 && watch.mode == mode;
-        surplus -= usize::from(is_dropped);
+        let is_recent = |seen| Utc::now() - seen < LONGEST_CALL;
+        let may_be_running =
+            watch.mode == WatchMode::Dormant && watch.last_seen_open.is_some_and(is_recent);
+        let limit = if may_be_running {
+            MAX_RUNNING
+        } else {
+            MAX_LINGERING
+        };
+        let is_dropped = watch.mode == mode && count > limit;
+        count -= usize::from(is_dropped);
         !is_dropped
     });
+}
+
+/// Whether some changes to the code are forbidden, so that a watch has to look at all of it.
+pub fn looks_at_code(transaction: &Transaction) -> bool {
+    transaction.phase().restricts_writes()
+        || transaction.status() == Status::Escalated
+        || broken_rules::strict_rules(transaction.project())
+            .next()
+            .is_some()
 }
 
 /// Makes the watch measure from how things stand now.
@@ -223,8 +247,6 @@ fn start_from_now(
     watch: &mut Watch,
 ) -> Result<()> {
     let tree = transaction.tree();
-    let is_restricted =
-        transaction.phase().restricts_writes() || transaction.status() == Status::Escalated;
     let head = tree.head();
     // The commit that was allowed has been made, and another one would need its own leave.
     if !watch.protected.is_empty() && watch.head != head {
@@ -234,7 +256,7 @@ fn start_from_now(
         protected_files::keep_content(transaction.project())?;
     }
     watch.protected = tree.store().save(protected)?;
-    watch.snapshot = if is_restricted {
+    watch.snapshot = if looks_at_code(transaction) {
         Some(tree.save_snapshot()?)
     } else {
         None
@@ -254,13 +276,21 @@ fn forbidden_changes(
         path: change.path,
         before: change.before.map(Hash::hex),
         during: watch.what.clone(),
+        rule: None,
     };
     let mut found = Vec::new();
     for change in protected_changes(transaction, protected, watch)? {
         found.push(breach(BreachKind::Protected, change));
     }
-    for change in forbidden_code_changes(transaction, watch)? {
+    let (allowed, forbidden) = code_changes(transaction, watch)?;
+    for change in forbidden {
         found.push(breach(BreachKind::File, change));
+    }
+    for (change, rule) in broken_rules::among(transaction, &allowed) {
+        found.push(Breach {
+            rule: Some(rule),
+            ..breach(BreachKind::File, change)
+        });
     }
 
     let git = transaction.tree().git();
@@ -272,6 +302,7 @@ fn forbidden_changes(
             path: "HEAD".to_owned(),
             before: watch.head.clone(),
             during: watch.what.clone(),
+            rule: None,
         });
     }
     Ok(found)
@@ -287,6 +318,7 @@ fn protected_changes(
     }
     let tree = transaction.tree();
     let mut changes = tree.store().load(&watch.protected)?.changes_to(now);
+    changes.retain(|change| !protected_files::is_new_managed_hook(transaction.project(), change));
     if let Some(git) = tree.git() {
         let merged = MergedFiles::since(git, watch.head.as_deref());
         changes.retain(|change| !merged.contains(&change.path));
@@ -294,9 +326,10 @@ fn protected_changes(
     Ok(changes)
 }
 
-fn forbidden_code_changes(transaction: &Transaction, watch: &Watch) -> Result<Vec<Change>> {
+/// The changes to the code that the phase allows, and those that it doesn't.
+fn code_changes(transaction: &Transaction, watch: &Watch) -> Result<(Vec<Change>, Vec<Change>)> {
     let Some(snapshot) = watch.snapshot.clone() else {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     };
     let tree = transaction.tree();
     let mut changes = tree.local_changes_since(&Baseline {
@@ -304,11 +337,9 @@ fn forbidden_code_changes(transaction: &Transaction, watch: &Watch) -> Result<Ve
         head: watch.head.clone(),
     })?;
     let policy = transaction.policy();
-    changes.retain(|change| {
-        !policy.allows_change(&change.path)
-            && tree.classifier().classify_relative(&change.path) == PathClass::Code
-    });
-    Ok(changes)
+    changes.retain(|change| tree.classifier().classify_relative(&change.path) == PathClass::Code);
+    let is_allowed = |change: &Change| policy.allows_change(&change.path);
+    Ok(changes.into_iter().partition(is_allowed))
 }
 
 fn phase_allows_commit(transaction: &mut Transaction) -> Result<bool> {
@@ -373,7 +404,11 @@ fn drop_undone(transaction: &mut Transaction) -> Result<()> {
                 .get(&breach.path)
                 .map(|hash| hash.hex()),
         };
-        if now == breach.before {
+        let is_mended = || {
+            let before = breach.before.as_deref().and_then(Hash::from_hex);
+            breach.rule.is_some() && !broken_rules::any_in(transaction, &breach.path, before)
+        };
+        if now == breach.before || is_mended() {
             undone.push(breach.clone());
         }
     }

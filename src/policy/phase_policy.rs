@@ -133,10 +133,6 @@ impl Policy<'_> {
         self.write_policy().allows_change(path)
     }
 
-    pub fn restricts_writes(&self) -> bool {
-        self.write_policy().restricts_writes()
-    }
-
     fn judge_action(&self, action: &Action, so_far: SoFar) -> Verdict {
         let writes = self.write_policy();
         match action {

@@ -9,6 +9,9 @@ pub fn list(breaches: &[Breach]) -> String {
     let describe = |breach: &Breach| match (breach.kind, &breach.before) {
         (BreachKind::Commit, Some(before)) => format!("a commit was made on top of {before:.12}"),
         (BreachKind::Commit, None) => "a commit was made".to_owned(),
+        _ if let Some(rule) = &breach.rule => {
+            format!("{} was changed against the rule `{rule}`", breach.path)
+        }
         (_, None) => format!("{} was added", breach.path),
         (_, Some(_)) => format!("{} was changed", breach.path),
     };
@@ -30,8 +33,13 @@ pub fn remedy(words: Vocabulary, position: &Position, breaches: &[Breach]) -> St
     if breaches.len() > steps.len() {
         steps.push("`phasegate undo`".to_owned());
     }
+    let or_mend = if breaches.iter().any(|breach| breach.rule.is_some()) {
+        ", or take out what breaks the rule (`phasegate lint` shows where)"
+    } else {
+        ""
+    };
     format!(
-        "if the agent made the change, undo it with {}. It may be the person's own: if so, leave it, \
+        "if the agent made the change, undo it with {}{or_mend}. It may be the person's own: if so, leave it, \
          and they can keep it with {}.",
         steps.join(" and "),
         command(words, position, "accept")

@@ -96,6 +96,7 @@ impl Run {
                 last_approval: None,
                 proof: ProofRecords::default(),
                 leftovers: BTreeSet::new(),
+                expectations: BTreeSet::new(),
                 watches: Vec::new(),
                 sessions: Vec::new(),
                 hooked_settings: new.hooked_settings,
@@ -281,13 +282,13 @@ impl Run {
         self.state.phase_name.clone_from(&self.phase.name);
 
         // A call that is still running answers to the new phase from here on.
-        let snapshot = self
-            .phase
-            .restricts_writes()
-            .then(|| baseline.snapshot.clone());
         for watch in &mut self.state.internal.watches {
-            watch.snapshot.clone_from(&snapshot);
+            if watch.snapshot.is_some() || self.phase.restricts_writes() {
+                watch.snapshot = Some(baseline.snapshot.clone());
+            }
         }
+        let made = std::mem::take(&mut self.visit().new_expectations);
+        self.state.internal.expectations.extend(made);
         let is_working = self.visit().working_since.is_some();
         *self.visit() = Visit::new(baseline, delivery);
         self.visit().evidence = evidence;
@@ -368,6 +369,17 @@ impl Run {
             Observation::Untold(results) => replace(&mut self.proof().untold, results),
             Observation::NoteRestored(path) => self.mark_note(&path, false),
             Observation::Reproduced(scripts) => replace(&mut self.proof().repro_scripts, scripts),
+            Observation::Expectations { made, rewritten } => {
+                let internal = &mut self.state.internal;
+                internal.visit.new_expectations.extend(made);
+                for known in [
+                    &mut internal.expectations,
+                    &mut internal.visit.new_expectations,
+                ] {
+                    known.retain(|path| !rewritten.contains(path));
+                }
+                true
+            }
             Observation::CommandsBegin => {
                 replace(&mut self.visit().written_in_check, Some(BTreeSet::new()))
             }

@@ -126,6 +126,11 @@ pub enum Observation {
     NoteRestored(String),
     /// The bug was reproduced by the scripts with these paths and hashes.
     Reproduced(BTreeMap<String, String>),
+    /// The gate's commands have made these expectations, and have rewritten these other files.
+    Expectations {
+        made: BTreeSet<String>,
+        rewritten: BTreeSet<String>,
+    },
     /// A check is about to run the gate's commands.
     CommandsBegin,
     /// They have run, but the run moved on meanwhile, so they don't count.

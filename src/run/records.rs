@@ -17,6 +17,9 @@ pub struct Breach {
     pub before: Option<String>,
     /// The program or tool that was running.
     pub during: String,
+    /// The id of the strict rule that the file breaks, where the phase itself lets it change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +57,9 @@ pub struct Watch {
     /// Another call, which can't be told from this one, has started since.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_shared: bool,
+    /// When a stop, a prompt or a check last found the call still open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_seen_open: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -67,6 +67,9 @@ pub(super) struct Internal {
     pub proof: ProofRecords,
     /// The files and folders that gate commands have made.
     pub leftovers: BTreeSet<String>,
+    /// The files among those, from earlier phases, that say what a test expects.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub expectations: BTreeSet<String>,
     pub watches: Vec<Watch>,
     /// The oldest comes first.
     pub sessions: Vec<Session>,
@@ -102,6 +105,9 @@ pub(super) struct Visit {
     /// The files that changed while the last check ran, and that weren't taken for its leftovers.
     #[serde(rename = "restless")]
     pub changed_in_last_check: BTreeSet<String>,
+    /// The expectations that its checks have made. They count as code from the next phase on.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub new_expectations: BTreeSet<String>,
     /// While a check runs, the files that the agent has written, which are none of its leftovers.
     pub written_in_check: Option<BTreeSet<String>>,
     /// What each failed attempt changed, and how it failed.
@@ -125,6 +131,7 @@ impl Visit {
             approvals: BTreeMap::new(),
             code_written: false,
             changed_in_last_check: BTreeSet::new(),
+            new_expectations: BTreeSet::new(),
             written_in_check: None,
             attempts: Vec::new(),
             last_attempt: None,
@@ -194,6 +201,10 @@ impl State {
 
     pub fn command_prefix(&self) -> &str {
         &self.internal.command_prefix
+    }
+
+    pub fn expectations(&self) -> &BTreeSet<String> {
+        &self.internal.expectations
     }
 
     pub fn leftovers(&self) -> &BTreeSet<String> {

@@ -270,3 +270,52 @@ fn hook_debug_traces_each_decision() {
         has(&project.read(".game-state/debug.log"), part);
     }
 }
+
+#[test]
+fn a_strict_rule_that_the_shell_breaks_shuts_the_gate_until_it_is_mended() {
+    let project = Sandbox::with_manifest(
+        "[[rule]]\nid = 'no-eval'\nfiles = ['*.py']\npattern = 'eval[(]'\nseverity = 'strict'",
+    );
+    project
+        .put("old.py", "eval(1)\n")
+        .put("src/lib.rs", "fixed");
+    project.cli("start verify").ok();
+    project.script("../tool", "echo 'eval(2)' >> src/main.py");
+    for line in ["echo 'eval(2)' >> src/main.py", "../tool"] {
+        project.bash(line);
+        assert_eq!(project.breaches(), ["src/main.py"], "{line}");
+        project
+            .agent_cli("check")
+            .exits(1, "against the rule `no-eval`");
+        project.write("src/main.py", "int(2)\n").passes();
+        project.agent_cli("check").ok();
+    }
+    for line in [
+        "sed -i 's/1/ 1 /' old.py",
+        "mv old.py new.py",
+        "echo 'eval(3)' > a.txt",
+    ] {
+        project.bash(line);
+        assert_eq!(project.breaches(), [""; 0], "{line}");
+    }
+}
+
+#[test]
+fn a_rules_script_is_protected_in_a_run_and_judges_what_the_shell_writes() {
+    let project = Sandbox::with_manifest(
+        "[[rule]]\nid = 'no-eval'\nfiles = ['*.py']\nscript = './tools/rule'\nseverity = 'strict'",
+    );
+    project.script("tools/rule", "! grep eval \"$PHASEGATE_FILE\"");
+    project.cli("start verify").ok();
+    project.write("tools/rule", "").denies("protected");
+    project.judge("rm -r tools").denies("protected");
+    project.write("tools/other", "").passes();
+    for (line, breach) in [
+        ("rm tools/rule", "tools/rule"),
+        ("echo eval > a.py", "a.py"),
+    ] {
+        project.script("../tool", line).bash("../tool");
+        assert_eq!(project.breaches(), [breach]);
+        project.agent_cli("undo").ok();
+    }
+}

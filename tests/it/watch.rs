@@ -217,3 +217,67 @@ fn a_background_change_is_told_and_shuts_no_gate() {
         .tells("in the background");
     assert_eq!(project.notes(&RECONNAISSANCE).phase(), "planning");
 }
+
+#[test]
+fn many_running_scripts_all_stay_watched() {
+    let project = Sandbox::playing("ulysses");
+    let input = json!({ "tool_name": "Bash", "tool_input": { "command": "./slow" } });
+    let mut calls: Vec<_> = (0..12)
+        .map(|_| project.payload("PreToolUse", input.clone()))
+        .collect();
+    for call in &mut calls {
+        project.send(call).passes();
+        call["hook_event_name"] = json!("PostToolUse");
+    }
+    project.event("Stop", json!({ "session_id": "two" }));
+    project.put("src/lib.rs", "new").send(&calls[0]);
+    assert_eq!(project.breaches(), ["src/lib.rs"]);
+}
+
+#[test]
+fn a_script_that_changes_a_git_hook_is_found_out() {
+    let hook = ".git/hooks/pre-commit";
+    let project = Sandbox::new();
+    project.script(hook, "exit 1").cli("start verify").ok();
+    for (line, changed) in [
+        ("rm .git/hooks/pre-commit", hook),
+        ("echo true > .git/hooks/pre-commit", hook),
+        ("echo true > .git/hooks/pre-push", ".git/hooks/pre-push"),
+    ] {
+        project.script("../tool", line).bash("../tool");
+        assert_eq!(project.breaches(), [changed], "{line}");
+        project.agent_cli("undo").ok();
+        assert_eq!(project.breaches(), [""; 0], "{line}");
+        project.sh(hook).exits(1, "");
+    }
+    project.script(
+        "../tool",
+        "echo 'lefthook run pre-push' > .git/hooks/pre-push",
+    );
+    project.bash("../tool");
+    assert_eq!(project.breaches(), [""; 0]);
+}
+
+#[test]
+fn a_snapshot_that_a_check_made_is_frozen_with_the_tests() {
+    let project = Sandbox::playing_phase(
+        "[[phase.criteria]]\ntype = 'command_success'\ncommand = '../suite'\n\
+         [[phase]]\nname = 'two'\nwrite = ['**', '!tests/**']\nnext = []\n\
+         [[phase.criteria]]\ntype = 'command_success'\ncommand = '../suite'",
+    );
+    project.script(
+        "../suite",
+        "[ -d tests ] || { mkdir -p tests/out; echo 0 > tests/cart.txt; }\n\
+         echo $$ > tests/out/a.txt; echo $$ > tests/pid",
+    );
+    project.agent_cli("check").ok();
+    assert_eq!(project.phase(), "two");
+    project.agent_cli("check --fresh").ok();
+    project.bash("../suite");
+    assert_eq!(project.breaches(), [""; 0]);
+    project.script("../tool", "echo 5 > tests/cart.txt");
+    project.bash("../tool");
+    assert_eq!(project.breaches(), ["tests/cart.txt"]);
+    project.agent_cli("undo").ok();
+    assert_eq!(project.read("tests/cart.txt"), "0\n");
+}

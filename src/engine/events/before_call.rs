@@ -231,8 +231,8 @@ fn ask_policy(
     }
     // The shell reader only predicts. Where writes are restricted, what a line really did is looked
     // at too, so that a gap in the program table costs a breach and is never a way round.
-    let is_restricted = transaction.policy().restricts_writes();
-    if is_restricted && call.shell_line().is_some() && actions.iter().any(Action::may_write) {
+    let may_write = call.shell_line().is_some() && actions.iter().any(Action::may_write);
+    if may_write && watch::looks_at_code(transaction) {
         verdict = verdict.or_stricter(Verdict::Watch);
     }
     Ok(verdict)

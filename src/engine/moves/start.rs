@@ -99,7 +99,7 @@ pub fn choose_vars(
 
 /// What would keep this game from being played here.
 pub fn lint(project: &Project, def: &GameDef, vars: &Vars) -> Vec<Fault> {
-    let protected = ProtectedPaths::of(project.root());
+    let protected = ProtectedPaths::of(project.root(), &project.rule_scripts());
     let is_protected = |below: &str| {
         let path = project.path().join(below);
         protected.contains(&path) || protected.any_within(&path)

@@ -7,6 +7,7 @@ mod attempts;
 mod change_set;
 mod claims;
 mod command_run;
+mod expectations;
 mod leftovers;
 mod runner;
 mod scripts;

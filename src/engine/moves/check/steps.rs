@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use super::command_run::CommandRun;
 use super::runner::Runner;
-use super::{attempts, leftovers, scripts};
+use super::{attempts, expectations, leftovers, scripts};
 use crate::base::disk;
 use crate::checkout::Baseline;
 use crate::engine::caller::Caller;
@@ -185,6 +185,7 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
         }
     }
 
+    expectations::note(transaction, runs)?;
     let leftovers::SideEffects { leftovers, changed } = leftovers::sort_out(transaction, runs);
     if remarks.failures.is_empty() {
         remarks.changed_meanwhile = changed.iter().cloned().collect();
