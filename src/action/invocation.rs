@@ -42,14 +42,16 @@ pub enum Role {
     StandsFor(String),
     /// It is `phasegate check`, which may open the gate.
     Check,
-    /// It changes how code is laid out, and not what the code says.
-    Formats,
+    /// It changes how code is laid out or which packages it needs, and not what the code says.
+    Maintains,
     /// Its one write is git's own change to its settings.
     ConfiguresGit,
     /// It adds these files to git's index.
     Stages(Selection),
     /// It commits these files.
     Commits(Selection),
+    /// It pushes these revisions. With none, that is the current branch.
+    Pushes(Vec<String>),
     /// It takes away the uncommitted changes to these files.
     Discards(Selection),
 }

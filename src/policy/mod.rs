@@ -13,5 +13,5 @@ mod writes;
 
 pub use facts::{Destination, InlineCheck, PathFacts};
 pub use phase_policy::{Policy, matching_pattern};
-pub use uncommitted::left_out_of_push;
+pub use uncommitted::{committed_as_staged, left_out_of_push};
 pub use verdict::{Objection, Verdict};

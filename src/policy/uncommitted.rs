@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
-use crate::action::{Action, PUSH, Role, Selection};
+use crate::action::{Action, Invocation, PUSH, Role, Selection};
 use crate::checkout::UncommittedFile;
 
-pub fn is_selected(selection: &Selection, file: &UncommittedFile) -> bool {
+/// Whether `command`, which takes `selection`, takes this file.
+pub fn is_selected(command: &Invocation, selection: &Selection, file: &UncommittedFile) -> bool {
     let is_of_kind = selection.staged && file.is_staged
         || selection.unstaged && file.is_unstaged
         || selection.untracked && file.is_untracked;
-    is_of_kind && selection.reaches(&file.path)
+    let mut repository = command.folder.iter();
+    is_of_kind && selection.reaches(&file.path) && repository.all(|top| *top == file.repository)
 }
 
 /// Which of `files` will still be uncommitted when the call pushes.
@@ -20,12 +22,31 @@ pub fn left_out_of_push(mut files: Vec<UncommittedFile>, actions: &[Action]) -> 
             continue;
         };
         let commits = matches!(command.role, Role::Commits(_));
-        for file in files.iter_mut().filter(|file| is_selected(selection, file)) {
-            file.is_staged = !commits;
-            file.is_unstaged &= !selection.unstaged;
-            file.is_untracked &= !selection.untracked;
+        for file in &mut files {
+            if is_selected(command, selection, file) {
+                file.is_staged = !commits;
+                file.is_unstaged &= !selection.unstaged;
+                file.is_untracked &= !selection.untracked;
+            }
         }
     }
     files.retain(|file| file.is_staged || file.is_unstaged || file.is_untracked);
     files.into_iter().map(|file| file.path).collect()
+}
+
+/// Which of `files`, all staged in part, the call commits as they are staged.
+pub fn committed_as_staged(mut files: Vec<UncommittedFile>, actions: &[Action]) -> Vec<PathBuf> {
+    for command in actions.iter().filter_map(Action::command) {
+        match &command.role {
+            Role::Stages(selection) | Role::Commits(selection) if selection.unstaged => {
+                files.retain(|file| !is_selected(command, selection, file));
+            }
+            Role::Commits(selection) => {
+                files.retain(|file| is_selected(command, selection, file));
+                return files.into_iter().map(|file| file.path).collect();
+            }
+            _ => {}
+        }
+    }
+    Vec::new()
 }

@@ -63,6 +63,18 @@ pub enum Objection {
     PushOmits {
         paths: Vec<String>,
     },
+    /// A push would publish this revision, which is not the code that the gate's pass rests on.
+    PushOfOtherCode {
+        revision: String,
+    },
+    /// A commit would take what is staged of these files, which is not what is on disk.
+    StagedDiffers {
+        paths: Vec<String>,
+    },
+    /// The line would add and commit these files, which no check has counted as code.
+    AddsUnchecked {
+        paths: Vec<String>,
+    },
 }
 
 impl Objection {
@@ -76,6 +88,9 @@ impl Objection {
             | Self::GatedAfterWrite { .. }
             | Self::AfterCheck { .. }
             | Self::DiscardsProtected { .. }
+            | Self::PushOfOtherCode { .. }
+            | Self::StagedDiffers { .. }
+            | Self::AddsUnchecked { .. }
             | Self::PushOmits { .. } => false,
             _ => true,
         }

@@ -27,7 +27,8 @@ pub struct WritePolicy<'a> {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Writer {
     GitSettings,
-    Formatter,
+    /// A formatter or a package manager.
+    Maintenance,
     /// A git command that takes away breaches, and nothing that the phase doesn't let change.
     Undo,
     #[default]
@@ -47,8 +48,8 @@ impl WritePolicy<'_> {
     pub fn writer(&self, command: &Invocation) -> (Writer, Verdict) {
         match &command.role {
             Role::ConfiguresGit => (Writer::GitSettings, Verdict::Pass),
-            Role::Formats => (Writer::Formatter, Verdict::Pass),
-            Role::Discards(selection) => match self.undoes_breach(selection) {
+            Role::Maintains => (Writer::Maintenance, Verdict::Pass),
+            Role::Discards(selection) => match self.undoes_breach(command, selection) {
                 Ok(true) => (Writer::Undo, Verdict::Pass),
                 Ok(false) => (Writer::Other, Verdict::Pass),
                 Err(objection) => (Writer::Other, Verdict::Refuse(objection)),
@@ -58,10 +59,14 @@ impl WritePolicy<'_> {
     }
 
     /// An error if the selection holds a change that must stay.
-    fn undoes_breach(&self, selection: &Selection) -> Result<bool, Objection> {
+    fn undoes_breach(
+        &self,
+        command: &Invocation,
+        selection: &Selection,
+    ) -> Result<bool, Objection> {
         let mut has_breach = false;
         for file in self.paths.uncommitted_files() {
-            if !is_selected(selection, &file) {
+            if !is_selected(command, selection, &file) {
                 continue;
             }
             let path = self.shown(&file.path);
@@ -216,9 +221,9 @@ impl WritePolicy<'_> {
         })
     }
 
-    /// A formatter seldom changes a frozen file, and the watch finds it if it does.
+    /// Maintenance seldom changes a frozen file, and the watch finds it if it does.
     fn may_write_unnamed(&self, folder: &Path, writer: Writer) -> bool {
         let below = paths::relative(self.paths.root(), folder).unwrap_or_default();
-        writer == Writer::Undo || writer == Writer::Formatter && self.allows_any_file_in(&below)
+        writer == Writer::Undo || writer == Writer::Maintenance && self.allows_any_file_in(&below)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::next_step::{missing, next_step};
 use super::phrases::{self, command, escalation, writable};
+use crate::base::text;
 use crate::engine::{Position, Progress, SetupChange, Vocabulary};
 use crate::policy::Objection;
 use crate::run::Status;
@@ -63,20 +64,30 @@ pub fn of_call(words: Vocabulary, objection: &Objection, progress: &Progress) ->
              phase: {position}.\nNext: name the paths that you mean, as in `git stash push -u \
              -- src`."
         ),
-        Objection::PushOmits { paths } => omitted_from_push(paths, &position),
+        Objection::PushOmits { paths } => format!(
+            "`git push` would publish code that was not tested, because the check ran with \
+             uncommitted changes to {}: {position}.\nNext: add and commit them. If they don't belong \
+             in it, remove or stash them and run `phasegate check` again.",
+            text::some_of(paths.iter(), MAX_LISTED)
+        ),
+        Objection::PushOfOtherCode { revision } => format!(
+            "`git push` would publish code that was not tested, because {} is not what is checked \
+             out: {position}.\nNext: push the current branch alone. For another, check it out and \
+             run `phasegate check` first.",
+            revision.replace("--branches", "one of the branches")
+        ),
+        Objection::StagedDiffers { paths } => format!(
+            "`git commit` would commit code that was not tested, because what is staged of {} is \
+             not what is on disk: {position}.\nNext: stage it again with `git add`. To test what is \
+             staged, run `git stash --keep-index` and then `phasegate check`.",
+            text::some_of(paths.iter(), MAX_LISTED)
+        ),
+        Objection::AddsUnchecked { paths } => format!(
+            "This would commit {}, which no check has counted as code: {position}.\nNext: leave it \
+             out, or run `git add` in a call of its own and then `phasegate check`.",
+            text::some_of(paths.iter(), MAX_LISTED)
+        ),
     }
-}
-
-fn omitted_from_push(paths: &[String], position: &str) -> String {
-    let mut listed = paths[..paths.len().min(MAX_LISTED)].join(", ");
-    if paths.len() > MAX_LISTED {
-        listed += &format!(" and {} more", paths.len() - MAX_LISTED);
-    }
-    format!(
-        "`git push` would publish code that was not tested, because the check ran with uncommitted \
-         changes to {listed}: {position}.\nNext: add and commit them. If they don't belong in it, \
-         remove or stash them and run `phasegate check` again."
-    )
 }
 
 /// `advice` is empty, or a line of its own.

@@ -3,6 +3,8 @@
 //! A command is recorded as it starts, and its entry may then say more about it. One that makes or
 //! publishes a commit under another name is recorded a second time, as `git commit` or `git push`.
 
+use std::path::PathBuf;
+
 use super::options::{Options, contains_word};
 use super::outcome::Outcome;
 use super::reader::Reader;
@@ -12,6 +14,11 @@ use crate::action::{Action, Invocation, Role};
 /// Behind a wrapper that we don't know, these names are hardly ever anything but the program.
 const UNMISTAKABLE_PROGRAMS: &str = "git jj gh glab hg phasegate";
 const SHELLS: &str = "sh bash zsh";
+
+/// These act on the repository that they run in, unless one of the options names another. Any
+/// other program may act on any repository.
+const LOCAL_PROGRAMS: &str = "jj hg sl gt cz";
+const MOVING_OPTIONS: [&str; 3] = ["-R", "--repository", "--cwd"];
 
 impl Reader<'_> {
     pub fn record_command(&mut self, program: &str, args: &[Value]) {
@@ -65,18 +72,29 @@ impl Reader<'_> {
             return;
         };
         let (program, subcommand) = pattern.split_once(' ').unwrap_or((pattern, ""));
-        // Another program may act on any repository, whichever folder it runs in.
-        let folder = current
-            .folder
-            .clone()
-            .filter(|_| current.program == program);
+        let follows_passed_check = current.follows_passed_check;
+        let is_local = contains_word(LOCAL_PROGRAMS, &current.program);
+        let folder = if current.program == program {
+            current.folder.clone()
+        } else if is_local && !MOVING_OPTIONS.iter().any(|it| current.has_option(it)) {
+            self.repository_here()
+        } else {
+            None
+        };
         let equivalent = Invocation {
             folder,
             role: Role::StandsFor(name.to_owned()),
-            follows_passed_check: current.follows_passed_check,
+            follows_passed_check,
             ..Invocation::new(program, &[subcommand])
         };
         self.actions.push(Action::Command(equivalent));
+    }
+
+    /// The top of the checkout that the shell is in, or else its folder.
+    fn repository_here(&mut self) -> Option<PathBuf> {
+        let cwd = self.resolve_one(&Value::known("."))?;
+        let top = self.file_system.checkout_root(&cwd);
+        Some(top.unwrap_or(&cwd).to_owned())
     }
 
     /// Runs a program that the table doesn't list. It may be a wrapper, as in `retry git push`.
@@ -94,6 +112,11 @@ impl Reader<'_> {
             self.set_role(Role::Unlisted);
             if let Some(start) = position_of(SHELLS) {
                 self.guess_commands(|reader| reader.spawn(&args[start..]));
+            } else if let Some(script) = quoted_command(args) {
+                self.guess_commands(|reader| reader.spawn_shell(script, &[], &program.text));
+            } else if let Some(mut argv) = as_git_command(program) {
+                argv.extend_from_slice(args);
+                self.guess_commands(|reader| reader.spawn(&argv));
             }
         }
         self.unknown(&program.text)
@@ -113,4 +136,26 @@ impl Reader<'_> {
 /// In `pytest tests/git -q`, the word names a folder and not a program.
 fn could_be_program(word: &Value) -> bool {
     !word.text.contains('/') || word.text.contains("bin/")
+}
+
+/// The command in `retry -n 3 'git push'`. After another word, it is more likely to be prose.
+fn quoted_command(args: &[Value]) -> Option<&Value> {
+    let is_word = |arg: &&Value| arg.text.starts_with(char::is_alphabetic);
+    let first = args.iter().find(is_word)?;
+    let (program, _) = first.text.split_once(' ')?;
+    contains_word(UNMISTAKABLE_PROGRAMS, program).then_some(first)
+}
+
+/// What `git-commit`, `hub`, `$GIT` or `$(which git)` stands for.
+fn as_git_command(program: &Value) -> Option<Vec<Value>> {
+    let name = program.text.rsplit('/').next()?;
+    let git = Value::known("git");
+    if let Some(subcommand) = name.strip_prefix("git-") {
+        return Some(vec![git, Value::known(subcommand)]);
+    }
+    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    let is_git = name == "hub"
+        || name == "git"
+        || !program.is_known() && words.any(|word| word.eq_ignore_ascii_case("git"));
+    is_git.then(|| vec![git])
 }

@@ -155,6 +155,7 @@ impl Reader<'_> {
 
     fn pipeline(&mut self, stages: &[Node]) -> Outcome {
         let mut output = None;
+        let mut status = Status::Either;
         for (index, stage) in stages.iter().enumerate() {
             let outcome = self.in_child_process(|reader| {
                 if index > 0 {
@@ -163,8 +164,11 @@ impl Reader<'_> {
                 reader.run(stage)
             });
             output = outcome.output;
+            if self.scope.has_pipefail && matches!(outcome.status, Status::PassesCheck(_)) {
+                status = outcome.status;
+            }
         }
-        Outcome::new(Status::Either, output)
+        Outcome::new(status, output)
     }
 
     /// Reads the arms of an `if` or a `case`.

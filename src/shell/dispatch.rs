@@ -32,6 +32,7 @@ impl Reader<'_> {
             scope.keep_exported();
             scope.arguments = Some(arguments.into());
             scope.stops_on_error = false;
+            scope.has_pipefail = false;
             // Any function may have been exported, but none is trusted to hide a listed program.
             scope.remove_functions(|name| table::find(name).is_some());
             let frames = std::mem::take(&mut reader.frames);
@@ -133,8 +134,8 @@ impl Reader<'_> {
         if !hands_over && !entry.value_options.is_empty() {
             self.note_options(options, &[]);
         }
-        if table::is_formatter(call.name) {
-            self.set_role(Role::Formats);
+        if table::is_formatter(call.name) || table::changes_dependencies(call.name) {
+            self.set_role(Role::Maintains);
         }
         if !entry.counts_as.is_empty() && !options.has(entry.unless) {
             self.record_equivalent(call.name, entry.counts_as);
@@ -274,6 +275,8 @@ fn program_name(program: &Value) -> Option<&str> {
     if program.glob.is_some() || !(program.is_known() || is_plain_last_component) {
         return None;
     }
+    // In zsh, `=git` is the path of git.
+    let name = name.strip_prefix('=').unwrap_or(name);
     Some(name.strip_suffix(".exe").unwrap_or(name))
 }
 

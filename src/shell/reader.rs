@@ -74,7 +74,12 @@ impl<'a> Reader<'a> {
         }
         // Bash runs the lines before an error, and another shell may find no error at all.
         let commands = syntax::salvage(text, &mut self.budget);
-        self.guess_commands(|reader| reader.run(&commands));
+        let start = self.actions.len();
+        self.in_child_process(|reader| reader.run(&commands));
+        // A variable or a loop may have been misread, so a write that isn't named is left to the watch.
+        let mut salvaged = self.actions.split_off(start);
+        salvaged.retain(|action| !action.has_unknown_effect());
+        self.actions.append(&mut salvaged);
         self.unknown("a command line that doesn't parse")
     }
 

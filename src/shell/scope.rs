@@ -33,6 +33,8 @@ pub struct Scope {
     pub functions: Rc<Vec<(Rc<str>, Rc<Node>)>>,
     /// Whether `set -e` is on.
     pub stops_on_error: bool,
+    /// Whether `set -o pipefail` is on.
+    pub has_pipefail: bool,
     /// The number of a `phasegate check` that must have passed for the line to get here.
     pub passed_check: Option<usize>,
     variables: Rc<BTreeMap<Rc<str>, Variable>>,
@@ -129,6 +131,7 @@ impl Scope {
         self.cwd = merge_folders(&self.cwd, &other.cwd);
         self.previous_cwd = merge_folders(&self.previous_cwd, &other.previous_cwd);
         self.stops_on_error &= other.stops_on_error;
+        self.has_pipefail &= other.has_pipefail;
         if self.passed_check != other.passed_check {
             self.passed_check = None;
         }

@@ -79,6 +79,7 @@ fn another_repository_is_none_of_the_runs_business() {
         "git -C ../other commit -m x",
         "cd ../other && git merge x && git push && git worktree add ../more",
         "GIT_DIR=../other/.git git commit -m x",
+        "cd ../other && jj commit -m x && jj git push",
         "git init .ulysses-protocol/try && git -C .ulysses-protocol/try commit -m x",
     ] {
         project.judge(line).passes();
@@ -89,6 +90,8 @@ fn another_repository_is_none_of_the_runs_business() {
         "cd ../other && git --git-dir \"$OLDPWD/.git\" commit -m x",
         "git --work-tree ../other commit -m x",
         "git -C \"$X\" commit -m x",
+        "cd ../other && jj -R \"$OLDPWD\" commit -m x",
+        "cd ../other && jj commit -R \"$OLDPWD\" -m x",
     ] {
         project.judge(line).denies("`git commit`");
     }
@@ -192,6 +195,92 @@ fn what_is_pushed_is_what_was_tested() {
         .passes();
     project.bash("git add src && git commit -qm all").passes();
     project.judge("git push").passes();
+}
+
+#[test]
+fn only_the_code_that_is_checked_out_is_pushed() {
+    let project = verifying();
+    project
+        .sh(
+            "git fetch -q && git checkout -qb draft && echo broken > src/lib.rs \
+             && git commit -qam draft && git checkout -q main && git tag v1",
+        )
+        .ok();
+    project.agent_cli("check").ok();
+    for line in [
+        "git push origin draft",
+        "git push origin +draft:main",
+        "git push --all",
+    ] {
+        project.judge(line).denies("is not what is checked out");
+    }
+    for line in [
+        "git push origin main v1",
+        "git push origin side:published-before",
+        "git push origin :draft",
+        "git checkout -b new && git push -u origin new",
+    ] {
+        project.judge(line).passes();
+    }
+}
+
+#[test]
+fn a_push_leaves_no_change_to_a_submodule_behind() {
+    let project = verifying();
+    project
+        .sh("git -c protocol.file.allow=always submodule add -q \"$PWD/../remote.git\" lib")
+        .ok();
+    project.sh("git commit -qm lib").ok();
+    project.agent_cli("check").ok();
+    project.judge("git push").passes();
+    project.put("lib/src/main.py", "new");
+    project.judge("git push").denies("not allowed yet");
+    project.agent_cli("check").ok();
+    project
+        .judge("git add -A && git commit -m x && git push")
+        .denies("uncommitted changes to lib/src/main.py:");
+    project
+        .judge("git -C lib commit -am x && git commit -am x && git push")
+        .passes();
+}
+
+#[test]
+fn what_is_staged_is_what_was_tested() {
+    let project = verifying();
+    project
+        .sh("echo bent > src/lib.rs && git add src && echo fixed > src/lib.rs")
+        .ok();
+    project.agent_cli("check").ok();
+    for line in ["git commit -m x", "git add README.md && git commit -m x"] {
+        project.judge(line).denies("what is staged of src/lib.rs");
+    }
+    for line in [
+        "git commit -am x",
+        "git add src && git commit",
+        "git commit README.md",
+    ] {
+        project.judge(line).passes();
+    }
+}
+
+#[test]
+fn source_that_passed_for_output_is_not_added_and_committed_unchecked() {
+    let project = verifying();
+    project.put(".gitignore", "local.py\n");
+    project.agent_cli("check").ok();
+    project.put("build/steps.js", "(").put("local.py", "(");
+    project.put("dist/app.bin", "");
+    project
+        .judge("git add -A && git commit -m x")
+        .denies("would commit build/steps.js,");
+    project
+        .judge("git add -f local.py && git commit -m x")
+        .denies("would commit local.py,");
+    project.judge("git add dist src && git commit").passes();
+    project.bash("git add -A").passes();
+    project.judge("git commit").denies("not allowed yet");
+    project.agent_cli("check").ok();
+    project.judge("git commit").passes();
 }
 
 #[test]

@@ -210,9 +210,15 @@ fn a_frozen_file_is_not_removed_moved_or_restored() {
 }
 
 #[test]
-fn a_formatter_may_run_beside_frozen_files() {
+fn a_formatter_or_a_package_manager_may_run_beside_frozen_files() {
     let project = with_frozen_tests();
-    for line in ["cargo fmt", "black .", "npx prettier -w src"] {
+    for line in [
+        "cargo fmt",
+        "black .",
+        "npx prettier -w src",
+        "cargo add a",
+        "npm i a",
+    ] {
         project.judge(line).passes();
     }
     project.judge("black tests").denies("doesn't name");
@@ -268,13 +274,17 @@ fn undoing_a_breach_takes_nothing_else_with_it() {
 #[test]
 fn ignored_output_may_change_and_other_ignored_files_may_not() {
     let project = Sandbox::new();
-    project.put(".gitignore", "out/\nobj\ndist/\n.env\ndata/\n");
+    project.put(
+        ".gitignore",
+        "out/\nobj\ndist/\n.env\ndata/\n*.o\n.sass-cache/\n",
+    );
     project.put("web/dist/a.js", "").put("out/kept.txt", "");
     project.sh("git add -f out/kept.txt").ok();
     project.cli("start ulysses").ok();
     for line in [
         "rm -rf web/dist app/obj",
         "go build -o out/app",
+        "rm -rf src/a.o .sass-cache",
         "cp -r /x web/dist/y",
     ] {
         project.judge(line).passes();
@@ -284,6 +294,7 @@ fn ignored_output_may_change_and_other_ignored_files_may_not() {
         "bin/.env",
         "data",
         "bin/tool",
+        "lib.so",
         "out/kept.txt",
         "out",
     ] {

@@ -7,6 +7,7 @@
 use super::context::Context;
 use super::{
     briefing, budget_checks, commits, person_only, pre_images, rule_checks, setup_changes, turn,
+    untested,
 };
 use crate::action::{Action, COMMIT, PUSH};
 use crate::base::names::MANIFEST;
@@ -220,7 +221,7 @@ fn ask_policy(
     .judge(actions);
 
     let is_let_through = gated.is_some() && !matches!(verdict, Verdict::Refuse(_));
-    if is_let_through && let Some(objection) = commits::partial_push(transaction, actions) {
+    if is_let_through && let Some(objection) = untested::objection(transaction, actions)? {
         verdict = Verdict::Refuse(objection);
     }
     if is_let_through

@@ -1,21 +1,17 @@
 //! Gathers the facts by which commits and pushes are judged.
 //!
 //! A commit is judged by the repository that it lands in, so git commands in an unrelated one are
-//! set aside. One that waits for a check in its own line is judged by where that check leads. A
-//! gated push must publish the code that the gate's pass rests on.
+//! set aside. One that waits for a check in its own line is judged by where that check leads.
 
 use std::path::Path;
 
-use chrono::DateTime;
-
 use crate::action::{Action, Invocation, PUSH, Role};
-use crate::base::platform;
-use crate::checkout::{Addresses, PathClass, Root};
+use crate::checkout::{Addresses, Root};
 use crate::engine::advance;
 use crate::engine::error::Result;
 use crate::engine::transaction::Transaction;
 use crate::game::Next;
-use crate::policy::{self, Destination, InlineCheck, Objection};
+use crate::policy::{Destination, InlineCheck};
 
 /// Drops the git commands, and the worktrees, of repositories that are none of the run's business.
 /// The files that they write are still judged. `None` if every git command is in this checkout.
@@ -132,36 +128,4 @@ fn way_chosen(check: &Invocation) -> Option<&str> {
     let mut from_option = check.args.iter().skip_while(|arg| !arg.starts_with("--to"));
     let attached = from_option.next()?.strip_prefix("--to=");
     attached.or_else(|| from_option.next().map(String::as_str))
-}
-
-/// Objects to a gated `git push` that would leave some of the run's changes uncommitted.
-pub fn partial_push(transaction: &Transaction, actions: &[Action]) -> Option<Objection> {
-    let gated = &transaction.run().phase().gated_commands;
-    let git = transaction.tree().git()?;
-    let is_gated_push = |command: &Invocation| {
-        command.role == Role::Plain
-            && command.matches(PUSH)
-            && !command.has_option("--delete")
-            && command.folder.as_deref().is_none_or(|top| top == git.top())
-            && gated.iter().any(|pattern| command.matches(pattern))
-    };
-    if !commands(actions).any(is_gated_push) {
-        return None;
-    }
-    // What was uncommitted before the run is the person's own, and is left to them.
-    let started_at = transaction.run().started_at();
-    let has_changed_in_run = |path: &Path| {
-        // A file that was removed has left its mark on the nearest folder that is still there.
-        let nearest = path.ancestors().find_map(|it| it.symlink_metadata().ok());
-        let changed_at = nearest.map(|found| platform::stat(&found).changed_ns);
-        changed_at.is_some_and(|at| DateTime::from_timestamp_nanos(at) > started_at)
-    };
-    let classifier = transaction.tree().classifier();
-    let mut omitted = policy::left_out_of_push(git.uncommitted_files(), actions);
-    omitted.retain(|path| classifier.classify(path) == PathClass::Code && has_changed_in_run(path));
-    let paths: Vec<_> = omitted
-        .iter()
-        .map(|path| classifier.root().display(path))
-        .collect();
-    (!paths.is_empty()).then_some(Objection::PushOmits { paths })
 }

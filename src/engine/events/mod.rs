@@ -20,5 +20,6 @@ mod settings_change;
 mod setup_changes;
 mod stop;
 mod turn;
+mod untested;
 
 pub use dispatch::{explain, handle};

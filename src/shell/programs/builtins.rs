@@ -89,9 +89,11 @@ pub fn set(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has("-e -o=errexit") {
         reader.scope.stops_on_error = true;
     }
-    // A `+` switches options off, and we assume that `-e` is among them.
+    reader.scope.has_pipefail |= options.has("-o=pipefail");
+    // A `+` switches options off, and we assume that both of these are among them.
     if options.first_operand().starts_with('+') {
         reader.scope.stops_on_error = false;
+        reader.scope.has_pipefail = false;
     } else if options.before_dashes.is_some() || !options.rest.is_empty() {
         reader.scope.arguments = Some(options.rest.into());
     }
@@ -143,11 +145,14 @@ pub fn declare(reader: &mut Reader, call: &Call) -> Outcome {
     Outcome::SUCCESS
 }
 
-/// With no file named, the history goes to one in the home folder.
+/// `history`, and zsh's `fc`. With no file named, the history goes to one in the home folder.
 pub fn history(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let named = options.operands.first().map(|file| (*file).clone());
-    if options.has("-w -a")
+    if call.name == "fc" && !options.has("-l -W -A -R") {
+        return reader.unknown(call.name);
+    }
+    if options.has("-w -a -W -A")
         && let Some(file) = named.or_else(|| reader.lookup_one("HISTFILE"))
     {
         reader.write(call.name, &file, WriteScope::File);

@@ -26,6 +26,7 @@ const TRACE_VARIABLES: &str = "GIT_TRACE GIT_TRACE2 GIT_TRACE2_EVENT GIT_TRACE2_
 
 /// Asking for an alias starts a process, so a line may do that only a few dozen times.
 const STEPS_PER_ALIAS: usize = 40_000;
+const MAX_SETTINGS_IN_VARIABLES: usize = 16;
 
 pub fn run(reader: &mut Reader, call: &Call, subcommands: &[Entry]) -> Outcome {
     let options = call.leading_options();
@@ -125,9 +126,15 @@ fn alias_in_options(options: &Options) -> Option<Value> {
     definition
 }
 
-/// What an earlier command of the line, or else git's settings, define the subcommand as.
+/// What git's variables, an earlier command of the line or else git's settings define the subcommand as.
 fn alias(reader: &mut Reader, options: &Options) -> Option<Value> {
     let name = options.rest.first()?.literal()?.to_ascii_lowercase();
+    for index in 0..MAX_SETTINGS_IN_VARIABLES {
+        let key = reader.lookup_one(&format!("GIT_CONFIG_KEY_{index}"));
+        if key.is_some_and(|key| key.text.eq_ignore_ascii_case(&format!("alias.{name}"))) {
+            return reader.lookup_one(&format!("GIT_CONFIG_VALUE_{index}"));
+        }
+    }
     if let Some(known) = reader.git_aliases.get(&name) {
         return known.clone();
     }

@@ -68,8 +68,29 @@ pub fn push(reader: &mut Reader, call: &Call) -> Outcome {
     reader.note_options(&options, &implied);
     if is_dry_run(&options, "-n --dry-run") {
         reader.set_role(Role::DryRun);
+    } else {
+        reader.set_role(Role::Pushes(pushed_revisions(&options)));
     }
     Outcome::EITHER
+}
+
+/// The source of each refspec, in a form that `git rev-list` takes.
+fn pushed_revisions(options: &Options) -> Vec<String> {
+    if options.has("--all --branches --mirror") {
+        return vec!["--branches".to_owned()];
+    }
+    let mut revisions = Vec::new();
+    for refspec in options
+        .operands
+        .iter()
+        .skip(1)
+        .filter_map(|it| it.literal())
+    {
+        let source = refspec.trim_start_matches('+').split(':').next();
+        let is_revision = |source: &&str| !source.is_empty() && !source.starts_with('-');
+        revisions.extend(source.filter(is_revision).map(str::to_owned));
+    }
+    revisions
 }
 
 /// A pull brings in work that was done elsewhere, unless it is from this very repository.

@@ -2,7 +2,7 @@
 //!
 //! Where the tool can be told from the line, it is read as if it had been called by its own name.
 
-use crate::action::{COMMIT, WriteScope};
+use crate::action::{COMMIT, Role, WriteScope};
 use crate::shell::entry::Call;
 use crate::shell::options::contains_word;
 use crate::shell::outcome::Outcome;
@@ -79,6 +79,7 @@ pub fn without_subcommand(reader: &mut Reader, call: &Call) -> Outcome {
 /// An install that names no package only fills `node_modules` from the lock file, as a rule.
 pub fn install(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
+    reader.set_role(Role::Maintains);
     reader.in_working_folder(call, &options, |reader| {
         let rewrites_lock = options.has("--package-lock-only --lockfile-only --no-frozen-lockfile");
         // A new lock file of npm's is a by-product, while that of the others is new code.

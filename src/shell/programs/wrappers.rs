@@ -138,3 +138,13 @@ pub fn after_dashes(reader: &mut Reader, call: &Call) -> Outcome {
         None => reader.spawn(call.args),
     }
 }
+
+/// `rtk` shortens what a command prints. Some of its subcommands are its own.
+pub fn output_filter(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.leading_options();
+    match options.first_operand() {
+        "git" | "gh" => reader.spawn(options.rest),
+        "proxy" => reader.spawn(&options.rest[1..]),
+        _ => reader.run_unlisted(&Value::known(call.name), call.args),
+    }
+}

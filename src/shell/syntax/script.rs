@@ -175,9 +175,9 @@ impl Lexer<'_> {
     }
 
     fn redirection(&mut self, operator: &str, script: &mut Script) -> Option<()> {
-        // zsh spells `>|` as `>!` too.
-        if operator.ends_with('>') {
-            self.eat("! ");
+        // In zsh, any of these may end in `|` or `!`, to overwrite a file that is there.
+        if operator.ends_with('>') || operator == ">&" {
+            self.eat_any(&["! ", "| "]);
         }
         self.skip_blanks();
         let start = self.position;

@@ -44,11 +44,13 @@ pub const ENTRIES: &[Entry] = &[
          times caller compgen sleep",
     )
     .examples(&[("[ -f a ] && type rm", "")]),
-    custom("history", builtins::history)
+    custom("history fc", builtins::history)
         .value_options("-d")
         .examples(&[
             ("history 5; history -r a; history -w", ""),
             ("history -w a", "write a"),
+            ("fc -W a", "write a"),
+            ("fc -s", "unknown"),
             ("HISTFILE=a; history -a", "write a"),
         ]),
     unknown("source . coproc kill pkill killall").examples(&[("source env.sh", "unknown")]),

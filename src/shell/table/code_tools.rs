@@ -21,3 +21,14 @@ pub fn is_formatter(command: &str) -> bool {
         }
     }
 }
+
+/// Whether a program, with its subcommands, edits the project's list of dependencies.
+pub fn changes_dependencies(command: &str) -> bool {
+    let managers = "npm pnpm yarn bun deno cargo go uv poetry pdm pipenv bundle composer";
+    let verbs = "add install i get require remove rm uninstall update up upgrade tidy lock";
+    let Some((program, subcommands)) = command.split_once(' ') else {
+        return false;
+    };
+    let verb = subcommands.strip_prefix("mod ").unwrap_or(subcommands);
+    contains_word(managers, program) && contains_word(verbs, verb)
+}

@@ -77,7 +77,32 @@ pub const SUBCOMMANDS: &[Entry] = &[
         ("git remote set-url origin x", "write .git/config"),
         ("git remote -v add x y", "write .git/config"),
     ]),
-    unknown("commit-tree fast-import")
+    unknown("review")
+        .counts_as(PUSH)
+        .unless("-n -l -d --dry-run --list --download")
+        .examples(&[("git review", "as git push, unknown")]),
+    group(
+        "town",
+        &[unknown("sync ship propose")
+            .counts_as(PUSH)
+            .unless("--dry-run")
+            .examples(&[("git town ship", "as git push, unknown")])],
+    ),
+    group(
+        "flow",
+        &[group(
+            "feature bugfix release hotfix",
+            &[
+                unknown("finish")
+                    .counts_as(COMMIT)
+                    .examples(&[("git flow release finish 1", "as git commit, unknown")]),
+                unknown("publish")
+                    .counts_as(PUSH)
+                    .examples(&[("git flow feature publish", "as git push, unknown")]),
+            ],
+        )],
+    ),
+    unknown("commit-tree fast-import absorb")
         .counts_as(COMMIT)
         .examples(&[("git commit-tree x", "as git commit, unknown")]),
     unknown("update-ref symbolic-ref replace difftool")

@@ -33,7 +33,7 @@ mod version_control;
 mod wrappers;
 
 pub use agents::program_in_package;
-pub use code_tools::{is_formatter, is_formatter_or_linter};
+pub use code_tools::{changes_dependencies, is_formatter, is_formatter_or_linter};
 #[cfg(test)]
 pub use git::SUBCOMMANDS as GIT_SUBCOMMANDS;
 #[cfg(test)]

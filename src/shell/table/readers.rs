@@ -101,7 +101,7 @@ pub const ENTRIES: &[Entry] = &[
         ),
         (
             "find . \\( -name '*.pyc' -o -name __pycache__ \\) -exec rm -r {} +",
-            "unnamed in x.pyc",
+            "unnamed in __pycache__",
         ),
         (
             "find . -path ./a -prune -o -name '*.pyc' -delete",

@@ -108,7 +108,7 @@ const GH: &[Entry] = &[
             reads("*")
                 .unknown_with("--delete-branch --checkout")
                 .examples(&[("gh pr view 1", ""), ("gh issue create -b 'rm a'", "")]),
-            unknown("merge")
+            unknown("merge update-branch")
                 .counts_as(PUSH)
                 .unless("--disable-auto")
                 .examples(&[("gh pr merge -d", "as git push, unknown")]),

@@ -3,13 +3,19 @@
 //! Each such subcommand counts as `git commit` or `git push`, so one pattern covers them all.
 
 use crate::action::{COMMIT, PUSH};
-use crate::shell::entry::{Entry, group, reads, unknown};
+use crate::shell::entry::{Entry, group, reads, unknown, writes_project};
 
 const JJ: &[Entry] = &[
     reads("log status st diff show evolog interdiff root version").examples(&[("jj log", "")]),
-    unknown("commit ci describe desc new squash split absorb rebase duplicate revert")
+    reads("commit ci describe desc")
         .counts_as(COMMIT)
-        .examples(&[("jj -R . commit -m x", "as git commit, unknown")]),
+        .examples(&[("jj -R . commit -m x", "as git commit")]),
+    unknown("new squash split absorb rebase duplicate revert")
+        .counts_as(COMMIT)
+        .examples(&[("jj squash", "as git commit, unknown")]),
+    writes_project("restore abandon undo edit")
+        .instead("Read other versions with `jj file show -r REV PATH` or `jj diff`.")
+        .examples(&[("jj restore", "unnamed in .")]),
     group(
         "git",
         &[reads("push")
@@ -23,7 +29,9 @@ const JJ: &[Entry] = &[
 ];
 
 pub const ENTRIES: &[Entry] = &[
-    group("jj", JJ).value_options("-R --repository --config --config-file --at-op --color"),
+    group("jj", JJ)
+        .chdir_options("-R --repository")
+        .value_options("--config --config-file --at-op --color"),
     group(
         "hg sl",
         &[
@@ -36,7 +44,8 @@ pub const ENTRIES: &[Entry] = &[
                 .examples(&[("sl push", "as git push")]),
         ],
     )
-    .value_options("-R --repository --cwd --config"),
+    .chdir_options("-R --repository --cwd")
+    .value_options("--config"),
     group(
         "gt",
         &[
@@ -48,6 +57,22 @@ pub const ENTRIES: &[Entry] = &[
                 .unless("--dry-run")
                 .examples(&[("gt submit", "as git push, unknown")]),
         ],
+    )
+    .chdir_options("--cwd"),
+    unknown("standard-version commit-and-tag-version")
+        .counts_as(COMMIT)
+        .unless("--dry-run --skip.commit")
+        .examples(&[("npx standard-version", "as git commit, unknown")]),
+    unknown("release-it semantic-release np gh-pages")
+        .counts_as(PUSH)
+        .unless("--dry-run --preview")
+        .examples(&[("release-it --ci", "as git push, unknown")]),
+    group(
+        "lerna",
+        &[unknown("version publish")
+            .counts_as(PUSH)
+            .unless("--no-push --no-git-tag-version")
+            .examples(&[("lerna version", "as git push, unknown")])],
     ),
     group(
         "glab",

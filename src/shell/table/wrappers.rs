@@ -100,6 +100,11 @@ pub const ENTRIES: &[Entry] = &[
         0,
     )
     .examples(&[("busybox rm a", "remove a")]),
+    custom("rtk", wrappers::output_filter).examples(&[
+        ("rtk git rm a", "remove a"),
+        ("rtk proxy rm a", "remove a"),
+        ("rtk read a", "unknown"),
+    ]),
     unknown("nix-shell")
         .script_options("--run --command")
         .examples(&[("nix-shell --run 'rm a'", "remove a, unknown")]),

@@ -132,6 +132,13 @@ fn a_push_is_seen_by_any_name() {
         "retry bash -c 'git push'",
         "tmux new -d 'git push'",
         "git rebase --exec 'git push' main",
+        "retry -n 3 'git push'",
+        "$(which git) push",
+        "\"$GIT\" -C . push",
+        "/usr/lib/git-core/git-push",
+        "hub push",
+        "=git push",
+        "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=alias.x GIT_CONFIG_VALUE_0=push git x",
     ];
     let others = [
         "git push -n",
@@ -141,6 +148,7 @@ fn a_push_is_seen_by_any_name() {
         "track new 'git push fails'",
         "ssh host git push",
         "git stash push",
+        "$DOCKER push",
     ];
     check_pattern("git push", &pushes, &others);
 }
@@ -171,6 +179,8 @@ fn zsh_patterns_name_their_files() {
         ("rm **/*.py", "remove src/main.py"),
         ("rm src/**/*.py", "remove src/main.py"),
         ("echo >! a", "write a"),
+        ("echo &>| a", "write a"),
+        ("ls (a|b); rm a", "remove a, unknown"),
         ("f_() { rm a; }; f_", "remove a"),
     ]);
 }
@@ -240,6 +250,7 @@ fn only_the_success_of_a_check_speaks_for_what_follows() {
         "phasegate check || exit 1; git push",
         "if phasegate check; then git push; fi",
         "(ls && phasegate check) && git push",
+        "set -euo pipefail; phasegate check | tail && git push",
     ] {
         assert!(follows_pass(line), "{line}");
     }
@@ -247,6 +258,9 @@ fn only_the_success_of_a_check_speaks_for_what_follows() {
         "phasegate check; git push",
         "phasegate check || git push",
         "phasegate check | tail && git push",
+        "set -o pipefail; sh -c 'phasegate check | tail' && git push",
+        "set -o pipefail; set +o pipefail; phasegate check | tail && git push",
+        "set -e; phasegate check; git push",
         "phasegate check || true && git push",
         "phasegate check && ls; git push",
         "! phasegate check && git push",
