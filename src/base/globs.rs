@@ -95,13 +95,23 @@ impl fmt::Display for Globs {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.include.as_slice() {
             [all] if all == "**" => f.write_str("anything")?,
-            some => f.write_str(&some.join(", "))?,
+            some => f.write_str(&listed(some))?,
         }
         if self.has_exceptions() {
-            write!(f, " except {}", self.exclude.join(", "))?;
+            write!(f, " except {}", listed(&self.exclude))?;
         }
         Ok(())
     }
+}
+
+/// The agent reads such a list with every prompt, so a very long one is cut short.
+fn listed(globs: &[String]) -> String {
+    let mut length = 0;
+    let fitting = globs.iter().take_while(|glob| {
+        length += glob.len();
+        length <= 250
+    });
+    super::text::some_of(globs, fitting.count().max(1))
 }
 
 /// Drops a leading `./` or `/`, and makes a trailing slash stand for all that is in the folder.

@@ -50,6 +50,7 @@ pub enum Check {
         since: Since,
         /// Whether a change is required, or else forbidden.
         wanted: bool,
+        count_removed: bool,
     },
     Approval {
         role: Option<String>,

@@ -64,6 +64,8 @@ pub struct CriterionDef {
     pub paths: Option<Strings>,
     /// What changes are measured from. For a command, the default is the base.
     pub since: Option<Since>,
+    /// Whether removing a file is a change. By default it is.
+    pub count_removed: Option<bool>,
     /// Globs of the test files and their fixtures, besides the usual ones.
     pub tests: Option<Strings>,
     /// Whether any change to an inline test or to the runner's settings is a finding.

@@ -89,7 +89,8 @@ impl CriterionType {
             Self::CommandSuccess => &["pattern", "reject_pattern"],
             Self::CommandFails => &["pattern", "reject_pattern", "new_test", "tests"],
             Self::TestReport => &["min_tests", "known_failures"],
-            Self::FilesChanged | Self::FilesUnchanged => &["paths", "since"],
+            Self::FilesChanged => &["paths", "since", "count_removed"],
+            Self::FilesUnchanged => &["paths", "since"],
             Self::ManualApproval => &["approver_role"],
         }
     }

@@ -80,6 +80,7 @@ impl GateCheck<'_> {
                 paths,
                 since,
                 wanted: true,
+                ..
             } => self.impossible_change(paths.as_ref(), *since),
             Check::AnyOf(parts) => self.no_alternative(parts),
             _ => None,
@@ -190,6 +191,7 @@ fn contradicts(check: &Check, other: &Check) -> bool {
                 paths,
                 since,
                 wanted: true,
+                ..
             },
             _,
         ) => {
@@ -197,6 +199,7 @@ fn contradicts(check: &Check, other: &Check) -> bool {
                 paths: paths.clone(),
                 since: *since,
                 wanted: false,
+                count_removed: true,
             };
             *other == opposite
         }

@@ -150,6 +150,7 @@ impl Resolver<'_> {
                 paths: self.globs(at, "paths", def.paths.as_ref()),
                 since: def.since.unwrap_or_default(),
                 wanted: def.kind == CriterionType::FilesChanged,
+                count_removed: def.count_removed.unwrap_or(true),
             }),
             CriterionType::ManualApproval => Some(Check::Approval {
                 role: def.approver_role.as_deref().map(|role| self.text(role)),

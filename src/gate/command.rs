@@ -1,6 +1,7 @@
 //! Judges one run of a criterion's command, from its exit code, its output and its reports.
 
 use anyhow::Result;
+use regex::Regex;
 
 use super::facts::NamedFile;
 use super::junit::Report;
@@ -80,6 +81,9 @@ fn judge_figure(output: &str, pattern: &str, threshold: Threshold) -> Result<Jud
         let pattern = text::clip(pattern, 80);
         return Ok(Err(format!("printed nothing that matches /{pattern}/")));
     };
+    if found.name("part").is_some() {
+        return Ok(judge_parts(output, &regex, threshold));
+    }
     let first_group = found.iter().skip(1).flatten().next();
     let number = first_group.map_or(&found[0], |group| group.as_str());
     let parsed = number.trim().trim_end_matches('%').parse::<f64>().ok();
@@ -95,4 +99,22 @@ fn judge_figure(output: &str, pattern: &str, threshold: Threshold) -> Result<Jud
             ))
         }
     })
+}
+
+/// The figures of parts, such as packages, can't be added up without their sizes. But if each of
+/// them meets the threshold, so does the whole.
+fn judge_parts(output: &str, regex: &Regex, threshold: Threshold) -> Judgement {
+    let parts = regex.captures_iter(output).filter_map(|it| it.name("part"));
+    let figures: Vec<f64> = parts.flat_map(|part| part.as_str().parse()).collect();
+    let listed = text::some_of(figures.iter().map(f64::to_string), 5);
+    match figures.len() {
+        0 => Err("printed no plain number".to_owned()),
+        _ if figures.iter().all(|figure| threshold.holds(*figure)) => {
+            Ok(format!("gave {listed}, which is {threshold}"))
+        }
+        1 => Err(format!("gave {listed}, and has to give {threshold}")),
+        _ => Err(format!(
+            "gave {listed} and no total, so each has to be {threshold}"
+        )),
+    }
 }

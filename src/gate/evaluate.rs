@@ -56,7 +56,8 @@ impl Evaluator<'_> {
                 paths,
                 since,
                 wanted,
-            } => self.changes(paths.as_ref(), *since, *wanted)?,
+                count_removed,
+            } => self.changes(paths.as_ref(), *since, *wanted, *count_removed)?,
             Check::Approval { role } => self.approval(&criterion.id, role.as_deref())?,
             Check::AnyOf(parts) => self.any_of(parts, &mut findings)?,
         };
@@ -141,16 +142,29 @@ impl Evaluator<'_> {
         Ok(relevant)
     }
 
-    fn changes(&self, paths: Option<&Globs>, since: Since, wanted: bool) -> Result<Judged> {
+    fn changes(
+        &self,
+        paths: Option<&Globs>,
+        since: Since,
+        wanted: bool,
+        count_removed: bool,
+    ) -> Result<Judged> {
         let baseline = match since {
             Since::Run => self.run_start,
             Since::Phase => self.phase_start,
         };
         let changes = self.facts.local_changes_since(baseline)?;
         let changes = in_scope(changes, paths, self.facts.notes());
-        let has_changed = !changes.is_empty();
+        let counts = |change: &Change| count_removed || change.after.is_some();
+        let has_changed = changes.iter().any(counts);
         let detail = match paths {
             _ if has_changed => describe_changes(&changes),
+            _ if !changes.is_empty() => {
+                format!(
+                    "{}, and a removal doesn't count",
+                    describe_changes(&changes)
+                )
+            }
             None => format!("no code has changed since the {} began", since.noun()),
             Some(paths) => format!(
                 "nothing in {paths} has changed since the {} began",

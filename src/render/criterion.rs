@@ -18,6 +18,7 @@ pub fn requirement(check: &Check) -> String {
             paths,
             since,
             wanted,
+            ..
         } => {
             let article = if *wanted { "a" } else { "no" };
             let files = match paths {

@@ -123,6 +123,20 @@ fn metric_threshold() {
 }
 
 #[test]
+fn figures_of_parts_need_a_total_or_must_each_hold() {
+    let cases = [
+        ("a 10\nb 100", 1, "gave 10, 100 and no total"),
+        ("a 10\nb 100\ntotal 91", 0, "gave 91, which is >= 80"),
+        ("a 85\nb 100", 0, "gave 85, 100, which is >= 80"),
+    ];
+    assert_checks(
+        "type = 'metric_threshold'\ncommand = 'cat notes/x'\n\
+         pattern = 'total (\\d+)|^. (?<part>\\d+)'\nthreshold = '>= 80'",
+        &cases,
+    );
+}
+
+#[test]
 fn test_report() {
     let report = |cases: &str| {
         format!("echo '<testsuite><testcase name=\"a\"/>{cases}</testsuite>' > junit.xml")
