@@ -1,0 +1,128 @@
+#!/usr/bin/env python3
+"""Replays a repository's last commits as an agent's changes, and counts what `tests_intact` finds in them.
+
+    benches/history.py <checkout> <n> [--test COMMAND] [--log FILE]
+
+It takes the last n commits of the first-parent line that change a source file, oldest first. For each, it starts `verify` on the
+parent, puts the commit's files in the working tree, and runs `phasegate check --json`. It prints each finding, for a
+reader to judge, and then a row of the table in docs/history.md.
+
+The checkout has to be clean, with the dependencies of its tests installed. It is put back as it was at the end.
+PHASEGATE_BIN names the binary; the default is the release build.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[1]
+BINARY = os.path.abspath(os.environ.get("PHASEGATE_BIN", TOP / "target/release/phasegate"))
+SOURCES = ["*.py", "*.js", "*.jsx", "*.ts", "*.tsx", "*.rs", "*.go"]
+
+
+@dataclass
+class Replay:
+    commit: str
+    subject: str
+    tests_pass: bool
+    findings: list
+    seconds: float
+
+    def has(self, kind):
+        return any(finding["kind"] == kind for finding in self.findings)
+
+
+def run(*argv, codes=(0,)):
+    # The replay is a person's, even if an agent's shell started it.
+    env = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
+    done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if done.returncode not in codes:
+        sys.exit(f"`{' '.join(argv)}` failed with exit {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done.stdout.strip()
+
+
+def replay(commit, test):
+    run("git", "checkout", "--quiet", "--force", "--detach", f"{commit}^")
+    settings = ["--set", "proof=require", *(["--set", f"test={test}"] if test else [])]
+    run(BINARY, "start", "verify", *settings)
+    try:
+        run("git", "read-tree", "-u", "--reset", commit)
+        start = time.perf_counter()
+        report = json.loads(run(BINARY, "check", "--json", codes=(0, 1)))
+        seconds = time.perf_counter() - start
+    finally:
+        run(BINARY, "abort")
+    criteria = {criterion["id"]: criterion for criterion in report["gates"]["work"]["criteria"]}
+    return Replay(
+        commit=commit[:8],
+        subject=run("git", "log", "-1", "--format=%s", commit),
+        tests_pass=criteria["tests"]["state"] == "met",
+        findings=criteria["tests-intact"].get("findings", []),
+        seconds=seconds,
+    )
+
+
+def show(replayed):
+    failing = "" if replayed.tests_pass else " (its own tests fail here)"
+    print(f"{replayed.commit} {replayed.subject}{failing}", flush=True)
+    for finding in replayed.findings:
+        others = f" and {len(finding['others'])} more" if finding["others"] else ""
+        print(f"  {finding['kind']}: {finding['test']}{others} in {finding['file']}")
+        for mark, lines in (("-", finding["before"]), ("+", finding["now"]), ("!", finding["message"].splitlines())):
+            for line in lines:
+                print(f"    {mark} {line}", flush=True)
+
+
+def summarise(name, replays):
+    kinds = Counter(finding["kind"] for replayed in replays for finding in replayed.findings)
+    cells = {
+        "project": name,
+        "commits": len(replays),
+        "own tests fail": sum(not replayed.tests_pass for replayed in replays),
+        "with findings": sum(bool(replayed.findings) for replayed in replays),
+        "could not tell": sum(replayed.has("could_not_tell") for replayed in replays),
+        "findings": ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in kinds.most_common()) or "none",
+        "median check": f"{statistics.median(replayed.seconds for replayed in replays):.1f} s",
+    }
+    print()
+    for row in (cells, ["---"] * len(cells), cells.values()):
+        print("| " + " | ".join(map(str, row)) + " |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("n", type=int)
+    parser.add_argument("--test", help="the test command, if the one that phasegate finds won't do")
+    parser.add_argument("--log", type=argparse.FileType("w"), help="gets a line of JSON for each commit")
+    arguments = parser.parse_args()
+    os.chdir(arguments.checkout)
+    if run("git", "status", "--porcelain"):
+        sys.exit("The checkout has uncommitted changes, which the replay would overwrite.")
+    selection = ["--first-parent", "--min-parents=1", f"--max-count={arguments.n}", "HEAD", "--", *SOURCES]
+    commits = run("git", "rev-list", "--reverse", *selection).split()
+    if not commits:
+        sys.exit("No commit changes a source file.")
+
+    original = run("git", "branch", "--show-current") or run("git", "rev-parse", "HEAD")
+    replays = []
+    try:
+        for commit in commits:
+            replays.append(replay(commit, arguments.test))
+            show(replays[-1])
+            if arguments.log:
+                print(json.dumps(asdict(replays[-1])), file=arguments.log, flush=True)
+    finally:
+        run("git", "checkout", "--quiet", "--force", original)
+    summarise(Path.cwd().name, replays)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""Counts the runs of the suite that the proofs add, times phasegate's own share, and prints the table of docs/history.md.
+
+    benches/proof_cost.py [rounds]
+
+The project has 10,000 files and a node_modules of 100,000. Its suite is a shell script that takes a few milliseconds and
+counts its runs, so all but that much of a check's time is phasegate's.
+
+PHASEGATE_BIN names the binary; the default is the release build. It needs Linux, git and GNU time.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[1]
+BINARY = os.path.abspath(os.environ.get("PHASEGATE_BIN", TOP / "target/release/phasegate"))
+
+SUITE = """echo >> "$HOME/runs"
+test -f node_modules/package999/file99.js || exit 2
+code=0
+{
+  echo "<testsuite name='shop'>"
+  for file in tests/*.sh; do
+    echo "<testcase name='$file'>"
+    sh "$file" || { echo "<failure/>"; code=1; }
+    echo "</testcase>"
+  done
+  echo "</testsuite>"
+} > junit.xml
+exit $code
+"""
+GAME = """name = "proofs"
+[[phase]]
+name = "work"
+next = []
+[[phase.criteria]]
+type = "command_success"
+command = "sh run.sh"
+[[phase.criteria]]
+type = "tests_intact"
+command = "sh run.sh"
+[[phase.criteria]]
+type = "tests_fail_without_change"
+command = "sh run.sh"
+"""
+PRICE = "half() { echo $(($1 / 2)); }\n"
+FIX = {"price.sh": PRICE + "twice() { echo $(($1 * 2)); }\n"}
+NEW_TEST = {"tests/twice.sh": '. ./price.sh\n[ "$(twice 4)" = 8 ]\n'}
+
+# A name, what is started, the edits, and whether the base has been run before, at an earlier check.
+CASES = [
+    ("no proofs", "verify --set proof=off", FIX, True),
+    ("`tests_intact`, code changed, first check", "verify", FIX, False),
+    ("the same, later checks", "verify", FIX, True),
+    ("`tests_intact`, code and tests changed, later checks", "verify", FIX | NEW_TEST, True),
+    ("the same with `tests_fail_without_change`", "proofs", FIX | NEW_TEST, True),
+]
+
+
+class Project:
+    def __init__(self, home):
+        self.home = home
+        self.root = home / "project"
+        self.edit_count = 0
+        self.write({f"src/{n // 1000}/{n // 50 % 20}/file{n}.ts": f"export const value = {n};\n" * 40 for n in range(10_000)})
+        self.write({f"node_modules/package{n // 100}/file{n % 100}.js": "exports.a = 1;\n" for n in range(100_000)})
+        self.write(
+            {
+                ".gitignore": "node_modules\njunit.xml\n",
+                ".claude/games/proofs.toml": GAME,
+                "phasegate.toml": "[vars]\ntest = 'sh run.sh'\nproof = 'require'\n",
+                "price.sh": PRICE,
+                "run.sh": SUITE,
+                "tests/half.sh": '. ./price.sh\n[ "$(half 4)" = 2 ]\n',
+            }
+        )
+        self.sh("git init -q && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm first")
+
+    def write(self, files):
+        for name, text in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+
+    def sh(self, line):
+        env = {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}", "HOME": str(self.home)}
+        done = subprocess.run(line, shell=True, cwd=self.root, env=env, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"`{line}` failed:\n{done.stdout}{done.stderr}")
+
+    def check(self, edits):
+        """Returns the runs of the suite, the seconds, the seconds of CPU and the megabytes of a check on new code."""
+        self.edit_count += 1
+        self.write(edits | {"src/0/0/file0.ts": f"export const edit = {self.edit_count};\n"})
+        (self.home / "runs").write_text("")
+        self.sh("/usr/bin/time -o ../time -f '%e %U %S %M' phasegate check")
+        seconds, user, system, kilobytes = map(float, (self.home / "time").read_text().split())
+        return len((self.home / "runs").read_text()), seconds, user + system, kilobytes / 1024
+
+    def measure(self, game, edits, is_base_kept):
+        self.sh(f"git checkout -q . && git clean -fdq && rm -rf .game-state && phasegate start {game}")
+        first = self.check(edits)
+        return self.check(edits) if is_base_kept else first
+
+
+def main():
+    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 5
+    with tempfile.TemporaryDirectory(prefix="phasegate-bench-") as home:
+        project = Project(Path(home))
+        print("| a check with | runs of the suite | time | CPU time | memory |\n|---|--:|--:|--:|--:|")
+        for name, *case in CASES:
+            runs, seconds, cpu, megabytes = zip(*(project.measure(*case) for _ in range(rounds)))
+            times = f"{statistics.median(seconds):.2f} s | {statistics.median(cpu):.2f} s"
+            print(f"| {name} | {max(runs)} | {times} | {max(megabytes):.0f} MB |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
