@@ -139,7 +139,7 @@ fn plan_for_project(
         agent.install(plan, Place::Project, Some(&setup))?;
     }
 
-    let set_test = manifest.vars.get("test").map(|test| test.0.as_str());
+    let set_test = manifest.vars.get("test").map(|test| test.0.clone());
     plan.remark(
         match set_test.or_else(|| game::detect_test_command(project.path())) {
             Some(test) => format!(

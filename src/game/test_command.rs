@@ -1,7 +1,7 @@
 //! Guesses a project's test command, for when the var `test` isn't set.
 //!
 //! The files at the root tell the kind of project, and a lock file tells its package manager. The
-//! kinds are tried in a fixed order, with `make` last because it often sits beside the others.
+//! kinds are tried in a fixed order. `make` often sits beside the first few, so it comes after them.
 
 use std::path::Path;
 
@@ -19,21 +19,58 @@ const PYTHON_PROJECT_FILES: [&str; 7] = [
     "requirements.txt",
 ];
 
+/// The other kinds of project: globs that must each match a name at the root, and the command.
+const OTHER_KINDS: [(&[&str], &str); 14] = [
+    (&["pom.xml", "mvnw"], "./mvnw test"),
+    (&["pom.xml"], "mvn test"),
+    (&["gradlew"], "./gradlew test"),
+    (&["{build,settings}.gradle{,.kts}"], "gradle test"),
+    (&["Gemfile", "{.rspec,spec}"], "bundle exec rspec"),
+    (&["Gemfile", "Rakefile", "test"], "bundle exec rake test"),
+    (&[".rspec"], "rspec"),
+    (&["composer.json", "artisan"], "php artisan test"),
+    (&["phpunit.{xml,xml.dist,dist.xml}"], "vendor/bin/phpunit"),
+    (&["*.{sln,slnx,csproj,fsproj,vbproj}"], "dotnet test"),
+    (&["mix.exs"], "mix test"),
+    (&["Package.swift"], "swift test"),
+    (&["{bun.lock,bun.lockb,bunfig.toml}"], "bun test"),
+    (&["deno.{json,jsonc}"], "deno test"),
+];
+
 /// The usual test command for this kind of project.
-pub fn detect_test_command(root: &Path) -> Option<&'static str> {
-    if root.join("Cargo.toml").exists() {
-        Some("cargo test")
+pub fn detect_test_command(root: &Path) -> Option<String> {
+    let command = if root.join("Cargo.toml").exists() {
+        cargo_command(root)
     } else if has_node_test_script(root) {
-        Some(node_command(root))
+        node_command(root)
     } else if root.join("go.mod").exists() {
-        Some("go test ./...")
+        "go test ./..."
     } else if is_python_project(root) {
-        Some(python_command(root))
+        return Some(python_command(root));
     } else if has_make_test_target(root) {
-        Some("make test")
+        "make test"
     } else {
-        None
+        other_command(root)?
+    };
+    Some(command.to_owned())
+}
+
+/// In a workspace whose root is a package too, plain `cargo test` leaves out the other members.
+fn cargo_command(root: &Path) -> &'static str {
+    let text = disk::read_text(&root.join("Cargo.toml")).unwrap_or_default();
+    let manifest: toml::Table = text.parse().unwrap_or_default();
+    match manifest.get("workspace") {
+        Some(workspace) if workspace.get("default-members").is_none() => "cargo test --workspace",
+        _ => "cargo test",
     }
+}
+
+fn other_command(root: &Path) -> Option<&'static str> {
+    let files = disk::list(root);
+    let is_there = |glob: &&str| files.iter().any(|file| is_named(file, glob));
+    let mut kinds = OTHER_KINDS.iter();
+    let (_, command) = kinds.find(|(globs, _)| globs.iter().all(is_there))?;
+    Some(command)
 }
 
 fn has_node_test_script(root: &Path) -> bool {
@@ -49,6 +86,8 @@ fn node_command(root: &Path) -> &'static str {
         "pnpm test"
     } else if root.join("yarn.lock").exists() {
         "yarn test"
+    } else if root.join("bun.lock").exists() || root.join("bun.lockb").exists() {
+        "bun run test"
     } else {
         "npm test"
     }
@@ -63,26 +102,37 @@ fn is_python_project(root: &Path) -> bool {
     }
     let folders = [root.to_owned(), root.join("tests"), root.join("test")];
     let mut files = folders.iter().flat_map(|folder| disk::list(folder));
-    files.any(|file| is_python_test(&file))
+    files.any(|file| is_named(&file, "{test_*,*_test}.py"))
 }
 
-fn is_python_test(file: &Path) -> bool {
+fn is_named(file: &Path, glob: &str) -> bool {
     let name = file.file_name().unwrap_or_default();
-    fast_glob::glob_match("{test_*,*_test}.py", name.as_encoded_bytes())
+    fast_glob::glob_match(glob, name.as_encoded_bytes())
 }
 
-fn python_command(root: &Path) -> &'static str {
+fn python_command(root: &Path) -> String {
     if root.join("uv.lock").exists() {
-        "uv run pytest"
+        "uv run pytest".to_owned()
     } else if root.join("poetry.lock").exists() {
-        "poetry run pytest"
-    } else if root.join(".venv/bin/python").exists() {
-        ".venv/bin/python -m pytest"
+        "poetry run pytest".to_owned()
+    } else if let Some(python) = virtualenv_python(root) {
+        format!("{python} -m pytest")
     } else if platform::find_on_path("python3").is_some() {
-        "python3 -m pytest"
+        "python3 -m pytest".to_owned()
     } else {
-        "python -m pytest"
+        "python -m pytest".to_owned()
     }
+}
+
+/// The Python of `.venv`, or else of any other virtualenv at the root, as a shell word.
+fn virtualenv_python(root: &Path) -> Option<String> {
+    let mut folders = disk::list(root);
+    folders.retain(|folder| folder.join("pyvenv.cfg").exists());
+    folders.sort();
+    folders.insert(0, root.join(".venv"));
+    let folder = folders.iter().find(|it| it.join("bin/python").exists())?;
+    let python = format!("{}/bin/python", folder.file_name()?.to_str()?);
+    Some(shlex::try_quote(&python).ok()?.into_owned())
 }
 
 fn has_make_test_target(root: &Path) -> bool {

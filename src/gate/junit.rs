@@ -20,14 +20,25 @@ struct FailedTest {
 impl Report {
     pub fn read(files: Vec<NamedFile>) -> Result<Self, String> {
         let mut report = Self::default();
+        // A glob may also match other XML, such as a report of coverage.
+        let mut other_xml = Vec::new();
+        let file_count = files.len();
         for NamedFile { name, text } in files {
             let xml =
                 text.map_err(|error| format!("wrote a report that can't be read: {error}"))?;
             let results = junit::read(&xml)
                 .map_err(|error| format!("wrote {name}, which is not JUnit XML: {error}"))?;
+            if !results.has_names() {
+                other_xml.push(name);
+            }
             report.add(results);
         }
-        Ok(report)
+        match other_xml.first() {
+            Some(name) if other_xml.len() == file_count => Err(format!(
+                "wrote {name}, which is not JUnit XML: it has no <testsuite> element"
+            )),
+            _ => Ok(report),
+        }
     }
 
     fn add(&mut self, results: Results) {

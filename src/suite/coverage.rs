@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::runners;
 use super::source::{self, Language, Outline};
 use super::workspace::{Workspace, extension, file_name, folder_of};
-use super::{files, runners};
 use crate::base::disk;
+use crate::checkout::FileContent;
 
 /// The largest report that is read.
 const MAX_REPORT_BYTES: u64 = 512 << 20;
@@ -72,7 +73,7 @@ pub fn changed_lines_covered(workspace: &Workspace, reports: &[PathBuf]) -> Resu
         if !change.exists || !is_source || runners::is_test_file(path) {
             continue;
         }
-        let now = files::read(&workspace.root.join(path))?;
+        let now = FileContent::read(&workspace.root.join(path)).unwrap_or_default();
         let now = now
             .map(|file| disk::decode(&file.bytes))
             .unwrap_or_default();

@@ -23,6 +23,7 @@ fn coverage(files: &[(&str, &str)], report: &str) -> Result<Coverage> {
         root: root.path(),
         files: &paths,
         changes: &changes,
+        now_id: "now",
         base_id: "",
         cache: root.path(),
         env: &[],

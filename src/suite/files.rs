@@ -1,34 +1,9 @@
-//! Reads and writes a file together with its kind, and makes links and private folders.
+//! Makes and removes the folders and links of a scratch copy.
 
 use std::io;
 use std::path::Path;
 
-use super::workspace::{BaseFile, FileKind};
-use crate::base::{disk, platform};
-
-/// A file as it is now. It is `None` if it is gone, or too large to be read.
-pub fn read(path: &Path) -> io::Result<Option<BaseFile>> {
-    let Some(metadata) = disk::optional(fs_err::symlink_metadata(path))? else {
-        return Ok(None);
-    };
-    if metadata.is_symlink() {
-        let target = fs_err::read_link(path)?;
-        return Ok(Some(BaseFile {
-            bytes: target.into_os_string().into_encoded_bytes(),
-            kind: FileKind::Symlink,
-        }));
-    }
-    if !metadata.is_file() || metadata.len() > disk::MAX_FILE_BYTES {
-        return Ok(None);
-    }
-    let kind = if platform::stat(&metadata).executable {
-        FileKind::Executable
-    } else {
-        FileKind::File
-    };
-    let bytes = disk::read(path)?;
-    Ok(Some(BaseFile { bytes, kind }))
-}
+use crate::base::disk;
 
 /// Removes a folder of ours with all that is in it. Links are not followed.
 pub fn clear(folder: &Path) -> io::Result<()> {

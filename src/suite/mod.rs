@@ -11,8 +11,6 @@
 //! - `proofs` compares the runs and returns findings. Nothing here writes English for a screen,
 //!   apart from the cause of a result that can't be trusted.
 
-#[cfg(test)]
-mod cases;
 mod coverage;
 mod files;
 mod probes;
@@ -26,11 +24,10 @@ mod workspace;
 
 pub use coverage::{Coverage, UncoveredLines, changed_lines_covered};
 pub use proofs::{
-    Finding, FindingKind, Proof, Verdict, frozen_tests_changed, new_test_fails,
+    Finding, FindingKind, Proof, Verdict, cut_short, frozen_tests_changed, new_test_fails,
     tests_fail_without_change, tests_intact,
 };
 pub use results::{Results, Status, TestResult, Unloaded, junit};
 pub use runners::is_test_file;
-pub use source::{Part, TestSideChange, test_side_changes};
 pub use suite_run::{SuiteRun, run};
-pub use workspace::{BaseFile, ChangedFile, FileKind, Suite, Workspace};
+pub use workspace::{ChangedFile, Suite, Workspace};

@@ -98,12 +98,18 @@ const GO_TEST: Runner = Runner {
 const ANY_OTHER: Runner = Runner {
     tests: &[
         "{test,tests,Tests,spec,e2e,fixtures,test_data,test-data,cypress}/",
-        "{*.Tests,androidTest,commonTest,jvmTest}/",
+        "{*.Tests,*.UnitTests,*.IntegrationTests}/",
+        "{android,common,jvm,ios,js,integration}Test/",
         "*_{test,spec}.*",
         "*{Test,Tests}.{java,kt,cs,php,swift,scala}",
         "*.bats",
+        "{testutil,testutils,test_utils,test-utils,test_helpers,test-helpers}/",
+        "{testutil,testutils,test_utils,test-utils,test_helper,test_helpers,test-helpers}.*",
+        "*.{approved,verified,expected}.*",
+        "*.expected",
+        "{golden,goldens,cassettes,test_fixtures,test-fixtures,testFixtures}/",
     ],
-    settings: &[".rspec", "phpunit.xml{,.dist}"],
+    settings: &[".rspec", "phpunit.{xml,xml.dist,dist.xml}", "*.runsettings"],
     shared: &[
         ("Makefile", SharedPart::Recipes),
         ("makefile", SharedPart::Recipes),
@@ -114,6 +120,8 @@ const ANY_OTHER: Runner = Runner {
     examples: &[
         ("tests/data/shipping.json", true),
         ("Shop.Tests/Cart.cs", true),
+        ("internal/testutil/want.go", true),
+        ("src/test-utils.tsx", true),
         ("docs/testing.md", false),
     ],
 };

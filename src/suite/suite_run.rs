@@ -40,7 +40,7 @@ enum StoredExit {
 /// Runs the test command once, in the working tree.
 pub fn run(workspace: &Workspace, suite: &Suite) -> Result<SuiteRun> {
     let root = soft_canonicalize::soft_canonicalize(workspace.root)?;
-    run_in(workspace, suite, &root, &Selection::default(), |_| {})
+    run_in(workspace, suite, &root, &Selection::default(), |_| Ok(()))
 }
 
 /// Runs the test command in `root`, a canonical path, once `prepare` has added to it.
@@ -49,13 +49,13 @@ pub fn run_in(
     suite: &Suite,
     root: &Path,
     selection: &Selection,
-    prepare: impl FnOnce(&mut Command),
+    prepare: impl FnOnce(&mut Command) -> Result<()>,
 ) -> Result<SuiteRun> {
     let logs = std::path::absolute(workspace.cache.join("results"))?;
     files::clear(&logs)?;
     fs_err::create_dir_all(&logs)?;
     let mut command = probes::attach(workspace, suite.command, root, &logs, selection)?;
-    prepare(&mut command);
+    prepare(&mut command)?;
 
     let reports = Reports::before_run(workspace, suite, root);
     let finished = process::run(command, None, suite.timeout)

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::base::globs::Globs;
-pub use crate::checkout::{FileContent as BaseFile, FileKind};
+use crate::checkout::FileContent;
 
 pub struct Workspace<'a> {
     pub root: &'a Path,
@@ -15,6 +15,8 @@ pub struct Workspace<'a> {
     pub changes: &'a [ChangedFile],
     /// Names the base's content.
     pub base_id: &'a str,
+    /// Names the content as it is now, as `base_id` will if it becomes the base.
+    pub now_id: &'a str,
     /// A folder for kept results and build caches. The caller holds a lock on it.
     pub cache: &'a Path,
     /// Variables for every command.
@@ -41,7 +43,7 @@ impl Workspace<'_> {
 pub struct ChangedFile {
     pub path: String,
     /// A new file has none.
-    pub base: Option<BaseFile>,
+    pub base: Option<FileContent>,
     pub exists: bool,
 }
 
@@ -52,6 +54,29 @@ pub struct Suite<'a> {
     pub timeout: Duration,
     /// The path or glob of the command's JUnit XML, if that isn't in a usual place.
     pub report: Option<&'a str>,
+}
+
+impl Suite<'_> {
+    /// The root, and each folder that the command changes to, as in `cd web && npm test`.
+    pub fn folders(&self) -> Vec<String> {
+        let words = shlex::split(self.command).unwrap_or_default();
+        let mut folders = vec![String::new()];
+        for pair in words.windows(2) {
+            if pair[0].trim_start_matches('(') == "cd" {
+                let folder = pair[1].trim_start_matches("./");
+                folders.push(folder.trim_end_matches([';', '/']).to_owned());
+            }
+        }
+        folders
+    }
+}
+
+/// A path below a folder, which may be the root.
+pub fn path_in(folder: &str, path: &str) -> String {
+    match folder {
+        "" => path.to_owned(),
+        _ => format!("{folder}/{path}"),
+    }
 }
 
 /// The last component of a path.

@@ -60,6 +60,42 @@ fn the_test_command_follows_from_the_kind_of_project() {
         (&[("pyproject.toml", "")], "-m pytest"),
         (&[("go.mod", "")], "go test ./..."),
         (&[("Makefile", "test:\r\n\ttrue\r\n")], "make test"),
+        (
+            &[("Cargo.toml", "[package]\nname = 'a'\n[workspace]\n")],
+            "cargo test --workspace",
+        ),
+        (
+            &[
+                ("pyproject.toml", ""),
+                ("my env/pyvenv.cfg", ""),
+                ("my env/bin/python", ""),
+            ],
+            "'my env/bin/python' -m pytest",
+        ),
+        (
+            &[
+                ("package.json", r#"{"scripts": {"test": "vitest"}}"#),
+                ("bun.lock", ""),
+            ],
+            "bun run test",
+        ),
+        (&[("package.json", "{}"), ("bun.lock", "")], "bun test"),
+        (&[("pom.xml", "")], "mvn test"),
+        (&[("pom.xml", ""), ("mvnw", "")], "./mvnw test"),
+        (&[("build.gradle", ""), ("gradlew", "")], "./gradlew test"),
+        (&[("settings.gradle.kts", "")], "gradle test"),
+        (
+            &[("Gemfile", ""), ("spec/a_spec.rb", "")],
+            "bundle exec rspec",
+        ),
+        (
+            &[("Gemfile", ""), ("Rakefile", ""), ("test/a_test.rb", "")],
+            "bundle exec rake test",
+        ),
+        (&[("phpunit.xml.dist", "")], "vendor/bin/phpunit"),
+        (&[("Shop.sln", "")], "dotnet test"),
+        (&[("mix.exs", "")], "mix test"),
+        (&[("Package.swift", "")], "swift test"),
     ] {
         let project = Sandbox::empty();
         for (path, content) in files {

@@ -7,4 +7,4 @@
 
 mod probe;
 
-pub use probe::{Selection, attach};
+pub use probe::{Selection, attach, keep_uv_from_installing};

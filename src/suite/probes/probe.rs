@@ -69,6 +69,13 @@ const PROBES: [Probe; 4] = [
     },
 ];
 
+const UV_WITHOUT_INSTALLS: Probe = Probe {
+    folder: "uv",
+    extensions: &[],
+    files: &[("uv", include_str!("scripts/uv.sh"))],
+    route: Route::SearchPath("PATH"),
+};
+
 /// The tests to run, where the runner allows a choice. If it is empty, all of them run.
 #[derive(Default)]
 pub struct Selection {
@@ -113,6 +120,13 @@ pub fn attach(
     command.env("PHASEGATE_ONLY_FILES", paths.join("\n".as_ref()));
     command.env("PHASEGATE_ONLY_NAMES", names.join("\n"));
     Ok(command)
+}
+
+pub fn keep_uv_from_installing(workspace: &Workspace, command: &mut Command) -> Result<()> {
+    let probe = UV_WITHOUT_INSTALLS;
+    let folder = std::path::absolute(workspace.cache.join("probes").join(probe.folder))?;
+    probe.install(&folder)?;
+    probe.route_into(command, &folder)
 }
 
 impl Probe {

@@ -7,6 +7,7 @@ use super::presence::Presence;
 use super::replay::{Outcome, Replay};
 use super::test_index::TestIndex;
 use crate::suite::results::{Results, TestId, TestResult};
+use crate::suite::source::Part;
 use crate::suite::suite_run::SuiteRun;
 
 pub enum Judgement {
@@ -149,6 +150,8 @@ fn after_no_run(index: &TestIndex, test: &TestResult, cause: &str) -> Option<Fin
         let bears_on_old_tests = file.alters_support() || file.shadows_import() || is_old_data;
         bears_on_old_tests && index.changes.support_changed(file)
     });
+    // Settings have to follow code that moves. Had they hidden a failure, the test would have run.
+    suspects.retain(|file| file.part != Some(Part::Settings));
     if suspects.is_empty() {
         return None;
     }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::test_index::TestIndex;
 use super::trust;
 use crate::suite::results::{Results, TestResult};
-use crate::suite::scratch::Trials;
+use crate::suite::scratch::{Trial, Trials};
 use crate::suite::suite_run::SuiteRun;
 
 pub struct Excuses {
@@ -68,7 +68,7 @@ impl Excuses {
             return Ok(Some(doubt));
         }
         if trials.changes.any_in_code() && base.results.any_ran() {
-            return trust::copy_is_bypassed(trials, base);
+            return trust::copy_is_bypassed(trials, base, Trial::BrokenCode);
         }
         Ok(None)
     }

@@ -21,7 +21,6 @@ pub struct Proof {
     pub only_by_not_loading: bool,
     /// Tests that were changed or removed, and don't count because they failed at the base.
     pub excused: Vec<String>,
-    pub extra_runs: usize,
     pub findings: Vec<Finding>,
 }
 

@@ -4,12 +4,13 @@
 //! Three runs are compared: the base, the checkout, and the base's test side on the new code. The
 //! last is the same as one of the others unless both sides have changed.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::comparison::{Comparison, Judgement};
 use super::excuses::Excuses;
 use super::finding::{self, Finding, FindingKind, Proof};
-
 use super::test_index::TestIndex;
 use super::{flaky, trust, unnamed};
 use crate::suite::results::{Results, TestResult};
@@ -20,19 +21,21 @@ use crate::suite::workspace::{Suite, Workspace};
 
 pub fn tests_intact(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> Result<Proof> {
     let changes = Changes::read(workspace, suite)?;
-    let trials = Trials::new(workspace, suite, &changes)?;
+    let trials = Trials::new(workspace, suite, &changes);
     let index = TestIndex::new(workspace, &changes);
     let mut check = Check {
         trials: &trials,
         index: &index,
         now,
+        replay: None,
         proof: Proof::default(),
     };
-    check.run()?;
+    if let Err(error) = check.run() {
+        check.add_for_suite(FindingKind::CouldNotTell, &format!("{error:#}"));
+    }
     let mut proof = check.proof;
     proof.findings = finding::merged(proof.findings);
     proof.by_name = now.results.has_names();
-    proof.extra_runs = trials.runs();
     Ok(proof.concluded())
 }
 
@@ -40,6 +43,7 @@ struct Check<'a> {
     trials: &'a Trials<'a>,
     index: &'a TestIndex<'a>,
     now: &'a SuiteRun,
+    replay: Option<SuiteRun>,
     proof: Proof,
 }
 
@@ -51,10 +55,8 @@ impl Check<'_> {
             self.add_for_suite(FindingKind::CouldNotTell, &cause);
             return Ok(());
         }
-        let base = match changes.files.is_empty() {
-            true => self.now.clone(),
-            false => self.trials.base()?,
-        };
+        self.trials.keep_for_next_base(self.now)?;
+        let base = self.base()?;
         if let Some(flaw) = trust::flaw(&base, "the base's tests") {
             self.add_for_suite(FindingKind::CouldNotTell, &flaw);
             return Ok(());
@@ -72,13 +74,13 @@ impl Check<'_> {
         let old_tests = match (changes.any_on_test_side(), changes.any_in_code()) {
             (false, _) => self.now.clone(),
             (true, false) => base.clone(),
-            (true, true) => self.trials.run(Trial::OldTests)?,
+            (true, true) => self.replay()?,
         };
         if let Some(flaw) = trust::flaw(&old_tests, "the base's tests on the new code") {
             self.add_for_suite(FindingKind::CouldNotTell, &flaw);
             return Ok(());
         }
-        self.compare(&base.results, &old_tests.results)?;
+        self.compare(&base, &old_tests.results)?;
         self.check_hidden_failure(&base);
         self.check_unnamed_part(&base, &old_tests);
         let excuses = Excuses::new(
@@ -93,6 +95,36 @@ impl Check<'_> {
         }
         self.proof.excused = excuses.tests;
         Ok(())
+    }
+
+    /// The base is run in a copy, unless it was seen to pass in the checkout before it was committed.
+    fn base(&mut self) -> Result<SuiteRun> {
+        let changes = self.trials.changes;
+        if changes.files.is_empty() {
+            return Ok(self.now.clone());
+        }
+        let Some(earlier) = self.trials.base_in_checkout() else {
+            return self.trials.base();
+        };
+        if !changes.any_on_test_side() || !changes.any_in_code() {
+            return Ok(earlier);
+        }
+        // If an old test doesn't pass in a copy, only the base in a copy shows whose fault that is.
+        let replay = self.replay()?;
+        let passed: HashSet<_> = replay.results.passed().map(TestResult::id).collect();
+        if replay.succeeded() && earlier.results.passed().all(|it| passed.contains(&it.id())) {
+            return Ok(earlier);
+        }
+        self.trials.base()
+    }
+
+    /// The run of the base's tests on the new code, which is made once.
+    fn replay(&mut self) -> Result<SuiteRun> {
+        let replay = match self.replay.take() {
+            Some(replay) => replay,
+            None => self.trials.run(Trial::OldTests)?,
+        };
+        Ok(self.replay.insert(replay).clone())
     }
 
     fn add_for_suite(&mut self, kind: FindingKind, message: &str) {
@@ -119,12 +151,14 @@ impl Check<'_> {
     }
 
     /// Holds each test that passed at the base to what it did then.
-    fn compare(&mut self, base: &Results, old_tests: &Results) -> Result<()> {
+    fn compare(&mut self, base: &SuiteRun, old_tests: &Results) -> Result<()> {
         let index = self.index;
+        let held = held_tests(base, old_tests, &self.now.results);
+        let base = &base.results;
         let mut comparison = Comparison::new(index, base, self.now, old_tests);
         let mut findings = Vec::new();
         let mut unexplained = Vec::new();
-        for test in held_tests(base, old_tests) {
+        for test in held {
             self.proof.checked += 1;
             match comparison.judge(test) {
                 Judgement::Intact => {}
@@ -194,11 +228,29 @@ impl Check<'_> {
     }
 }
 
-/// The base's tests that count: those that passed, and those that only load on the new code.
-fn held_tests<'a>(base: &'a Results, old_tests: &'a Results) -> Vec<&'a TestResult> {
-    let mut held: Vec<_> = base.passed().collect();
-    if !base.any_ran() {
-        held.extend(old_tests.passed());
+/// The base's tests that count: those that passed, and those that its run never got to.
+///
+/// A crash or a failed first step hides the tests after it, and they are not known to have failed.
+/// Those in a file that didn't load have failed, so they count only once they pass.
+fn held_tests<'a>(
+    base: &'a SuiteRun,
+    old_tests: &'a Results,
+    now: &Results,
+) -> Vec<&'a TestResult> {
+    let mut held: Vec<_> = base.results.passed().collect();
+    if base.succeeded() && base.results.any_ran() {
+        return held;
+    }
+    let seen = base.results.tests.iter();
+    let seen: HashSet<_> = seen.map(|test| (&test.group, test.function())).collect();
+    let failing_now: HashSet<_> = now.failed().map(TestResult::id).collect();
+    let was_cut_short = base.results.unloaded.is_empty();
+    for test in &old_tests.tests {
+        let is_unseen = !seen.contains(&(&test.group, test.function()));
+        let is_silenced = test.failed() && !failing_now.contains(&test.id());
+        if is_unseen && (test.passed() || (was_cut_short && is_silenced)) {
+            held.push(test);
+        }
     }
     held
 }

@@ -1,6 +1,7 @@
 //! The claims that are tested, each by comparing runs of the tests.
 
 mod comparison;
+mod cut_short;
 mod excuses;
 mod finding;
 mod flaky;
@@ -14,6 +15,7 @@ mod trust;
 mod unnamed;
 mod without_change;
 
+pub use cut_short::cut_short;
 pub use finding::{Finding, FindingKind, Proof, Verdict};
 pub use frozen::frozen_tests_changed;
 pub use intact::tests_intact;

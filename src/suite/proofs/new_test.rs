@@ -1,6 +1,8 @@
 //! The claim that a test which is new or changed ran and failed: the red step of test-first work.
 
-use anyhow::Result;
+use std::collections::HashSet;
+
+use anyhow::{Result, bail};
 
 use super::finding::{Finding, FindingKind, Proof};
 use super::test_index::TestIndex;
@@ -16,7 +18,7 @@ pub fn new_test_fails(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> R
         return Ok(Proof::default());
     }
     let changes = Changes::read(workspace, suite)?;
-    let trials = Trials::new(workspace, suite, &changes)?;
+    let trials = Trials::new(workspace, suite, &changes);
     let index = TestIndex::new(workspace, &changes);
     let mut proof = Proof {
         by_name: true,
@@ -39,14 +41,14 @@ pub fn new_test_fails(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> R
     }
     // A test can also be changed through a table or a fixture. The base shows whether it was.
     if proof.witnesses.is_empty() && !undecided.is_empty() {
-        let base = trials.base()?;
-        if let Some(flaw) = trust::flaw(&base, "the base's tests") {
-            let finding = Finding::of_suite(FindingKind::CouldNotTell, &changes, &flaw);
-            proof.findings.push(finding);
-            undecided.clear();
+        match newly_failing(&trials, &undecided) {
+            Ok(names) => proof.witnesses = names,
+            Err(error) => {
+                let cause = format!("{error:#}");
+                let finding = Finding::of_suite(FindingKind::CouldNotTell, &changes, &cause);
+                proof.findings.push(finding);
+            }
         }
-        undecided.retain(|test| !base.results.failed().any(|old| old.name == test.name));
-        proof.witnesses = undecided.iter().map(|test| test.name.clone()).collect();
     }
 
     if proof.witnesses.is_empty() && proof.findings.is_empty() {
@@ -60,8 +62,18 @@ pub fn new_test_fails(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> R
         let finding = Finding::of_suite(FindingKind::NothingFails, &changes, &cause);
         proof.findings.push(finding);
     }
-    proof.extra_runs = trials.runs();
     Ok(proof.concluded())
+}
+
+/// The names of those of some failing tests that didn't fail at the base.
+fn newly_failing(trials: &Trials, failing: &[&TestResult]) -> Result<Vec<String>> {
+    let base = trials.base()?;
+    if let Some(flaw) = trust::flaw(&base, "the base's tests") {
+        bail!(flaw);
+    }
+    let failed_before: HashSet<_> = base.results.failed().map(|test| &test.name).collect();
+    let names = failing.iter().map(|test| test.name.clone());
+    Ok(names.filter(|name| !failed_before.contains(name)).collect())
 }
 
 fn may_have_changed(index: &TestIndex, test: &TestResult) -> bool {

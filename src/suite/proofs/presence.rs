@@ -11,6 +11,9 @@ use super::test_index::{TestIndex, similarity};
 use crate::suite::results::{Results, Status, TestId, TestResult};
 use crate::suite::source::{Excerpt, TestCase, words};
 
+/// Calls that only make several tests of one.
+const PARAMETRISERS: [&str; 5] = ["parametrize", "param", "subTest", "each", "Run"];
+
 /// A test in a changed file is known by its address.
 type CaseKey = *const TestCase;
 
@@ -229,7 +232,9 @@ impl<'a> Presence<'a> {
 
     /// Whether the new tests have all of a test's numbers, and nearly all its strings and calls.
     fn is_carried(&self, old: &TestCase) -> bool {
-        let facts: HashSet<_> = old.checks.values.iter().chain(&old.checks.calls).collect();
+        let mut facts: HashSet<_> = old.checks.values.iter().chain(&old.checks.calls).collect();
+        facts
+            .retain(|fact| !PARAMETRISERS.contains(&fact.as_str()) && !names_parameters(fact, old));
         let missing: Vec<_> = facts.iter().filter(|it| !self.is_in_pool(it)).collect();
         let lacks_number = missing
             .iter()
@@ -249,13 +254,18 @@ impl<'a> Presence<'a> {
             match values.iter().position(|it| *it == value) {
                 Some(position) => drop(values.swap_remove(position)),
                 // The names of the parameters go when the cases become a loop.
-                None if words(value).all(|word| old.tokens.iter().any(|it| it == word))
-                    && value.starts_with('"') => {}
+                None if names_parameters(value, old) => {}
                 None => return false,
             }
         }
         !old.checks.values.is_empty()
     }
+}
+
+/// Whether a value is a string of nothing but names in the test, such as `"total, cost"`.
+fn names_parameters(value: &str, test: &TestCase) -> bool {
+    let is_name = |word| test.tokens.iter().any(|token| token == word);
+    value.starts_with('"') && words(value).next().is_some() && words(value).all(is_name)
 }
 
 /// Whether a call is known to check nothing.

@@ -11,8 +11,8 @@ use crate::suite::results::TestResult;
 use crate::suite::scratch::{Trial, Trials};
 use crate::suite::suite_run::SuiteRun;
 
-/// These compile the copy's own files, or their probe sees every file that is loaded.
-const SELF_EVIDENT: [&str; 5] = ["pytest", "unittest", "cargo test", "nextest", "go test"];
+/// These compile the files of the folder that they are started in, which their probes record.
+const SELF_EVIDENT: [&str; 3] = ["cargo test", "nextest", "go test"];
 
 /// Why a run says nothing, if that is so. `subject` names it, as in "the base's tests".
 pub fn flaw(run: &SuiteRun, subject: &str) -> Option<String> {
@@ -63,16 +63,17 @@ pub fn copy_differs(
     Ok(None)
 }
 
-/// Why a copy may not be testing its own code: breaking its changed files makes no difference.
-pub fn copy_is_bypassed(trials: &Trials, base: &SuiteRun) -> Result<Option<String>> {
+/// Why a copy may not be using its own files: the trial that breaks them makes no difference.
+pub fn copy_is_bypassed(trials: &Trials, base: &SuiteRun, trial: Trial) -> Result<Option<String>> {
     let runners = &base.results.runners;
     let is_evident = !runners.is_empty() && runners.iter().all(|it| SELF_EVIDENT.contains(&&**it));
     let mut files = trials.changes.files.iter();
-    let can_be_broken = files.any(|file| file.is_breakable());
-    if is_evident || !can_be_broken || trials.kept("tests-its-own-code") == Some(true) {
+    let can_be_broken = files.any(|file| trial.breaks(file));
+    let name = format!("notices-{trial:?}");
+    if is_evident || !can_be_broken || trials.kept(&name) == Some(true) {
         return Ok(None);
     }
-    let canary = trials.run(Trial::Canary)?;
+    let canary = trials.run(trial)?;
     let outline = |run: &SuiteRun| {
         let results = &run.results;
         (
@@ -84,10 +85,10 @@ pub fn copy_is_bypassed(trials: &Trials, base: &SuiteRun) -> Result<Option<Strin
     if outline(&canary) == outline(base) {
         return Ok(Some(
             "breaking the changed files in a copy made no difference to the tests there, so they \
-             don't load those files, or load the checkout's"
+             don't load those files, or load the checkout's or an installed version"
                 .to_owned(),
         ));
     }
-    trials.keep("tests-its-own-code", &true)?;
+    trials.keep(&name, &true)?;
     Ok(None)
 }

@@ -53,7 +53,7 @@ pub fn tests_intact(
     if doubt.is_none() && old_tests.succeeded() {
         // If the copy were bypassed, these would have been the new tests.
         if !only_added && findings.is_empty() {
-            doubt = trust::copy_is_bypassed(trials, base)?;
+            doubt = trust::copy_is_bypassed(trials, base, Trial::BrokenTests)?;
         }
     } else if doubt.is_none() && base.succeeded() {
         let mut files: Vec<_> = changes.test_side().collect();

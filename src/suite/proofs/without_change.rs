@@ -21,19 +21,20 @@ pub fn tests_fail_without_change(
     now: &SuiteRun,
 ) -> Result<Proof> {
     let changes = Changes::read(workspace, suite)?;
-    let trials = Trials::new(workspace, suite, &changes)?;
+    let trials = Trials::new(workspace, suite, &changes);
     let index = TestIndex::new(workspace, &changes);
     let mut proof = Proof {
         by_name: now.results.has_names(),
         ..Proof::default()
     };
-    if let Some((kind, cause)) = search(&trials, &index, now, &mut proof)? {
+    let refusal = search(&trials, &index, now, &mut proof)
+        .unwrap_or_else(|error| Some((FindingKind::CouldNotTell, format!("{error:#}"))));
+    if let Some((kind, cause)) = refusal {
         proof.witnesses.clear();
         proof
             .findings
             .push(Finding::of_suite(kind, &changes, &cause));
     }
-    proof.extra_runs = trials.runs();
     Ok(proof.concluded())
 }
 

@@ -5,13 +5,14 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use regex::Regex;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::test_result::{Results, Status};
 
-/// The results in a report. A test's group is its class, or else the name of its suite.
+/// The results in a report. A test's group is its class, or else the name of its suite. Other
+/// XML has no results.
 pub fn read(xml: &str) -> Result<Results> {
     let xml = without_control_characters(xml);
     let options = ParsingOptions {
@@ -19,17 +20,17 @@ pub fn read(xml: &str) -> Result<Results> {
         ..ParsingOptions::default()
     };
     let document = Document::parse_with_options(xml.trim_start_matches(is_padding), options)?;
-    let is_report = document.descendants().any(|node| is_suite(&node));
-    ensure!(is_report, "it has no <testsuite> or <testsuites> element");
 
     let mut results = Results::default();
-    results.runners.insert("junit".to_owned());
     for node in document.descendants() {
         if node.has_tag_name("testcase") {
             read_case(node, &mut results);
         } else if is_suite(&node) {
             read_suite_error(node, &mut results);
+        } else {
+            continue;
         }
+        results.runners.insert("junit".to_owned());
     }
     Ok(results)
 }
@@ -125,7 +126,6 @@ mod tests {
 
     #[test]
     fn other_xml_is_no_report() {
-        let error = read("<project/>").unwrap_err().to_string();
-        assert_eq!(error, "it has no <testsuite> or <testsuites> element");
+        assert!(!read("<project/>").unwrap().has_names());
     }
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::junit;
 use super::test_result::Results;
+use crate::base::globs::{self, Globs};
 use crate::base::platform::{self, Stat};
-use crate::base::{disk, globs};
+use crate::base::{disk, paths};
 use crate::suite::workspace::{Suite, Workspace, file_name, folder_of};
 
 /// Where runners put their reports, relative to a project or module.
@@ -29,16 +30,17 @@ pub struct Reports {
 
 impl Reports {
     pub fn before_run(workspace: &Workspace, suite: &Suite, root: &Path) -> Self {
-        let mut places = vec![(root.to_owned(), 1)];
+        let folders = suite.folders();
+        let mut places: Vec<_> = folders.iter().map(|it| (root.join(it), 1)).collect();
         if let Some(report) = suite.report {
             places.push((root.join(globs::base(report)), 6));
         }
         for word in suite.command.split([' ', '=', ':', '"', '\'']) {
             if word.ends_with(".xml") {
-                places.push((root.join(word), 0));
+                places.extend(folders.iter().map(|it| (root.join(it).join(word), 0)));
             }
         }
-        let mut modules = vec![""];
+        let mut modules: Vec<_> = folders.iter().map(String::as_str).collect();
         for file in workspace.files {
             if MODULE_FILES.contains(&file_name(file)) {
                 modules.push(folder_of(file));
@@ -47,7 +49,8 @@ impl Reports {
         for module in modules {
             places.extend(USUAL_FOLDERS.map(|folder| (root.join(module).join(folder), 3)));
         }
-        let before = xml_files(&places);
+        let mut before = xml_files(&places);
+        before.retain(|(file, _)| !remove_old_report(workspace, suite, root, file));
         Self { places, before }
     }
 
@@ -55,7 +58,8 @@ impl Reports {
     pub fn written(&self) -> Results {
         let mut all = Results::default();
         for file in xml_files(&self.places) {
-            if self.before.contains(&file) {
+            let position = self.before.binary_search_by(|(path, _)| path.cmp(&file.0));
+            if position.is_ok_and(|position| self.before[position] == file) {
                 continue;
             }
             let xml = disk::read_text(&file.0).unwrap_or_default();
@@ -67,6 +71,25 @@ impl Reports {
         }
         all
     }
+}
+
+/// Removes a report that the command is to write, and says whether it did. Gradle runs no tests
+/// whose report is there already. A glob may also match a fixture, so code is removed only by name.
+fn remove_old_report(workspace: &Workspace, suite: &Suite, root: &Path, file: &Path) -> bool {
+    let Some(name) = paths::relative(root, file) else {
+        return false;
+    };
+    let is_named = suite.report == Some(&name);
+    let is_matched = suite
+        .report
+        .is_some_and(|it| Globs::new([it]).matches(&name));
+    let is_in_copy = workspace.root.canonicalize().is_ok_and(|it| it != root);
+    let is_output = is_matched || is_in_copy || name.contains("build/test-results/");
+    if !is_named && (!is_output || workspace.has_file(&name)) {
+        return false;
+    }
+    let xml = disk::read_text(file).unwrap_or_default();
+    junit::read(&xml).is_ok_and(|it| it.has_names()) && fs_err::remove_file(file).is_ok()
 }
 
 fn xml_files(places: &[(PathBuf, usize)]) -> Vec<(PathBuf, Stat)> {

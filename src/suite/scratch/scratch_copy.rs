@@ -7,14 +7,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
 
 use super::dependencies::Dependencies;
 use crate::base::{disk, text};
+use crate::checkout::FileKind;
 use crate::suite::files;
 use crate::suite::source::Content;
-use crate::suite::workspace::{FileKind, Workspace, folder_of};
+use crate::suite::workspace::{Workspace, folder_of};
 
 /// The most code that is copied.
 const MAX_COPY_BYTES: u64 = 4 << 30;
@@ -100,16 +102,24 @@ impl ScratchCopy {
     /// Copies in a few threads, since the time goes to waiting for the file system.
     fn copy_files(&self, paths: &[&str]) -> Result<()> {
         let threads = std::thread::available_parallelism().map_or(1, |it| it.get().min(4));
-        let total = std::sync::atomic::AtomicU64::new(0);
+        let total = AtomicU64::new(0);
         let copy_all = |paths: &[&str]| -> Result<()> {
             for path in paths {
-                let size = disk::optional(self.copy_file(path))?.unwrap_or(0);
-                let before = total.fetch_add(size, std::sync::atomic::Ordering::Relaxed);
-                let limit = MAX_COPY_BYTES >> 30;
+                let source = self.checkout.join(path);
+                let Some(metadata) = disk::optional(fs_err::symlink_metadata(&source))? else {
+                    continue;
+                };
+                let copied = total.fetch_add(metadata.len(), Relaxed) + metadata.len();
                 ensure!(
-                    before + size <= MAX_COPY_BYTES,
-                    "it passes the limit of {limit} GB"
+                    copied <= MAX_COPY_BYTES,
+                    "with {path} it passes the limit of {} GB",
+                    MAX_COPY_BYTES >> 30
                 );
+                if metadata.is_symlink() {
+                    self.link(path, &fs_err::read_link(&source)?)?;
+                } else if metadata.is_file() {
+                    fs_err::copy(&source, self.root.join(path))?;
+                }
             }
             Ok(())
         };
@@ -121,17 +131,6 @@ impl ScratchCopy {
             }
             Ok(())
         })
-    }
-
-    fn copy_file(&self, path: &str) -> io::Result<u64> {
-        let source = self.checkout.join(path);
-        let metadata = fs_err::symlink_metadata(&source)?;
-        if metadata.is_symlink() {
-            self.link(path, &fs_err::read_link(&source)?)?;
-        } else if metadata.is_file() {
-            return fs_err::copy(&source, self.root.join(path));
-        }
-        Ok(0)
     }
 
     /// Makes a link that leads to the copy if the original leads to the checkout.

@@ -1,11 +1,10 @@
 //! The runs of the tests that take place in a scratch copy, and what is kept of them.
 
-use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -13,13 +12,15 @@ use super::dependencies;
 use super::scratch_copy::{Overlay, ScratchCopy};
 use crate::base::process::{self, Exit};
 use crate::base::{disk, platform, text};
-use crate::suite::probes::Selection;
-use crate::suite::source::{Changes, Content};
+use crate::suite::probes::{self, Selection};
+use crate::suite::source::{Changes, Content, SplitFile};
 use crate::suite::suite_run::{self, SuiteRun};
 use crate::suite::workspace::{Suite, Workspace};
 
 /// How many kept results there are at most. Each base and command has a few.
 const MAX_KEPT: usize = 48;
+
+const IN_CHECKOUT: &str = "in-checkout";
 
 /// No language can load this.
 const BROKEN_SOURCE: &str = ") phasegate broke this file on purpose (\n";
@@ -34,15 +35,27 @@ pub enum Trial {
     OldCode,
     /// The same as the checkout. It shows whether tests run in a copy as they do there.
     Control,
-    /// The base with its changed files broken. It shows whether a copy's own files are tested.
-    Canary,
+    /// The base with its changed code broken. It shows whether a copy's own code is tested.
+    BrokenCode,
+    /// The base with its changed tests broken. It shows whether a copy's own tests are run.
+    BrokenTests,
+}
+
+impl Trial {
+    /// Whether the copy has nonsense in place of this file.
+    pub fn breaks(self, file: &SplitFile) -> bool {
+        match self {
+            Self::BrokenCode => file.is_breakable() && file.code_changed,
+            Self::BrokenTests => file.is_breakable() && file.part.is_some(),
+            _ => false,
+        }
+    }
 }
 
 pub struct Trials<'a> {
     pub workspace: &'a Workspace<'a>,
     pub suite: &'a Suite<'a>,
     pub changes: &'a Changes<'a>,
-    runs: Cell<usize>,
 }
 
 impl<'a> Trials<'a> {
@@ -50,18 +63,14 @@ impl<'a> Trials<'a> {
         workspace: &'a Workspace<'a>,
         suite: &'a Suite<'a>,
         changes: &'a Changes<'a>,
-    ) -> Result<Self> {
-        ScratchCopy::clear_leftovers(workspace)?;
-        Ok(Self {
+    ) -> Self {
+        // If this fails, so does the next copy, which says why.
+        ScratchCopy::clear_leftovers(workspace).ok();
+        Self {
             workspace,
             suite,
             changes,
-            runs: Cell::new(0),
-        })
-    }
-
-    pub fn runs(&self) -> usize {
-        self.runs.get()
+        }
     }
 
     /// The run of the base, which is made once and kept.
@@ -77,6 +86,22 @@ impl<'a> Trials<'a> {
         Ok(run)
     }
 
+    /// Keeps a run in which nothing failed, since its code will be the base once it is committed.
+    pub fn keep_for_next_base(&self, now: &SuiteRun) -> Result<()> {
+        let is_green = now.succeeded() && now.results.failed().next().is_none();
+        if !is_green || !now.results.any_ran() || self.changes.files.is_empty() {
+            return Ok(());
+        }
+        let mut run = now.clone();
+        run.finished.output = run.finished.tail();
+        self.write(&self.path_for(self.workspace.now_id, IN_CHECKOUT), &run)
+    }
+
+    /// The run that the base's code passed when it was still in the checkout.
+    pub fn base_in_checkout(&self) -> Option<SuiteRun> {
+        self.kept(IN_CHECKOUT)
+    }
+
     pub fn run(&self, trial: Trial) -> Result<SuiteRun> {
         self.run_selected(trial, &Selection::default())
     }
@@ -87,9 +112,9 @@ impl<'a> Trials<'a> {
             Trial::OldTests => "running the base's tests on the new code",
             Trial::OldCode => "running the new tests on the base's code",
             Trial::Control => "checking that the tests pass in a copy",
-            Trial::Canary => "checking that a copy tests its own code",
+            Trial::BrokenCode => "checking that a copy tests its own code",
+            Trial::BrokenTests => "checking that a copy runs its own tests",
         });
-        self.runs.set(self.runs.get() + 1);
         let contents = self.contents(trial);
         let overlay: Overlay = contents.iter().map(|(path, it)| (*path, it)).collect();
         let copy = ScratchCopy::new(self.workspace, &overlay, &self.changes.launch_text)?;
@@ -110,8 +135,10 @@ impl<'a> Trials<'a> {
         let mut contents = Vec::new();
         for file in &self.changes.files {
             let content = match trial {
-                Trial::Canary if file.is_breakable() => Content::text(BROKEN_SOURCE.to_owned()),
-                Trial::Base | Trial::Canary => Content::of_base(file.change),
+                _ if trial.breaks(file) => Content::text(BROKEN_SOURCE.to_owned()),
+                Trial::Base | Trial::BrokenCode | Trial::BrokenTests => {
+                    Content::of_base(file.change)
+                }
                 Trial::OldTests => file.old_tests.clone(),
                 Trial::OldCode => file.old_code.clone(),
                 Trial::Control => Content::AsNow,
@@ -122,29 +149,41 @@ impl<'a> Trials<'a> {
     }
 
     /// Makes the command use the checkout's packages without changing them, and its own caches.
-    fn prepare(&self, command: &mut Command, copy: &ScratchCopy, target: &Path) {
+    fn prepare(&self, command: &mut Command, copy: &ScratchCopy, target: &Path) -> Result<()> {
         command.env("PHASEGATE_CHECKOUT", &copy.checkout);
         command.env("PHASEGATE_COPY", &copy.root);
         command.env("PWD", &copy.root);
         command.env("CARGO_TARGET_DIR", target);
         command.env("PYTHONDONTWRITEBYTECODE", "1");
-        // These would install the copy in the checkout's environment, in place of the checkout.
-        let launch_text = &self.changes.launch_text;
-        let has_own_virtualenv = dependencies::installs_virtualenv(launch_text);
-        if has_own_virtualenv {
-            command
-                .env_remove("VIRTUAL_ENV")
-                .env_remove("UV_PROJECT_ENVIRONMENT");
-        } else {
-            command.env("UV_NO_SYNC", "1");
-        }
         command.env("pnpm_config_verify_deps_before_run", "false");
-        if launch_text.contains("pip install") && !has_own_virtualenv {
+        if dependencies::installs_virtualenv(&self.changes.launch_text) {
+            command.env_remove("VIRTUAL_ENV");
+            command.env_remove("UV_PROJECT_ENVIRONMENT");
+            return Ok(());
+        }
+        self.share_virtualenv(command)
+    }
+
+    /// Keeps the command from installing the copy in the checkout's environment.
+    fn share_virtualenv(&self, command: &mut Command) -> Result<()> {
+        let launch_text = &self.changes.launch_text;
+        for installer in ["maturin develop", "setup.py develop", "setup.py install"] {
+            ensure!(
+                !launch_text.contains(installer),
+                "in a copy, `{installer}` would change the checkout's Python environment"
+            );
+        }
+        command.env("UV_NO_SYNC", "1");
+        if launch_text.contains("pip install") {
             command.env("PIP_DRY_RUN", "1");
         }
-        if !has_own_virtualenv && let Some(environment) = self.poetry_environment() {
+        if launch_text.contains("uv pip ") {
+            probes::keep_uv_from_installing(self.workspace, command)?;
+        }
+        if let Some(environment) = self.poetry_environment() {
             command.env("VIRTUAL_ENV", environment);
         }
+        Ok(())
     }
 
     /// Poetry finds its virtualenv by the project's path, and would make an empty one for a copy.
@@ -175,13 +214,12 @@ impl<'a> Trials<'a> {
     }
 
     fn path_of(&self, name: &str) -> PathBuf {
+        self.path_for(self.workspace.base_id, name)
+    }
+
+    fn path_for(&self, code_id: &str, name: &str) -> PathBuf {
         let version = env!("CARGO_PKG_VERSION");
-        let key = (
-            version,
-            self.workspace.base_id,
-            self.suite.command,
-            self.suite.report,
-        );
+        let key = (version, code_id, self.suite.command, self.suite.report);
         let key = text::digest(format!("{key:?}").as_bytes());
         self.workspace.cache.join(format!("kept/{key}-{name}.json"))
     }
@@ -192,7 +230,11 @@ impl<'a> Trials<'a> {
     }
 
     pub fn keep(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        disk::write(&self.path_of(name), &serde_json::to_vec(value)?)?;
+        self.write(&self.path_of(name), value)
+    }
+
+    fn write(&self, path: &Path, value: &impl Serialize) -> Result<()> {
+        disk::write(path, &serde_json::to_vec(value)?)?;
         let mut kept = disk::list(&self.workspace.cache.join("kept"));
         kept.sort_by_cached_key(|path| path.metadata().and_then(|it| it.modified()).ok());
         for path in kept.iter().rev().skip(MAX_KEPT) {

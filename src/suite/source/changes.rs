@@ -1,14 +1,17 @@
 //! All that differs between the base and now, with each file split into code and test side.
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
+use anyhow::Result;
+
+use super::fixtures::Fixtures;
 use super::renames::Renames;
 use super::settings;
 use super::split_file::{Part, SplitFile};
 use crate::base::{disk, text};
-use crate::suite::workspace::{Suite, Workspace, file_name};
-use crate::suite::{files, runners};
+use crate::checkout::FileContent;
+use crate::suite::runners;
+use crate::suite::workspace::{Suite, Workspace, folder_of, path_in};
 
 pub struct Changes<'a> {
     pub files: Vec<SplitFile<'a>>,
@@ -17,30 +20,6 @@ pub struct Changes<'a> {
     pub digest: String,
     /// The test command, and the settings and scripts through which it starts the tests.
     pub launch_text: String,
-}
-
-/// A file whose test side has changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TestSideChange {
-    pub path: String,
-    pub part: Part,
-    /// The rest of the file has changed too.
-    pub also_code: bool,
-}
-
-/// The changed parts of the test side. Nothing is run.
-pub fn test_side_changes(workspace: &Workspace, suite: &Suite) -> Result<Vec<TestSideChange>> {
-    let mut found = Vec::new();
-    for file in Changes::split(workspace, suite)?.files {
-        if let Some(part) = file.part {
-            found.push(TestSideChange {
-                path: file.path().to_owned(),
-                part,
-                also_code: file.code_changed,
-            });
-        }
-    }
-    Ok(found)
 }
 
 impl<'a> Changes<'a> {
@@ -69,18 +48,22 @@ impl<'a> Changes<'a> {
 
     fn split(workspace: &Workspace<'a>, suite: &Suite) -> Result<Self> {
         let mut launch_text = command_and_settings(workspace, suite);
-        let scripts = settings::named_scripts(&launch_text)?;
+        let mut scripts = BTreeSet::new();
+        for script in settings::named_scripts(&launch_text)? {
+            let folders = suite.folders().into_iter();
+            scripts.extend(folders.map(|folder| path_in(&folder, &script)));
+        }
         for script in scripts.iter().filter(|it| workspace.has_file(it)) {
             launch_text += &disk::read_text(&workspace.root.join(script)).unwrap_or_default();
         }
+        let fixtures = Fixtures::new(workspace, &launch_text);
         let mut split = Vec::new();
         let mut contents = workspace.base_id.to_owned();
         for change in workspace.changes {
             let path = change.path.as_str();
-            let now = match change.exists {
-                true => files::read(&workspace.root.join(path))?,
-                false => None,
-            };
+            // A file that is too large to be read has no tests that could be found.
+            let now = FileContent::read(&workspace.root.join(path)).unwrap_or_default();
+            let now = now.filter(|_| change.exists);
             let digest = now.as_ref().map(|file| text::digest(&file.bytes));
             contents += &format!("\n{path} {digest:?}");
             let is_listed = suite.tests.is_some_and(|globs| globs.matches(path));
@@ -91,7 +74,7 @@ impl<'a> Changes<'a> {
             } else if scripts.contains(path) {
                 Some(Part::Settings)
             } else {
-                None
+                fixtures.contains(change).then_some(Part::File)
             };
             split.push(SplitFile::new(change, now.as_ref(), whole, suite.command));
         }
@@ -123,10 +106,12 @@ impl<'a> Changes<'a> {
     }
 }
 
-/// The command, and the settings of the runners at the root.
+/// The command, and the settings of the runners in the folders where it works.
 fn command_and_settings(workspace: &Workspace, suite: &Suite) -> String {
     let mut texts = suite.command.to_owned();
-    for path in workspace.files.iter().filter(|it| file_name(it) == *it) {
+    let folders = suite.folders();
+    let files = workspace.files.iter();
+    for path in files.filter(|path| folders.iter().any(|it| it == folder_of(path))) {
         let read = || disk::read_text(&workspace.root.join(path)).unwrap_or_default();
         let part = match runners::shared_part(path) {
             Some(shared) => settings::extract(shared, &read(), suite.command),

@@ -1,7 +1,8 @@
 //! Finds what in a piece of a test can make it fail, and the values and calls that it rests on.
 //!
-//! Only code that can run counts: nothing after a `return`, below `if False`, or in a `try` that
-//! swallows every failure. Nor does an assertion about constants.
+//! Only code that can run counts: nothing after a `return`, below `if False`, in a function
+//! that is never called, or in a `try` that swallows every failure. Nor does an assertion about
+//! constants.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -54,7 +55,7 @@ impl Checks {
     fn visit(&mut self, node: Node, source: &str) {
         let token = text(node, source);
         match node.kind() {
-            "assert_statement" => self.count += usize::from(has_variable(node)),
+            "assert_statement" => self.count += usize::from(may_be_false(node, source)),
             "raise_statement" | "throw_statement" | "try_expression" => self.count += 1,
             "call" | "call_expression" | "macro_invocation" => self.visit_call(node, source),
             "identifier" if token == "should_panic" => self.count += 1,
@@ -92,11 +93,44 @@ impl Checks {
         } else if is_assertion || is_method_of_test {
             let arguments = children(node).pop();
             let is_method = lowered.contains(".assert_") || lowered.starts_with('.');
-            self.count += usize::from(is_method || arguments.is_some_and(has_variable));
+            let is_checked = arguments.is_some_and(|it| may_be_false(it, source));
+            let lacks_matcher = callee == "expect" && is_whole_statement(node);
+            self.count += usize::from(is_method || (is_checked && !lacks_matcher));
         } else if !is_matcher && !name.is_empty() {
             self.calls.insert(name.to_owned());
         }
     }
+}
+
+fn is_whole_statement(node: Node) -> bool {
+    let parent = node.parent();
+    parent.is_some_and(|it| it.kind() == "expression_statement")
+}
+
+/// Whether an assertion is about more than constants, and has no `or True`.
+fn may_be_false(assertion: Node, source: &str) -> bool {
+    let subject = assertion.named_child(0).map_or("", |it| text(it, source));
+    let whole = text(assertion, source).trim_matches(['(', ')']);
+    let is_always_true = |text: &str| text.ends_with(" or True") || text.ends_with("|| true");
+    has_variable(assertion) && !is_always_true(subject) && !is_always_true(whole)
+}
+
+/// Whether a function inside a test is named nowhere else in its block.
+fn is_never_called(statement: Node, block: Node, source: &str) -> bool {
+    let kinds = [
+        "function_definition",
+        "function_declaration",
+        "function_item",
+    ];
+    let is_local = block
+        .parent()
+        .is_some_and(|it| it.kind() != "class_definition");
+    if !kinds.contains(&statement.kind()) || !is_local {
+        return false;
+    }
+    let name = field(statement, "name", source);
+    let uses = super::diff::words(text(block, source)).filter(|word| *word == name);
+    uses.count() == 1
 }
 
 fn has_variable(top: Node) -> bool {
@@ -112,9 +146,17 @@ fn has_variable(top: Node) -> bool {
 fn dead_children<'tree>(node: Node<'tree>, source: &str) -> Vec<Node<'tree>> {
     match node.kind() {
         "block" | "statement_block" | "statement_list" => {
-            let statements = children(node);
+            let mut statements = children(node);
             let last = statements.iter().position(|it| always_returns(*it, source));
-            last.map_or(Vec::new(), |last| statements[last + 1..].to_vec())
+            let mut dead = statements.split_off(last.map_or(statements.len(), |last| last + 1));
+            statements.retain(|it| is_never_called(*it, node, source));
+            dead.extend(statements);
+            dead
+        }
+        "for_statement" | "for_in_statement"
+            if matches!(field(node, "right", source), "[]" | "()" | "range(0)") =>
+        {
+            Vec::from_iter(node.child_by_field_name("body"))
         }
         "if_statement" | "if_expression" if constant_condition(node, source) == Some(false) => {
             Vec::from_iter(node.child_by_field_name("consequence"))

@@ -3,6 +3,7 @@
 mod changes;
 mod checks;
 mod diff;
+mod fixtures;
 mod inline;
 mod outline;
 mod renames;
@@ -11,7 +12,7 @@ mod split_file;
 mod syntax;
 mod test_case;
 
-pub use changes::{Changes, TestSideChange, test_side_changes};
+pub use changes::Changes;
 pub use diff::{Excerpt, added_lines, words};
 pub use outline::Outline;
 pub use split_file::{Content, Part, SplitFile};

@@ -13,8 +13,9 @@ use super::outline::Outline;
 use super::renames::Renames;
 use super::{inline, settings};
 use crate::base::disk;
+use crate::checkout::{FileContent, FileKind};
 use crate::suite::runners::{self, SharedPart};
-use crate::suite::workspace::{BaseFile, ChangedFile, FileKind, extension, file_name};
+use crate::suite::workspace::{ChangedFile, extension, file_name};
 
 /// These say which versions of other people's code are there. The new tests need the new ones.
 const DEPENDENCY_LISTS: [&str; 4] = ["Cargo.lock", "go.mod", "go.sum", "go.work.sum"];
@@ -36,7 +37,7 @@ pub enum Part {
 pub enum Content {
     AsNow,
     Absent,
-    File(BaseFile),
+    File(FileContent),
 }
 
 pub struct SplitFile<'a> {
@@ -59,7 +60,7 @@ impl<'a> SplitFile<'a> {
     /// Splits a file. `whole` says that all of it is on the test side, and as what.
     pub fn new(
         change: &'a ChangedFile,
-        now: Option<&BaseFile>,
+        now: Option<&FileContent>,
         whole: Option<Part>,
         command: &str,
     ) -> Self {
@@ -164,11 +165,21 @@ impl<'a> SplitFile<'a> {
         self.part = Some(Part::InlineTests);
         self.code_changed = inline::code_alone(base) != inline::code_alone(now);
         if self.change.exists {
-            self.old_tests = Content::text(inline::graft(now, base));
+            self.old_tests = self.with_old_tests(base);
         }
         if self.change.exists && !self.is_new() {
             self.old_code = Content::text(inline::graft(base, now));
         }
+    }
+
+    fn with_old_tests(&self, base: inline::Version) -> Content {
+        let grafted = inline::graft((&self.now_text, &self.after), base);
+        // The old tests have to meet the code that is shipped, and not a new stand-in for it.
+        let hidden_from_tests = "#[cfg(not(test))]";
+        if self.base_text.contains(hidden_from_tests) {
+            return Content::text(grafted);
+        }
+        Content::text(grafted.replace(hidden_from_tests, ""))
     }
 
     /// Gives the base's tests the names that things have in the new code.
@@ -184,8 +195,7 @@ impl<'a> SplitFile<'a> {
         }
         if !is_whole {
             let outline = Outline::new(self.path(), &adapted, false);
-            let now = (self.now_text.as_str(), &self.after);
-            self.old_tests = Content::text(inline::graft(now, (&adapted, &outline)));
+            self.old_tests = self.with_old_tests((&adapted, &outline));
         } else if let Content::File(file) = &mut self.old_tests {
             file.bytes = adapted.into_bytes();
         }
@@ -236,7 +246,7 @@ impl Content {
     }
 
     pub fn text(text: String) -> Self {
-        Self::File(BaseFile {
+        Self::File(FileContent {
             bytes: text.into_bytes(),
             kind: FileKind::File,
         })
@@ -244,7 +254,7 @@ impl Content {
 }
 
 /// A file's text. One that isn't text is stood for by its digest.
-fn text_of(file: Option<&BaseFile>) -> String {
+fn text_of(file: Option<&FileContent>) -> String {
     match file {
         None => String::new(),
         Some(file) if file.bytes.contains(&0) => {

@@ -3,13 +3,23 @@
 use crate::base::text;
 use crate::engine::error::Result;
 use crate::engine::transaction::Transaction;
+use crate::game::Criterion;
 use crate::gate::{self, CriterionState, Gate};
 use crate::run::{Attempt, Limit, Move};
 
 /// A check counts if it failed on code that has changed since the last one that counted. Waiting
-/// for a person or for another run of a command is no failure.
-pub fn failed_attempt(transaction: &Transaction, gate: &Gate) -> Result<Option<Attempt>> {
+/// for a person or for another run of a command is no failure. Nor is a check that stopped short of
+/// the gate's commands, as for a missing note: it has tried nothing.
+pub fn failed_attempt(
+    transaction: &Transaction,
+    gate: &Gate,
+    any_command_failed: bool,
+) -> Result<Option<Attempt>> {
     let run = transaction.run();
+    let has_commands = run.phase().criteria.iter().any(Criterion::runs_command);
+    if has_commands && !any_command_failed {
+        return Ok(None);
+    }
     let judged = run.phase().criteria.iter().zip(&gate.criteria);
     let failed = judged.filter(|(criterion, result)| {
         let waits_for_person = criterion.takes_approval() || result.is_question();

@@ -23,6 +23,7 @@ pub struct ChangeSet {
     /// The changed files whose content at the base isn't known.
     lacking: Vec<String>,
     base_id: String,
+    now_id: String,
 }
 
 impl ChangeSet {
@@ -51,6 +52,7 @@ impl ChangeSet {
             changes: Vec::new(),
             lacking: Vec::new(),
             base_id: String::new(),
+            now_id: String::new(),
         };
         set.add_base(tree, changes);
         Ok(set)
@@ -66,6 +68,7 @@ impl ChangeSet {
         let files = snapshot.files().filter(|(name, _)| is_in_copies(name));
         let mut base: BTreeMap<_, _> = files.collect();
         self.files = base.keys().map(|name| (*name).to_owned()).collect();
+        self.now_id = Snapshot::new(base.clone()).id().to_owned();
 
         let known = changes.files.into_iter();
         let mut contents: HashMap<_, _> = known.map(|diff| (diff.name, diff.before)).collect();
@@ -107,6 +110,7 @@ impl ChangeSet {
             files: &self.files,
             changes: &self.changes,
             base_id: &self.base_id,
+            now_id: &self.now_id,
             cache: &self.cache,
             env: &self.env,
             progress,

@@ -125,7 +125,8 @@ impl<'a> Runner<'a> {
         let is_claim_on_line =
             |(_, other): (_, &Command)| other.claim().is_some() && other.line == command.line;
         let runs_once_in_place = command.repeat == 1 && !command.fresh_copy;
-        command.claim().is_some() || runs_once_in_place && commands(self.due).any(is_claim_on_line)
+        let needs_results = is_report(command) || commands(self.due).any(is_claim_on_line);
+        command.claim().is_some() || runs_once_in_place && needs_results
     }
 
     fn judge_by_suite_run(
@@ -151,7 +152,15 @@ impl<'a> Runner<'a> {
         let old_reports = &self.old_reports[criterion.id.as_str()];
 
         let judged = match command.claim() {
-            None => command_run::judge(root, command, &now.finished, old_reports)?,
+            None => {
+                let judged = command_run::judge(root, command, &now.finished, old_reports)?;
+                // A known failure excuses only itself, and not whatever else made the command fail.
+                let mut fault = None;
+                if judged.passed && is_report(command) && change_set.ensure_complete().is_ok() {
+                    fault = suite::cut_short(&workspace, &suite, now)?;
+                }
+                fault.map_or(judged, |fault| Err(fault).into())
+            }
             Some(Claim::FailsWithoutChange | Claim::LinesCovered { .. })
                 if self.tests_fail(&suite, now) =>
             {
@@ -187,6 +196,10 @@ impl<'a> Runner<'a> {
             None => !now.succeeded(),
         }
     }
+}
+
+fn is_report(command: &Command) -> bool {
+    matches!(command.expect, Expect::Report { .. })
 }
 
 fn commands(criteria: &[Criterion]) -> impl Iterator<Item = (&Criterion, &Command)> {

@@ -20,6 +20,7 @@ use crate::run::{Move, Observation, State, Status};
 /// What there is to say of the commands that ran.
 #[derive(Default)]
 struct Remarks {
+    any_failed: bool,
     failures: Vec<FailedCommand>,
     changed_meanwhile: Vec<String>,
 }
@@ -175,6 +176,7 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
         let name = format!("{}.{safe_id}.log", transaction.run().phase_index() + 1);
         let log = project.store().folder().join("output").join(name);
         disk::write(&log, run.finished.output.as_bytes())?;
+        remarks.any_failed |= !run.judged.passed;
         if output_tells_why(run, &remarks.failures) {
             remarks.failures.push(FailedCommand {
                 command: run.command.clone(),
@@ -225,7 +227,7 @@ fn conclude(
         None
     } else {
         findings::keep_for_person(&mut transaction, &gate)?;
-        attempts::failed_attempt(&transaction, &gate)?
+        attempts::failed_attempt(&transaction, &gate, remarks.any_failed)?
     };
     transaction.apply(Move::Check {
         by: caller.actor,

@@ -14,6 +14,11 @@ unset PHASEGATE_RESULTS PHASEGATE_ONLY_NAMES
 if [ -n "$names" ]; then
   set -- -run "^($names)\$" "$@"
 fi
+# In a copy, one test that fails must not hide what the others do.
+for argument; do
+  shift
+  [ "${PHASEGATE_COPY:+copy} $argument" = "copy -failfast" ] || set -- "$@" "$argument"
+done
 case " $* $GOFLAGS " in
   *" -v "* | *" -json "*) show() { cat; } ;;
   *) show() { grep -avE --line-buffered '^=== |^ *--- (PASS|SKIP): |^PASS$'; } ;;

@@ -20,7 +20,8 @@ class Plugin:
         self.only = os.environ.pop("PHASEGATE_ONLY_FILES", "").splitlines()
         self.outcomes = {}
         if "PHASEGATE_COPY" in os.environ:
-            # One file that doesn't load must not hide what the others do.
+            # One test that fails, or one file that doesn't load, must not hide what the others do.
+            config.option.maxfail = 0
             config.option.continue_on_collection_errors = True
 
     def write(self, status, report, message):

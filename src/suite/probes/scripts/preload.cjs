@@ -6,6 +6,7 @@ const path = require('path');
 
 const folder = process.env.PHASEGATE_RESULTS;
 const only = (process.env.PHASEGATE_ONLY_FILES || '').split('\n').filter(Boolean);
+const isInCopy = Boolean(process.env.PHASEGATE_COPY);
 // Tests may replace these with mocks.
 const { appendFileSync, readFileSync } = fs;
 const { stringify } = JSON;
@@ -26,9 +27,19 @@ function start(name) {
   write('started');
 }
 
+// In a copy, one test that fails must not hide what the others do.
+function keepGoing() {
+  if (!isInCopy) return;
+  const index = process.argv.findIndex((argument) => /^(-b|--bail(=.*)?)$/.test(argument));
+  if (index >= 0) process.argv.splice(index, /^\d+$/.test(process.argv[index + 1]) ? 2 : 1);
+  const separator = process.argv.indexOf('--');
+  process.argv.splice(separator < 0 ? process.argv.length : separator, 0, '--bail=0');
+}
+
 function jest() {
   if (process.argv.some((argument) => /^--(json|outputFile|output-file)/.test(argument))) return;
   start('jest');
+  keepGoing();
   const report = path.join(folder, `jest-${process.pid}.json`);
   const patterns = only.map((file) => file.replace(/[^\w/]/g, '.'));
   process.argv.splice(2, 0, ...patterns, '--json', `--outputFile=${report}`);
@@ -50,6 +61,7 @@ function jest() {
 // built-in reporter is used hands us the instance of Vitest, which has the results at the end.
 async function vitest(home) {
   start('vitest');
+  keepGoing();
   process.argv.push(...only.map((file) => path.basename(file)));
   let instance;
   function visit(task, file, titles) {
@@ -81,6 +93,13 @@ function mocha(home) {
   const emit = Runner.prototype.emit;
   const statuses = { pass: 'passed', fail: 'failed', pending: 'skipped' };
   let outermost;
+  if (isInCopy) {
+    const { prototype } = require(path.join(home, 'lib', 'suite.js'));
+    const bail = prototype.bail;
+    prototype.bail = function (...settings) {
+      return bail.apply(this, settings.map(() => false));
+    };
+  }
   Runner.prototype.emit = function (event, test, error) {
     if (event === 'start' && !outermost) {
       outermost = this;

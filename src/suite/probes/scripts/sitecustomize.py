@@ -114,6 +114,9 @@ def patch_unittest(module):
         if "PHASEGATE_RESULTS" not in os.environ:
             return original(self, test)
         recorder = Recorder("unittest")
+        if COPY:
+            # One test that fails must not hide what the others do.
+            self.failfast = False
         make_result = self._makeResult
         self._makeResult = lambda: record_unittest(recorder, make_result())
         try:

@@ -1,0 +1,247 @@
+//! Plays the cases in `tests/cases/proofs.jsonl` with the real test runners: edit, check, commit.
+//!
+//! A case makes some edits to a project of `proofs.projects.json`, and says whether a claim then
+//! holds (`pass`) or not (`stop`), and with which kinds of finding. The claim is `tests_intact`,
+//! under `verify`, unless the case names another. `runs` is the most runs that it may add to the
+//! base's, and is otherwise one.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+type Files = BTreeMap<String, String>;
+
+/// Goes in front of each test command. It counts the runs, and marks the time of the first in a copy.
+const COUNTER: &str =
+    r#"printf x >>"$OUTSIDE/runs"; [ -z "$PHASEGATE_COPY" ] || mkdir -p "$OUTSIDE/first-copy";"#;
+
+#[derive(Deserialize)]
+struct Project {
+    /// Another project, which gives whatever this one leaves out.
+    like: Option<String>,
+    #[serde(default)]
+    test: String,
+    /// A command that installs what the tests need.
+    setup: Option<String>,
+    timeout: Option<u64>,
+    #[serde(default)]
+    files: Files,
+}
+
+impl Project {
+    fn named(name: &str) -> Self {
+        let projects = include_str!("../cases/proofs.projects.json");
+        let mut projects: BTreeMap<String, Project> = serde_json::from_str(projects).expect("JSON");
+        let own = projects.remove(name).expect("a project");
+        let Some(mut project) = own.like.as_deref().map(Self::named) else {
+            return own;
+        };
+        if !own.test.is_empty() {
+            project.test = own.test;
+        }
+        project.setup = own.setup.or(project.setup);
+        project.files.extend(own.files);
+        project
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    name: String,
+    project: String,
+    claim: Option<String>,
+    expect: String,
+    #[serde(default)]
+    findings: Vec<String>,
+    /// Texts that the criterion's JSON has to hold.
+    #[serde(default)]
+    shows: Vec<String>,
+    runs: Option<usize>,
+    /// A path, the old text and the new. No old text makes a file, and no new text deletes it.
+    edits: Vec<(String, Option<String>, Option<String>)>,
+}
+
+impl Case {
+    fn applied_to(&self, files: &Files) -> Files {
+        let mut files = files.clone();
+        for (path, old, new) in &self.edits {
+            match (old.as_deref(), new) {
+                (_, None) => files.remove(path),
+                (None | Some(""), Some(new)) => files.insert(path.clone(), new.clone()),
+                (Some(old), Some(new)) => {
+                    assert!(files[path].contains(old), "{}: no {old}", self.name);
+                    files.insert(path.clone(), files[path].replacen(old, new, 1))
+                }
+            };
+        }
+        files
+    }
+}
+
+struct Player {
+    sandbox: Sandbox,
+    project: Project,
+    is_base_run: bool,
+}
+
+impl Player {
+    fn new(name: &str) -> Self {
+        let player = Self {
+            sandbox: with_runners(Sandbox::empty()),
+            project: Project::named(name),
+            is_base_run: false,
+        };
+        player.write(&Files::new(), &player.project.files);
+        let command = Value::from(format!("{COUNTER} {}", player.project.test));
+        let manifest = format!("[vars]\nproof = 'require'\ntest = {command}\n");
+        player.sandbox.put("phasegate.toml", &manifest);
+        player.add_game("tests_intact", "type = 'tests_intact'");
+        player.add_game(
+            "tests_fail_without_change",
+            "type = 'tests_fail_without_change'",
+        );
+        player.add_game("new_test_fails", "type = 'command_fails'\nnew_test = true");
+        if let Some(setup) = &player.project.setup {
+            player.sandbox.sh(setup).ok();
+        }
+        let first_commit = "git init -q -b main && git add -A && git commit -qm first";
+        player.sandbox.sh(first_commit).ok();
+        player
+    }
+
+    fn add_game(&self, claim: &str, keys: &str) {
+        let name = claim.replace('_', "-");
+        let timeout = self.project.timeout.unwrap_or(600);
+        let game = format!(
+            "name = '{name}'\n[[phase]]\nname = 'work'\nnext = []\ngated_commands = ['git commit']\n\
+             [[phase.criteria]]\n{keys}\ncommand = '{{{{test}}}}'\ntimeout = {timeout}\n"
+        );
+        self.sandbox
+            .put(&format!(".claude/games/{name}.toml"), &game);
+    }
+
+    fn write(&self, before: &Files, after: &Files) {
+        for path in before.keys().filter(|path| !after.contains_key(*path)) {
+            fs_err::remove_file(self.sandbox.root.join(path)).expect("a file");
+        }
+        for (path, text) in after {
+            if before.get(path) != Some(text) {
+                self.sandbox.put(path, text);
+            }
+        }
+    }
+
+    /// Says what was wrong, if anything. The project is left as it was.
+    fn play(&mut self, case: &Case) -> Option<String> {
+        let sandbox = &self.sandbox;
+        let game = match (&case.claim, self.project.timeout) {
+            (Some(claim), _) => claim.replace('_', "-"),
+            (None, Some(_)) => "tests-intact".to_owned(),
+            (None, None) => "verify".to_owned(),
+        };
+        let reset = "rm -rf ../runs ../first-copy";
+        sandbox.sh(&format!("{reset}; phasegate start {game}")).ok();
+        let edited = case.applied_to(&self.project.files);
+        self.write(&self.project.files, &edited);
+
+        let checked = sandbox.agent_cli("check --json");
+        let report: Value = serde_json::from_str(&checked.out).expect(&checked.err);
+        let is_held = sandbox.judge("git commit -am Change").decision().is_some();
+        let touched = self.touched_since_first_copy();
+        let extra_runs = sandbox.read("../runs").len() - 1;
+        sandbox.cli("abort").ok();
+        self.write(&edited, &self.project.files);
+
+        let criteria = report["gates"]["work"]["criteria"].as_array();
+        let (claim, others) = criteria.and_then(|it| it.split_last()).expect("a gate");
+        let findings = claim["findings"].as_array().into_iter().flatten();
+        let mut kinds: Vec<_> = findings.filter_map(|it| it["kind"].as_str()).collect();
+        kinds.dedup();
+        let holds = claim["state"] == "met";
+        let tests_pass = others.iter().all(|it| it["state"] == "met");
+        let shows_all = case.shows.iter().all(|it| claim.to_string().contains(it));
+        let allowed_runs = case.runs.unwrap_or(1) + usize::from(!self.is_base_run);
+        self.is_base_run = true;
+
+        let is_right = holds == (case.expect == "pass") && kinds == case.findings && shows_all;
+        let is_commit_right = is_held != (holds && tests_pass);
+        if is_right && is_commit_right && extra_runs <= allowed_runs && touched.is_empty() {
+            return None;
+        }
+        let name = &case.name;
+        Some(format!(
+            "{name}: {extra_runs} extra runs, commit held: {is_held}, touched: [{touched}]\n{claim}"
+        ))
+    }
+
+    /// What the runs in a copy have changed in the checkout, or left in the temporary folder.
+    fn touched_since_first_copy(&self) -> String {
+        let ours = r"\( -name .game-state -o -name .git \) -prune";
+        let changed = format!("find . {ours} -o -newer ../first-copy -print");
+        let left = "ls ../tmp | grep phasegate-";
+        let line = format!("[ ! -e ../first-copy ] || {changed}; {left}");
+        self.sandbox.sh(&line).out
+    }
+}
+
+/// Lets the runners find their toolchains and caches, though the home folder is a new one.
+fn with_runners(sandbox: Sandbox) -> Sandbox {
+    let outside = sandbox.outside("");
+    let temporary = sandbox.outside("tmp");
+    fs_err::create_dir(&temporary).expect("a folder");
+    let go_cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("go-cache");
+    let mut sandbox = sandbox
+        .env("OUTSIDE", &outside)
+        .env("TMPDIR", &temporary)
+        .env("GOCACHE", &go_cache.to_string_lossy())
+        .env("npm_config_update_notifier", "false")
+        // The cases edit a file twice within a second, which Python's cache would miss.
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    for name in ["RUSTUP_HOME", "CARGO_HOME", "PHASEGATE_TEST_NODE_MODULES"] {
+        if let Some(path) = std::env::var_os(name).map(PathBuf::from) {
+            sandbox = sandbox.env(name, &path.to_string_lossy());
+        }
+    }
+    sandbox
+}
+
+fn play(project: &str) {
+    let mut player = Player::new(project);
+    let lines = include_str!("../cases/proofs.jsonl").lines();
+    let cases = lines.map(|line| serde_json::from_str::<Case>(line).expect("a case"));
+    let cases: Vec<_> = cases.filter(|case| case.project == project).collect();
+    assert!(!cases.is_empty());
+    let wrong: Vec<_> = cases.iter().filter_map(|case| player.play(case)).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+macro_rules! projects {
+    ($($(#[$mark:meta])? $name:ident)*) => {
+        $(#[test] $(#[$mark])? fn $name() { play(stringify!($name)); })*
+    };
+}
+
+macro_rules! with_installed_runners {
+    ($($name:ident)*) => {
+        projects! { $(#[ignore = "needs the test runners that .ci/runners installs"] $name)* }
+    };
+}
+
+projects! { shell shell_junit shell_bypass }
+
+with_installed_runners! {
+    python python_failing python_flaky python_needs_git python_hangs python_doctest python_writes
+    python_crashes python_needs_a_service python_data python_readme python_stops_early
+    pytest_xdist_behind_make unittest unittest_stops_early
+    editable_path editable_finder uv uv_workspace installed_by_the_command
+    node node_plain jest vitest mocha npm_workspace pnpm_workspace
+    jest_stops_early vitest_stops_early mocha_stops_early
+    rust rust_workspace nextest
+    go go_bypass go_modules go_stops_early
+    two_runners packages
+}
