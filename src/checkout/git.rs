@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::base::paths;
+use crate::base::{disk, paths};
 
 /// The repository around a project's root. Paths in answers are relative to that root.
 #[derive(Clone, Debug)]
@@ -71,6 +71,16 @@ impl Git {
             Ok(pointer) => paths::resolve(&self.folder, Path::new(pointer.trim())),
             Err(_) => self.folder.clone(),
         }
+    }
+
+    /// The top folders of the repository's linked worktrees.
+    pub fn linked_worktrees(&self) -> Vec<PathBuf> {
+        let top_of = |entry: PathBuf| {
+            let pointer = std::fs::read_to_string(entry.join("gitdir")).ok()?;
+            Some(paths::resolve(&entry, Path::new(pointer.trim()).parent()?))
+        };
+        let entries = disk::list(&self.common_folder().join("worktrees"));
+        entries.into_iter().filter_map(top_of).collect()
     }
 
     /// What a git command prints, if it succeeds.

@@ -34,6 +34,7 @@ pub use checkpoints::{Checkpoints, MAX_CHECKPOINT_BYTES};
 pub use classifier::{Classifier, PathClass};
 pub use commit_base::moved_to_head;
 pub use file_content::{FileContent, FileKind};
+pub use git::Git;
 pub use host_files::HostFiles;
 pub use patch::{FileDiff, Purpose, quoted};
 pub use protected::ProtectedPaths;

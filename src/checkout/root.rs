@@ -20,7 +20,10 @@ impl Root {
     /// The nearest folder with a state or a manifest, else the checkout's top, else `start`.
     pub fn find(start: &Path, host_files: &'static dyn HostFiles) -> Self {
         let start = paths::resolve(Path::new("."), start);
-        let path = find_top(&start, host_files).to_owned();
+        Self::at(find_top(&start, host_files).to_owned(), host_files)
+    }
+
+    fn at(path: PathBuf, host_files: &'static dyn HostFiles) -> Self {
         let git = Git::find(&path);
         let backup_folder = backup_folder(&path, git.as_ref(), host_files);
         Self {
@@ -46,6 +49,35 @@ impl Root {
     pub fn is_linked_worktree(&self) -> bool {
         self.git()
             .is_some_and(|git| git.top() == self.path && git.is_linked_worktree())
+    }
+
+    /// The root that holds a folder, if that is another than this one.
+    pub fn other_at(&self, folder: &Path) -> Option<Self> {
+        if find_top(folder, self.host_files) == self.path {
+            return None;
+        }
+        Some(Self::find(folder, self.host_files)).filter(|other| other.path != self.path)
+    }
+
+    /// Whether another root lies in another checkout of the same repository.
+    pub fn is_sibling(&self, other: &Self) -> bool {
+        self.git().zip(other.git()).is_some_and(|(ours, theirs)| {
+            ours.top() != theirs.top() && ours.common_folder() == theirs.common_folder()
+        })
+    }
+
+    /// This project in the checkout that has this top. A project may lie below the top.
+    pub fn in_checkout(&self, top: &Path) -> Option<Self> {
+        let below = self.path.strip_prefix(self.git()?.top()).ok()?;
+        let path = top.components().chain(below.components()).collect();
+        Some(Self::at(path, self.host_files))
+    }
+
+    /// This project in the main checkout, if this is a linked worktree.
+    pub fn in_main_checkout(&self) -> Option<Self> {
+        let git = self.git().filter(|git| git.is_linked_worktree())?;
+        let main = self.in_checkout(git.common_folder().parent()?)?;
+        self.is_sibling(&main).then_some(main)
     }
 
     pub fn state_folder(&self) -> PathBuf {

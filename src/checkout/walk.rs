@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::by_products;
+use super::git::Git;
 use super::ignore_settings::IgnoreSettings;
 use super::root::Root;
 use super::tracked::TrackedFiles;
@@ -65,7 +66,13 @@ pub fn walk(scope: &WalkScope, tracked: &TrackedFiles, in_parallel: bool) -> Vec
     let root = scope.root.path();
     let mut builder = with_git_rules(&scope.root);
     let filter = scope.clone();
-    builder.filter_entry(move |entry| !is_left_out(&filter, entry));
+    // A worktree inside the checkout is a project of its own.
+    let mut worktrees = scope.root.git().map_or(Vec::new(), Git::linked_worktrees);
+    worktrees.retain(|top| top.starts_with(root));
+    builder.filter_entry(move |entry| {
+        let is_worktree = is_folder(entry) && worktrees.iter().any(|top| top == entry.path());
+        !is_worktree && !is_left_out(&filter, entry)
+    });
     let mut files = if in_parallel {
         walk_in_parallel(root, &builder)
     } else {

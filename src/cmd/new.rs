@@ -120,6 +120,7 @@ fn renamed_copy(from: &GameFile, name: &str) -> anyhow::Result<(String, Option<S
     document["name"] = toml_edit::value(name);
     if name != def.name {
         document.remove("command");
+        document.remove("aliases");
     }
 
     let mut scenarios = from.scenarios()?.map(|source| source.text);

@@ -32,8 +32,12 @@ pub enum Operation {
     /// What it does can't be told beforehand.
     Unknown,
     Worktree,
+    /// It leaves the session's worktree, and removes it.
+    RemoveWorktree,
     /// It sends text that will reach an agent as if it were typed.
     Prompt(String),
+    /// The same, later, when our hook can't tell it from a person's typing.
+    ScheduledPrompt(String),
 }
 
 impl Call {
@@ -41,7 +45,7 @@ impl Call {
         let names = std::iter::once(&self.tool).chain(&self.aliases);
         let mut actions: Vec<_> = names.cloned().map(Action::Tool).collect();
         match &self.operation {
-            Operation::ReadOnly => {}
+            Operation::ReadOnly | Operation::RemoveWorktree => {}
             Operation::Edit(edits) => {
                 for edit in edits {
                     let path = paths::resolve(cwd, &edit.path);
@@ -65,7 +69,9 @@ impl Call {
                 what: self.tool.clone(),
             }),
             Operation::Worktree => actions.push(Action::Worktree),
-            Operation::Prompt(text) => actions.push(Action::Prompt(text.clone())),
+            Operation::Prompt(text) | Operation::ScheduledPrompt(text) => {
+                actions.push(Action::Prompt(text.clone()))
+            }
         }
         Ok(actions)
     }

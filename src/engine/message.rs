@@ -45,6 +45,16 @@ pub enum Message {
     /// The agent's shell doesn't find phasegate, which is at this path.
     BinaryIsAt(PathBuf),
 
+    /// The message comes from the run of the project in this folder, which is not the event's.
+    Elsewhere(PathBuf, Box<Message>),
+    /// The session has started in a worktree with no run, and the main checkout has one.
+    RunIsInMainCheckout {
+        folder: PathBuf,
+        position: Position,
+    },
+    /// The call would remove the worktree in which the run is played.
+    RemovesRun(Position),
+
     Refusal(Objection, Box<Progress>),
     /// The person is asked whether a call of unknown effect may run.
     Question(Objection, Box<Progress>),
@@ -55,6 +65,8 @@ pub enum Message {
     Rejected(Rejection),
     /// The agent has tried to send a person's command, of this name, as a prompt.
     PersonOnlyCommand(String),
+    /// The agent has tried to schedule this command, which would run as if a person had typed it.
+    ScheduledCommand(String),
     /// The agent has tried to run `phasegate hook`.
     HookIsForHosts,
     /// The line runs phasegate without this variable, which marks the agent's shell.

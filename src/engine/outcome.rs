@@ -1,5 +1,7 @@
 //! What an event comes to: first as data, an [`Outcome`], and then in words, a [`Reply`].
 
+use std::path::Path;
+
 use super::message::Message;
 use super::progress::Position;
 use crate::action::Action;
@@ -82,6 +84,26 @@ impl Outcome {
         if Some(decision) == self.decision {
             self.reasons.push(reason);
         }
+    }
+
+    /// Takes in what the run of another project has made of the same event.
+    pub(super) fn absorb(&mut self, mut other: Self, folder: &Path) {
+        for messages in [
+            &mut other.reasons,
+            &mut other.for_model,
+            &mut other.for_person,
+        ] {
+            if let Some(first) = messages.first_mut() {
+                *first = Message::Elsewhere(folder.to_owned(), Box::new(first.clone()));
+            }
+        }
+        if let Some(decision) = other.decision {
+            for reason in other.reasons {
+                self.decide(decision, reason);
+            }
+        }
+        self.for_model.extend(other.for_model);
+        self.for_person.extend(other.for_person);
     }
 
     pub(super) fn tell_model(&mut self, message: Message) {

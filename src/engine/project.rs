@@ -16,7 +16,7 @@ use crate::base::{disk, paths};
 use crate::checkout::{self, Classifier, Root, WorkTree};
 use crate::game::Library;
 use crate::manifest::Manifest;
-use crate::run::{State, Store};
+use crate::run::{Actor, EntryKind, State, Store};
 use crate::shell;
 
 pub struct Project {
@@ -28,7 +28,10 @@ pub struct Project {
 
 impl Project {
     pub fn find(start: &Path, hosts: &'static dyn Hosts) -> Self {
-        let root = Root::find(start, hosts);
+        Self::of_root(Root::find(start, hosts), hosts)
+    }
+
+    fn of_root(root: Root, hosts: &'static dyn Hosts) -> Self {
         Self {
             store: Store::new(&root),
             root,
@@ -58,6 +61,26 @@ impl Project {
         } else {
             here
         }
+    }
+
+    /// The project that holds a folder, if that is another one. In another checkout of the same
+    /// repository it is the counterpart of this one, unless a run of its own holds the folder.
+    pub fn other_at(&self, folder: &Path) -> Option<Self> {
+        let other = Self::of_root(self.root.other_at(folder)?, self.hosts);
+        if !self.is_sibling(&other) || other.may_have_live_run() {
+            return Some(other);
+        }
+        let counterpart = self.root.in_checkout(other.root.git()?.top())?;
+        let is_there = counterpart.path().is_dir();
+        is_there.then(|| Self::of_root(counterpart, self.hosts))
+    }
+
+    pub fn is_sibling(&self, other: &Self) -> bool {
+        self.root.is_sibling(&other.root)
+    }
+
+    pub fn main_checkout(&self) -> Option<Self> {
+        Some(Self::of_root(self.root.in_main_checkout()?, self.hosts))
     }
 
     pub fn root(&self) -> &Root {
@@ -103,6 +126,18 @@ impl Project {
     /// Like [`Self::may_have_live_run`], but a paused run doesn't count.
     pub fn may_have_active_run(&self) -> bool {
         self.may_have_run(|state| state.status().is_active())
+    }
+
+    /// Whether a run that a person started may be under way. A worktree's copy of a run is not one.
+    pub fn has_persons_run(&self) -> bool {
+        if !self.may_have_live_run() {
+            return false;
+        }
+        let journal = self.store.journal();
+        let start = journal
+            .filter(|entry| entry.kind == EntryKind::Start)
+            .last();
+        start.is_none_or(|entry| entry.by != Some(Actor::Agent))
     }
 
     fn may_have_run(&self, counts: impl Fn(&State) -> bool) -> bool {

@@ -3,7 +3,7 @@
 use super::error::{Rejection, Result};
 use super::report::Restored;
 use super::transaction::Transaction;
-use super::{protected_files, watch};
+use super::{held_checkouts, protected_files, watch};
 use crate::checkout::{self, Hash, Wanted};
 use crate::run::{Actor, Move};
 
@@ -30,7 +30,9 @@ pub fn put_back(
         let content = match target.hash {
             None => None,
             Some(hash) if target.is_protected => protected_files::content(project, &name, hash),
-            Some(hash) => checkpoints.content(&name, hash, commit),
+            Some(hash) => checkpoints
+                .content(&name, hash, commit)
+                .or_else(|| held_checkouts::content(project, &name, hash)),
         };
         if content.is_none() && target.hash.is_some() {
             missing.push(name);

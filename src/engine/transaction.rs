@@ -248,6 +248,7 @@ impl<'a> Transaction<'a> {
             gate_holds: false,
             inline_check: None,
             has_unhooked_input: false,
+            allows_worktrees: self.run.is_standing(),
         }
     }
 

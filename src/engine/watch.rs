@@ -14,8 +14,9 @@ use chrono::{TimeDelta, Utc};
 use super::error::Result;
 use super::host::Capabilities;
 use super::message::Message;
+use super::shares::Share;
 use super::transaction::Transaction;
-use super::{broken_rules, protected_files};
+use super::{broken_rules, held_checkouts, protected_files};
 use crate::action::{Action, Invocation};
 use crate::base::text;
 use crate::checkout::{self, Baseline, Change, Hash, MergedFiles, PathClass, Snapshot};
@@ -36,6 +37,8 @@ pub struct WatchedCall<'a> {
     pub tool: &'a str,
     pub session: &'a str,
     pub actions: &'a [Action],
+    /// The other checkouts that it reaches, and that are held to the phase.
+    pub held: &'a [Share],
     pub capabilities: Capabilities,
 }
 
@@ -63,6 +66,7 @@ pub fn open(transaction: &mut Transaction, call: &WatchedCall) -> Result<()> {
         may_commit: commits(call.actions),
         detaches: call.actions.contains(&Action::Detach),
         is_open_ended: !call.capabilities.sees_whole_commands,
+        checkouts: held_checkouts::to_watch(transaction.project(), call.held),
         opened_by: delivery.filter(|_| !call.capabilities.identifies_calls),
         ..Watch::default()
     };
@@ -262,7 +266,7 @@ fn start_from_now(
         None
     };
     watch.head = head;
-    Ok(())
+    held_checkouts::start_from_now(transaction, watch)
 }
 
 /// What has changed since the watch began, and that the phase doesn't allow.
@@ -292,6 +296,7 @@ fn forbidden_changes(
             ..breach(BreachKind::File, change)
         });
     }
+    found.extend(held_checkouts::forbidden_changes(transaction, watch)?);
 
     let git = transaction.tree().git();
     let has_committed = !watch.may_commit
@@ -398,7 +403,7 @@ fn drop_undone(transaction: &mut Transaction) -> Result<()> {
     for breach in transaction.run().breaches() {
         let now = match breach.kind {
             BreachKind::File => checkout::hash_file(&project.file(&breach.path)).map(Hash::hex),
-            BreachKind::Commit => transaction.tree().head(),
+            BreachKind::Commit => held_checkouts::head(project, breach),
             BreachKind::Protected => protected
                 .get_or_insert_with(hash_protected)
                 .get(&breach.path)
@@ -428,10 +433,15 @@ fn commits(actions: &[Action]) -> bool {
 
 /// Enough of the call to know it by, and too little to give a secret away.
 fn name_of(call: &WatchedCall) -> String {
-    let unknown = call.actions.iter().find_map(|action| match action {
-        Action::Unknown { what } | Action::UnnamedWrite { what, .. } => Some(what.as_str()),
-        _ => None,
-    });
+    let elsewhere = call.held.iter().flat_map(|share| &share.actions);
+    let unknown = call
+        .actions
+        .iter()
+        .chain(elsewhere)
+        .find_map(|action| match action {
+            Action::Unknown { what } | Action::UnnamedWrite { what, .. } => Some(what.as_str()),
+            _ => None,
+        });
     let words = unknown.unwrap_or(call.tool).split_whitespace().take(2);
     let plain_words = words.take_while(|word| !word.starts_with('-') && !word.contains(['=', ':']));
     text::clip(&text::join(plain_words, " "), 80).into_owned()

@@ -35,6 +35,9 @@ pub struct GameDef<Criteria: Default = Vec<CriterionDef>> {
     /// The slash command that starts the game. The default is its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// Other commands that start the game.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     /// Verbs that also answer to `/<name>-<verb>`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shortcuts: Vec<Shortcut>,
@@ -191,6 +194,7 @@ impl<Criteria: Default> GameDef<Criteria> {
             description: self.description.clone(),
             notes: self.notes.clone(),
             command: self.command.clone(),
+            aliases: self.aliases.clone(),
             shortcuts: self.shortcuts.clone(),
             stop_holds: self.stop_holds.clone(),
             vars: self.vars.clone(),

@@ -79,6 +79,9 @@ impl Linter<'_> {
         if let Some(command) = &def.command {
             self.check_name("command", command);
         }
+        for alias in &def.aliases {
+            self.check_name("aliases", alias);
+        }
         for name in def.vars.keys() {
             self.check_name(&format!("vars/{name}"), name);
         }

@@ -25,6 +25,8 @@ pub struct Policy<'a> {
     pub inline_check: Option<&'a InlineCheck>,
     /// Whether the agent can type into a running command without a hook seeing it.
     pub has_unhooked_input: bool,
+    /// Whether a new worktree would get a run of its own.
+    pub allows_worktrees: bool,
 }
 
 /// The first of `patterns` that one of a call's commands matches.
@@ -145,6 +147,7 @@ impl Policy<'_> {
                 within,
             } => writes.judge_unnamed(what, instead, within.as_deref(), so_far.writer),
             Action::Unknown { what } => self.judge_unknown(what),
+            Action::Worktree if self.allows_worktrees && !self.is_escalated => Verdict::Pass,
             Action::Worktree => Verdict::Refuse(Objection::Worktree),
             Action::InteractiveShell { what } if self.has_unhooked_input => {
                 Verdict::Refuse(Objection::InteractiveShell { what: what.clone() })
@@ -162,7 +165,8 @@ impl Policy<'_> {
             return false;
         }
         let Action::Write { path, reach } = action else {
-            return action.has_unknown_effect();
+            // What follows may run in the new worktree, where the gate has never held.
+            return action.has_unknown_effect() || *action == Action::Worktree;
         };
         *reach != WriteScope::Folder
             && path.starts_with(self.paths.root())

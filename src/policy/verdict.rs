@@ -17,6 +17,12 @@ pub enum Objection {
         path: String,
     },
     Worktree,
+    /// `objection` is about another checkout of the repository than `home`, where the run is.
+    InOtherCheckout {
+        folder: String,
+        home: String,
+        objection: Box<Objection>,
+    },
     NotWritable {
         path: String,
     },
@@ -78,10 +84,22 @@ pub enum Objection {
 }
 
 impl Objection {
+    /// The command that waits for the gate, if that is all that is wrong.
+    pub fn gated_pattern(&self) -> Option<&str> {
+        match self {
+            Self::Gated { pattern } => Some(pattern),
+            Self::CountsAs { objection, .. } => objection.gated_pattern(),
+            _ => None,
+        }
+    }
+
     /// Whether another phase might judge otherwise.
     pub fn depends_on_phase(&self) -> bool {
         match self {
             Self::CountsAs { objection, .. } => objection.depends_on_phase(),
+            Self::InOtherCheckout { objection, .. } => {
+                objection.depends_on_phase() && objection.gated_pattern().is_none()
+            }
             Self::Protected { .. }
             | Self::Worktree
             | Self::InteractiveShell { .. }

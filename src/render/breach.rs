@@ -7,6 +7,12 @@ use crate::run::{Breach, BreachKind};
 
 pub fn list(breaches: &[Breach]) -> String {
     let describe = |breach: &Breach| match (breach.kind, &breach.before) {
+        _ if breach.checkout().is_some() => {
+            format!(
+                "a commit was made in {}",
+                breach.checkout().unwrap_or_default()
+            )
+        }
         (BreachKind::Commit, Some(before)) => format!("a commit was made on top of {before:.12}"),
         (BreachKind::Commit, None) => "a commit was made".to_owned(),
         _ if let Some(rule) = &breach.rule => {
@@ -20,16 +26,8 @@ pub fn list(breaches: &[Breach]) -> String {
 
 /// The next step while there are breaches.
 pub fn remedy(words: Vocabulary, position: &Position, breaches: &[Breach]) -> String {
-    let commit = breaches
-        .iter()
-        .find(|breach| breach.kind == BreachKind::Commit);
-    let mut steps = Vec::new();
-    if let Some(commit) = commit {
-        steps.push(match &commit.before {
-            Some(before) => format!("`git reset --soft {before:.12}`"),
-            None => "`git update-ref -d HEAD`".to_owned(),
-        });
-    }
+    let commits = breaches.iter().filter(|it| it.kind == BreachKind::Commit);
+    let mut steps: Vec<_> = commits.map(undo_commit).collect();
     if breaches.len() > steps.len() {
         steps.push("`phasegate undo`".to_owned());
     }
@@ -44,6 +42,17 @@ pub fn remedy(words: Vocabulary, position: &Position, breaches: &[Breach]) -> St
         steps.join(" and "),
         command(words, position, "accept")
     )
+}
+
+fn undo_commit(breach: &Breach) -> String {
+    let git = match breach.checkout() {
+        Some(folder) => format!("git -C {}", shlex::try_quote(folder).unwrap_or_default()),
+        None => "git".to_owned(),
+    };
+    match &breach.before {
+        Some(before) => format!("`{git} reset --soft {before:.12}`"),
+        None => format!("`{git} update-ref -d HEAD`"),
+    }
 }
 
 pub fn found(words: Vocabulary, position: &Position, new: &[Breach], all: &[Breach]) -> String {

@@ -1,6 +1,6 @@
 //! Words an event's outcome, message by message.
 
-use super::phrases::{escalation, escalation_choices};
+use super::phrases::{self, escalation, escalation_choices};
 use super::{breach, brief, budget, error, findings, proof, refusal};
 use crate::engine::{Consequence, Message, Outcome, Reply, Vocabulary};
 
@@ -54,6 +54,24 @@ pub fn message(words: Vocabulary, message: &Message) -> String {
             )
         }
 
+        Message::Elsewhere(folder, inner) => format!(
+            "This is about {}, which has a run of its own. Run phasegate in that folder.\n{}",
+            folder.display(),
+            self::message(words, inner)
+        ),
+        Message::RunIsInMainCheckout { folder, position } => format!(
+            "This worktree has no run, so no phase is enforced in it. In the main checkout, {}, {}. \
+             A person can start a game here with {sigil}game-start <game>.",
+            folder.display(),
+            phrases::position(position)
+        ),
+        Message::RemovesRun(position) => format!(
+            "Removing this worktree would end the run that is played in it: {}.\nNext: leave the \
+             worktree and keep it, or ask the person to end the run with {}.",
+            phrases::position(position),
+            phrases::command(words, position, "abort")
+        ),
+
         Message::Refusal(objection, progress) => refusal::of_call(words, objection, progress),
         Message::Question(objection, progress) => refusal::question(objection, progress),
         Message::CannotAsk(objection, progress) => refusal::cannot_ask(words, objection, progress),
@@ -66,6 +84,10 @@ pub fn message(words: Vocabulary, message: &Message) -> String {
         Message::PersonOnlyCommand(name) => format!(
             "{sigil}{name} is a person's command, and counts only when a person types it.\n\
              Next: ask the person."
+        ),
+        Message::ScheduledCommand(name) => format!(
+            "A scheduled {sigil}{name} would pass for the person's, and run outside the agent's \
+             sandbox.\nNext: schedule a prompt in plain words, such as \"run phasegate check\"."
         ),
         Message::HookIsForHosts => {
             "`phasegate hook` is for the host alone: an event made up by the \

@@ -35,6 +35,21 @@ pub fn of_call(words: Vocabulary, objection: &Objection, progress: &Progress) ->
             "Creating or entering a worktree is not allowed: the run is bound to this checkout, and \
              {position}.\nNext: work here. A person can start a game inside a worktree."
         ),
+        Objection::InOtherCheckout {
+            folder,
+            home,
+            objection,
+        } => match objection.gated_pattern() {
+            Some(pattern) => format!(
+                "`{pattern}` is not allowed in {folder}: a pass speaks only for the checkout that \
+                 earned it, and {position}.\nNext: bring the change to {home}, and check it there."
+            ),
+            None => format!(
+                "{folder} is another checkout of this repository, and is held to the run in \
+                 {home}. Only the notes and the checks there count.\n{}",
+                of_call(words, objection, progress)
+            ),
+        },
         Objection::InteractiveShell { what } => format!(
             "`{what}` starts an interactive shell, whose commands no hook would see, so it is not \
              allowed: {position}.\nNext: run each command in a call of its own."

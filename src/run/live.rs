@@ -138,6 +138,11 @@ impl Run {
         &self.phase
     }
 
+    /// Whether the game is one phase that leads nowhere, as `verify` is.
+    pub fn is_standing(&self) -> bool {
+        self.game().phase_count() == 1 && self.phase.next.is_empty()
+    }
+
     /// After an error the run is as it was.
     pub fn apply(&mut self, change: Move) -> Result<(), MoveError> {
         let stage = Stage {

@@ -25,6 +25,8 @@ pub use journal::{Actor, Entry, EntryKind};
 pub use lifecycle::Status;
 pub use live::{MoveError, NewRun, Run};
 pub use moves::{Attempt, Exit, Limit, Move, Observation};
-pub use records::{Breach, BreachKind, FindingRef, Question, Session, Turn, Watch, WatchMode};
+pub use records::{
+    Breach, BreachKind, FindingRef, Question, Session, Turn, Watch, WatchMode, WatchedCheckout,
+};
 pub use state::State;
 pub use store::{Repair, Store};

@@ -22,6 +22,14 @@ pub struct Breach {
     pub rule: Option<String>,
 }
 
+impl Breach {
+    /// For a commit in another checkout than the run's, that checkout's folder.
+    pub fn checkout(&self) -> Option<&str> {
+        let folder = self.path.strip_suffix("/HEAD");
+        folder.filter(|_| self.kind == BreachKind::Commit)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BreachKind {
@@ -60,6 +68,17 @@ pub struct Watch {
     /// When a stop, a prompt or a check last found the call still open.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_seen_open: Option<DateTime<Utc>>,
+    /// The other checkouts that the call reaches, and that are held to this run's phase.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checkouts: Vec<WatchedCheckout>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WatchedCheckout {
+    /// Its root, as messages give it.
+    pub folder: String,
+    pub snapshot: Option<String>,
+    pub head: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

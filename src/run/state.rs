@@ -338,6 +338,7 @@ impl State {
         for watch in self.watches() {
             ids.push(&watch.protected);
             ids.extend(&watch.snapshot);
+            ids.extend(watch.checkouts.iter().flat_map(|other| &other.snapshot));
         }
         ids.into_iter().map(String::as_str).collect()
     }

@@ -30,3 +30,4 @@ mod stop;
 mod ulysses;
 mod verbs;
 mod watch;
+mod worktrees;

@@ -4,7 +4,7 @@
 //! budget take in what has landed.
 
 use super::context::Context;
-use super::{briefing, budget_checks, rule_checks, turn};
+use super::{briefing, budget_checks, elsewhere, rule_checks, turn};
 use crate::action::Action;
 use crate::engine::call::{self, Call};
 use crate::engine::error::Result;
@@ -24,7 +24,35 @@ pub fn handle(context: &mut Context, call: &Call, end: CallEnd) -> Result<()> {
         call.actions(context.project, context.event.cwd)
             .unwrap_or_default()
     };
-    let written: Vec<_> = call::written_paths(context.project.path(), &actions)
+    let left_here = tell_other_runs(context, call, &actions, end)?;
+    tell_run(context, call, left_here.as_ref().unwrap_or(&actions), end)?;
+    if end.lacked_binary {
+        context
+            .outcome
+            .tell_model(Message::BinaryIsAt(std::env::current_exe()?));
+    }
+    rule_checks::after(context, call, &actions).and(budget_checks::after(context, call, &actions))
+}
+
+/// Tells each other run that the call has reached. This gives what is left to the event's own
+/// project, or `None` if that is the whole call.
+pub fn tell_other_runs(
+    context: &mut Context,
+    call: &Call,
+    actions: &[Action],
+    end: CallEnd,
+) -> Result<Option<Vec<Action>>> {
+    let reach = elsewhere::reach(context, actions)?;
+    for share in &reach.with_own_run {
+        context.visit(&share.project, |guest| {
+            tell_run(guest, call, &share.actions, end)
+        });
+    }
+    Ok(reach.here)
+}
+
+fn tell_run(context: &mut Context, call: &Call, actions: &[Action], end: CallEnd) -> Result<()> {
+    let written: Vec<_> = call::written_paths(context.project.path(), actions)
         .map(|(path, _)| path)
         .collect();
     context.record.target = written.first().cloned();
@@ -32,7 +60,7 @@ pub fn handle(context: &mut Context, call: &Call, end: CallEnd) -> Result<()> {
     if let Some(mut transaction) = context.open_run()? {
         if transaction.status().is_active() {
             let had_breaches = !transaction.run().breaches().is_empty();
-            take_in_call(context, &mut transaction, call, &actions, end)?;
+            take_in_call(context, &mut transaction, call, actions, end)?;
             // A shell line's paths may be misread, so any write of its may have completed the gate.
             let may_be_misread = call.shell_line().is_some()
                 && actions.iter().any(|action| action.written().is_some());
@@ -46,12 +74,7 @@ pub fn handle(context: &mut Context, call: &Call, end: CallEnd) -> Result<()> {
         briefing::if_due(context, &mut transaction)?;
         context.commit(transaction)?;
     }
-    if end.lacked_binary {
-        context
-            .outcome
-            .tell_model(Message::BinaryIsAt(std::env::current_exe()?));
-    }
-    rule_checks::after(context, call, &actions).and(budget_checks::after(context, call, &actions))
+    Ok(())
 }
 
 fn take_in_call(

@@ -2,12 +2,13 @@
 //!
 //! The call is read into actions, and those are held against four things in turn: the verbs that
 //! only a person may use, the manifest's rules, its change budget, and the run's phase. If nothing
-//! objects, the run notes what it will need when the call has ended.
+//! objects, the run notes what it will need when the call has ended. What the call does in another
+//! project with a run is judged by that run.
 
 use super::context::Context;
 use super::{
-    briefing, budget_checks, commits, person_only, pre_images, rule_checks, setup_changes, turn,
-    untested,
+    briefing, budget_checks, commits, elsewhere, person_only, pre_images, rule_checks,
+    setup_changes, turn, untested,
 };
 use crate::action::{Action, COMMIT, PUSH};
 use crate::base::names::MANIFEST;
@@ -18,7 +19,7 @@ use crate::engine::message::Message;
 use crate::engine::outcome::Decision;
 use crate::engine::transaction::Transaction;
 use crate::engine::watch::{self, WatchedCall};
-use crate::engine::{advance, findings};
+use crate::engine::{advance, findings, held_checkouts};
 use crate::gate::Gate;
 use crate::policy::{self, Objection, Policy, Verdict};
 use crate::run::hook_log;
@@ -28,10 +29,13 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
     let Some(actions) = read_actions(context, call)? else {
         return Ok(());
     };
-    if let Some(reason) = person_only::objection(context, &actions) {
+    let objection = elsewhere::objection_to_leaving(context, call)?;
+    if let Some(reason) = objection.or_else(|| person_only::objection(context, call, &actions)) {
         context.outcome.decide(Decision::Deny, reason);
         return Ok(());
     }
+    let left_here = ask_other_runs(context, call, &actions)?;
+    let here = left_here.as_ref().unwrap_or(&actions);
 
     // Rules may run scripts, so they have their say before the state is locked.
     let mut manifest_objections = Vec::new();
@@ -46,8 +50,8 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
         .filter(|transaction| transaction.status().is_active());
     let related = active
         .as_ref()
-        .and_then(|transaction| commits::without_unrelated(transaction, &actions));
-    let in_run = related.as_ref().unwrap_or(&actions);
+        .and_then(|transaction| commits::without_unrelated(transaction, here));
+    let in_run = related.as_ref().unwrap_or(here);
     let verdict = match &mut active {
         Some(transaction) => judge_in_phase(context, transaction, call, in_run)?,
         None => {
@@ -82,6 +86,46 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
     Ok(())
 }
 
+/// Lets each other run that the call reaches judge its share. This gives what is left to the event's
+/// own project, or `None` if that is the whole call.
+pub fn ask_other_runs(
+    context: &mut Context,
+    call: &Call,
+    actions: &[Action],
+) -> Result<Option<Vec<Action>>> {
+    let reach = elsewhere::reach(context, actions)?;
+    for share in &reach.with_own_run {
+        context.visit(&share.project, |guest| {
+            judge_share(guest, call, &share.actions)
+        });
+    }
+    context.held = reach.held;
+    Ok(reach.here)
+}
+
+/// The project's rules have no say, since they may run scripts that this session hasn't trusted.
+fn judge_share(context: &mut Context, call: &Call, actions: &[Action]) -> Result<()> {
+    note_actions(context, actions);
+    if let Some(reason) = person_only::objection(context, call, actions) {
+        context.outcome.decide(Decision::Deny, reason);
+        return Ok(());
+    }
+    let Some(mut transaction) = context.open_active_run()? else {
+        return Ok(());
+    };
+    let related = commits::without_unrelated(&transaction, actions);
+    let actions = related.as_deref().unwrap_or(actions);
+    let verdict = judge_in_phase(context, &mut transaction, call, actions)?;
+    if context.is_dry_run {
+        return Ok(());
+    }
+    if !context.outcome.is_denied() {
+        note_call(context, &mut transaction, call, actions, &verdict)?;
+    }
+    briefing::if_due(context, &mut transaction)?;
+    context.commit(transaction)
+}
+
 /// `None` if the call is past a limit, and has been refused for that.
 fn read_actions(context: &mut Context, call: &Call) -> Result<Option<Vec<Action>>> {
     let mut actions = match call.actions(context.project, context.event.cwd) {
@@ -95,18 +139,22 @@ fn read_actions(context: &mut Context, call: &Call) -> Result<Option<Vec<Action>
         Err(limit) => return Err(limit.into()),
     };
     // A game's scenarios are scripts, and the agent may have written them.
-    let commands = || actions.iter().filter_map(Action::command);
-    let runs_scenarios = commands().any(|command| person_only::is_verb(command, "test"));
-    let publishes = commands().any(|command| command.matches(COMMIT) || command.matches(PUSH));
-    if runs_scenarios {
+    let mut commands = actions.iter().filter_map(Action::command);
+    if commands.any(|command| person_only::is_verb(command, "test")) {
         actions.push(Action::Unknown {
             what: "phasegate test".to_owned(),
         });
     }
-    context.could_write = publishes || actions.iter().any(Action::may_write);
-    context.record.target = log_target(context, &actions);
-    context.trace(|trace| trace.actions.clone_from(&actions));
+    note_actions(context, &actions);
     Ok(Some(actions))
+}
+
+fn note_actions(context: &mut Context, actions: &[Action]) {
+    let mut commands = actions.iter().filter_map(Action::command);
+    let publishes = commands.any(|command| command.matches(COMMIT) || command.matches(PUSH));
+    context.could_write = publishes || actions.iter().any(Action::may_write);
+    context.record.target = log_target(context, actions);
+    context.trace(|trace| trace.actions = actions.to_vec());
 }
 
 /// Holds the call against the phase, and adds any objection to the outcome.
@@ -212,13 +260,16 @@ fn ask_policy(
     let gate_holds = gated.is_some() && (as_if_gate_holds || transaction.evaluate_gate()?.passed);
     let has_unhooked_input = !context.event.host.capabilities().sees_whole_commands;
     let inline_check = commits::inline_check(transaction, actions)?;
-    let mut verdict = Policy {
+    let policy = Policy {
         gate_holds,
         inline_check: inline_check.as_ref(),
         has_unhooked_input,
         ..transaction.policy()
+    };
+    let mut verdict = policy.judge(actions);
+    for share in &context.held {
+        verdict = verdict.or_stricter(held_checkouts::judge(transaction, &policy, share));
     }
-    .judge(actions);
 
     let is_let_through = gated.is_some() && !matches!(verdict, Verdict::Refuse(_));
     if is_let_through && let Some(objection) = untested::objection(transaction, actions)? {
@@ -232,7 +283,9 @@ fn ask_policy(
     }
     // The shell reader only predicts. Where writes are restricted, what a line really did is looked
     // at too, so that a gap in the program table costs a breach and is never a way round.
-    let may_write = call.shell_line().is_some() && actions.iter().any(Action::may_write);
+    let elsewhere = context.held.iter().flat_map(|share| &share.actions);
+    let mut all_actions = actions.iter().chain(elsewhere);
+    let may_write = call.shell_line().is_some() && all_actions.any(Action::may_write);
     if may_write && watch::looks_at_code(transaction) {
         verdict = verdict.or_stricter(Verdict::Watch);
     }
@@ -266,6 +319,7 @@ fn note_call(
         tool: &call.tool,
         session: context.event.session,
         actions,
+        held: &context.held,
         capabilities: context.event.host.capabilities(),
     };
     watch::open(transaction, &watched)

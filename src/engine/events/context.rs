@@ -1,6 +1,7 @@
 //! One event on its way through the engine, and the outcome that it gathers.
 
 use std::rc::Rc;
+use std::time::Instant;
 
 use crate::base::platform;
 use crate::engine::caller::{Answer, Caller};
@@ -11,6 +12,7 @@ use crate::engine::findings;
 use crate::engine::message::{Consequence, Message};
 use crate::engine::outcome::{Decision, Outcome, Trace};
 use crate::engine::project::Project;
+use crate::engine::shares::Share;
 use crate::engine::transaction::Transaction;
 use crate::run::hook_log::{self, Record};
 
@@ -27,6 +29,8 @@ pub struct Context<'a> {
     pub could_write: bool,
     /// For `explain`: the run isn't stored, and no script is run.
     pub is_dry_run: bool,
+    /// The other checkouts that the call reaches, and that are held to this project's phase.
+    pub held: Vec<Share>,
 }
 
 impl<'a> Context<'a> {
@@ -44,6 +48,7 @@ impl<'a> Context<'a> {
             record,
             could_write: true,
             is_dry_run: false,
+            held: Vec::new(),
         }
     }
 
@@ -78,6 +83,41 @@ impl<'a> Context<'a> {
         transaction.save()?;
         self.outcome.add_notices(transaction.take_notices());
         Ok(())
+    }
+
+    /// Lets the run of another project have its say on the event.
+    pub fn visit(&mut self, project: &Project, handle: impl FnOnce(&mut Context) -> Result<()>) {
+        let started = Instant::now();
+        let mut guest = Context::new(project, self.event);
+        guest.record.tool.clone_from(&self.record.tool);
+        guest.is_dry_run = self.is_dry_run;
+        if let Err(error) = handle(&mut guest) {
+            guest.fail(error);
+        }
+        if !self.is_dry_run {
+            // What matters has been stored with the run, or has failed above.
+            guest.log(started).ok();
+        }
+        self.outcome.absorb(guest.outcome, project.path());
+    }
+
+    /// Adds the event to the project's log. Its time is measured from `started`.
+    pub fn log(&mut self, started: Instant) -> Result<()> {
+        let record = &mut self.record;
+        record.decision = match self.outcome.decision() {
+            _ if record.decision == hook_log::Decision::Error => hook_log::Decision::Error,
+            Some(Decision::Deny) => hook_log::Decision::Deny,
+            Some(Decision::Ask) => hook_log::Decision::Ask,
+            Some(Decision::Block) => hook_log::Decision::Block,
+            Some(Decision::Answer) => hook_log::Decision::Answer,
+            None => record.decision,
+        };
+        record.at = chrono::Utc::now();
+        record.micros = u64::try_from(started.elapsed().as_micros()).unwrap_or(u64::MAX);
+        if let Some(trace) = &mut self.outcome.trace {
+            trace.record.clone_from(record);
+        }
+        Ok(hook_log::append(self.project.store(), record)?)
     }
 
     pub fn trace(&mut self, note: impl FnOnce(&mut Trace)) {

@@ -10,13 +10,15 @@ use std::time::Instant;
 use anyhow::anyhow;
 
 use super::context::{CommandRunner, Context};
-use super::{after_call, before_call, command, prompt, session_start, settings_change, stop};
+use super::{
+    after_call, before_call, command, elsewhere, prompt, session_start, settings_change, stop,
+};
 use crate::base::platform;
+use crate::engine::call::Call;
 use crate::engine::error::{Error, Result};
 use crate::engine::event::{Event, EventKind, Sender};
-use crate::engine::outcome::{Decision, Outcome};
+use crate::engine::outcome::Outcome;
 use crate::engine::project::Project;
-use crate::run::hook_log;
 
 /// Decides what an event leads to, stores its effects and logs it. `started` is when the process
 /// began its work, from which the log's time is measured.
@@ -27,21 +29,25 @@ pub fn handle(
     started: Instant,
 ) -> Outcome {
     let was_set_up = project.is_set_up();
-    if !was_set_up && !could_start_a_game(event) {
-        return Outcome::default();
-    }
+    let is_our_business = was_set_up || could_start_a_game(event);
     let mut context = Context::new(project, event);
-    if platform::is_switched_on("HOOK_DEBUG") {
+    if is_our_business && platform::is_switched_on("HOOK_DEBUG") {
         context.outcome.trace = Some(Box::default());
     }
 
-    let handled = panic::catch_unwind(AssertUnwindSafe(|| dispatch(&mut context, run_command)));
+    let handled = panic::catch_unwind(AssertUnwindSafe(|| {
+        if is_our_business {
+            dispatch(&mut context, run_command)
+        } else {
+            dispatch_from_outside(&mut context)
+        }
+    }));
     if let Err(error) = handled.unwrap_or_else(|panic| Err(crash(&*panic))) {
         context.fail(error);
     }
 
     if was_set_up || project.is_set_up() {
-        let logged = log(&mut context, started);
+        let logged = context.log(started);
         // If the log can't be written, a breach couldn't be stored either, so the call mustn't run.
         let is_let_through =
             matches!(event.kind, EventKind::BeforeCall(_)) && context.outcome.decision().is_none();
@@ -101,6 +107,23 @@ fn dispatch(context: &mut Context, run_command: CommandRunner) -> Result<()> {
     }
 }
 
+/// An event in a folder that isn't set up still matters to the runs that it reaches.
+fn dispatch_from_outside(context: &mut Context) -> Result<()> {
+    let (project, cwd) = (context.project, context.event.cwd);
+    let actions = |call: &Call| call.actions(project, cwd).unwrap_or_default();
+    match &context.event.kind {
+        EventKind::BeforeCall(call) => {
+            before_call::ask_other_runs(context, call, &actions(call))?;
+        }
+        EventKind::AfterCall(call, end) => {
+            after_call::tell_other_runs(context, call, &actions(call), *end)?;
+        }
+        EventKind::SessionStart => elsewhere::tell_of_main_checkout(context),
+        _ => {}
+    }
+    Ok(())
+}
+
 /// A person may start a game in a folder that has no manifest and no state yet.
 fn could_start_a_game(event: &Event) -> bool {
     matches!(
@@ -117,22 +140,4 @@ fn crash(panic: &(dyn Any + Send)) -> Error {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
     let message = owned.or(panic.downcast_ref::<&str>().copied());
     anyhow!("it crashed: {}", message.unwrap_or("no cause was given")).into()
-}
-
-fn log(context: &mut Context, started: Instant) -> Result<()> {
-    let record = &mut context.record;
-    record.decision = match context.outcome.decision() {
-        _ if record.decision == hook_log::Decision::Error => hook_log::Decision::Error,
-        Some(Decision::Deny) => hook_log::Decision::Deny,
-        Some(Decision::Ask) => hook_log::Decision::Ask,
-        Some(Decision::Block) => hook_log::Decision::Block,
-        Some(Decision::Answer) => hook_log::Decision::Answer,
-        None => record.decision,
-    };
-    record.at = chrono::Utc::now();
-    record.micros = u64::try_from(started.elapsed().as_micros()).unwrap_or(u64::MAX);
-    if let Some(trace) = &mut context.outcome.trace {
-        trace.record.clone_from(record);
-    }
-    Ok(hook_log::append(context.project.store(), record)?)
 }

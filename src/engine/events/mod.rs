@@ -11,6 +11,7 @@ mod command;
 mod commits;
 mod context;
 mod dispatch;
+mod elsewhere;
 mod person_only;
 mod pre_images;
 mod prompt;

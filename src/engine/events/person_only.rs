@@ -6,6 +6,7 @@
 
 use super::context::Context;
 use crate::action::{Action, Invocation};
+use crate::engine::call::{Call, Operation};
 use crate::engine::commands;
 use crate::engine::error::Rejection;
 use crate::engine::message::Message;
@@ -14,12 +15,12 @@ use crate::engine::typed_command::TypedCommand;
 use crate::engine::verbs::{Access, SETUP_VERBS, VERBS};
 
 /// Why the call is refused, if it would do what only a person may.
-pub fn objection(context: &Context, actions: &[Action]) -> Option<Message> {
+pub fn objection(context: &Context, call: &Call, actions: &[Action]) -> Option<Message> {
     actions.iter().find_map(|action| match action {
         Action::Command(command) if command.program == "phasegate" => {
             of_verb(context.project, command, actions)
         }
-        Action::Prompt(text) => of_prompt(context, text),
+        Action::Prompt(text) => of_prompt(context, call, text),
         _ => None,
     })
 }
@@ -56,7 +57,7 @@ fn of_verb(project: &Project, command: &Invocation, actions: &[Action]) -> Optio
     project.may_have_live_run().then_some(objection)
 }
 
-fn of_prompt(context: &Context, text: &str) -> Option<Message> {
+fn of_prompt(context: &Context, call: &Call, text: &str) -> Option<Message> {
     // The prompt may be for another host than the one that sends it.
     let typed = TypedCommand::parse(text, &['/', '$'])?;
     let command = commands::find(context.project, &typed.name)?;
@@ -65,7 +66,16 @@ fn of_prompt(context: &Context, text: &str) -> Option<Message> {
             .event
             .host
             .is_foreign_command(context.project.path(), &typed.name);
-    (command.is_person_only() && !is_foreign).then_some(Message::PersonOnlyCommand(command.name))
+    if is_foreign {
+        return None;
+    }
+    if command.is_person_only() {
+        return Some(Message::PersonOnlyCommand(command.name));
+    }
+    // A check, or one of the manifest's own commands, would run in the hook and use up no attempt.
+    let runs_programs = command.verb().is_none_or(|verb| verb.name == "check");
+    let is_scheduled = matches!(call.operation, Operation::ScheduledPrompt(_));
+    (runs_programs && is_scheduled).then_some(Message::ScheduledCommand(command.name))
 }
 
 /// A variable that marks the agent's shell, and that the line takes out of the environment.

@@ -26,7 +26,11 @@ pub fn before(
 ) -> Result<()> {
     if matches!(
         call.operation,
-        Operation::ReadOnly | Operation::Prompt(_) | Operation::Worktree
+        Operation::ReadOnly
+            | Operation::Prompt(_)
+            | Operation::ScheduledPrompt(_)
+            | Operation::Worktree
+            | Operation::RemoveWorktree
     ) {
         return Ok(());
     }

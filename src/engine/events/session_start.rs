@@ -1,7 +1,7 @@
 //! A session or a subagent begins, or has lost its context. It gets the full brief.
 
 use super::context::Context;
-use super::{briefing, budget_checks};
+use super::{briefing, budget_checks, elsewhere};
 use crate::engine::error::Result;
 use crate::run::Observation;
 
@@ -17,5 +17,6 @@ pub fn handle(context: &mut Context) -> Result<()> {
         }
         context.commit(transaction)?;
     }
+    elsewhere::tell_of_main_checkout(context);
     budget_checks::take_first_baseline(context)
 }

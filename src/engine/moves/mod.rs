@@ -30,6 +30,6 @@ pub use pause::pause;
 pub use resume::resume;
 pub use set::set;
 pub use skip::skip;
-pub use start::{choose_vars, lint, start};
+pub use start::{choose_vars, lint, start, start_like};
 pub use status::status;
 pub use undo::undo;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::earlier_notes;
 use crate::base::source::Fault;
 use crate::base::text;
-use crate::checkout::ProtectedPaths;
+use crate::checkout::{Baseline, ProtectedPaths, WorkTree};
 use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::{Rejection, Result};
 use crate::engine::progress::Position;
@@ -17,7 +17,7 @@ use crate::engine::protected_files;
 use crate::engine::report::{Headline, Report, Started};
 use crate::engine::transaction::Transaction;
 use crate::game::{self, Check, Game, GameDef, PinnedGame, Vars};
-use crate::run::{NewRun, Run};
+use crate::run::{Actor, NewRun, Run, State};
 
 /// A default that is longer than this isn't shown at the start.
 const MAX_SHOWN_DEFAULT: usize = 30;
@@ -57,19 +57,15 @@ pub fn start(
     }
 
     let tree = project.work_tree(def.notes_folder());
-    let first_checkpoint = || {
-        tree.checkpoints().clear()?;
-        tree.checkpoints().save(&tree.snapshot())?;
-        protected_files::keep_content(project)?;
-        tree.save_baseline()
-    };
     let run = Run::start(NewRun {
         id,
         game: PinnedGame::new(def),
         goal: goal.to_owned(),
         vars,
         by: caller.actor,
-        baseline: caller.during(Activity::ReadingCheckout, first_checkpoint)?,
+        baseline: caller.during(Activity::ReadingCheckout, || {
+            first_checkpoint(project, &tree)
+        })?,
         command_prefix: caller.command_prefix.to_owned(),
         hooked_settings: project.hooked_settings().into_iter().collect(),
         delivery: caller.delivery.map(str::to_owned),
@@ -77,6 +73,39 @@ pub fn start(
         previous: previous.as_ref(),
     })?;
     Transaction::begin(project, run, tree, lock).finish_with_status(Headline::Started(started))
+}
+
+/// Starts a run with the game, the vars and the goal of another, unless one is under way.
+pub fn start_like(model: &State, project: &Project) -> Result<()> {
+    let lock = project.store().lock()?;
+    let previous = project.store().peek()?;
+    match &previous {
+        Some(live) if !live.status().is_over() => return Ok(()),
+        Some(over) => project.store().archive(over)?,
+        None => {}
+    }
+    let tree = project.work_tree(model.game().notes_folder());
+    let run = Run::start(NewRun {
+        id: new_run_id(),
+        game: model.game().clone(),
+        goal: model.goal().to_owned(),
+        vars: model.vars().clone(),
+        by: Actor::Agent,
+        baseline: first_checkpoint(project, &tree)?,
+        command_prefix: model.command_prefix().to_owned(),
+        hooked_settings: project.hooked_settings().into_iter().collect(),
+        delivery: None,
+        earlier_notes: Default::default(),
+        previous: previous.as_ref(),
+    })?;
+    Transaction::begin(project, run, tree, lock).save()
+}
+
+fn first_checkpoint(project: &Project, tree: &WorkTree) -> anyhow::Result<Baseline> {
+    tree.checkpoints().clear()?;
+    tree.checkpoints().save(&tree.snapshot())?;
+    protected_files::keep_content(project)?;
+    tree.save_baseline()
 }
 
 /// The vars that a run of this game would have here.

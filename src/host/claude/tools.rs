@@ -19,7 +19,6 @@ const READ_ONLY: &[&str] = &[
     "CronList",
     "EnterPlanMode",
     "ExitPlanMode",
-    "ExitWorktree",
     "Glob",
     "Grep",
     "KillShell",
@@ -63,6 +62,7 @@ struct Input {
     edit_mode: Option<String>,
     command: Option<String>,
     run_in_background: Option<bool>,
+    action: Option<String>,
     isolation: Option<String>,
     prompt: Option<String>,
     skill: Option<String>,
@@ -143,8 +143,11 @@ fn operation(tool: &str, payload: &Payload) -> Result<Operation, String> {
         "Agent" | "Task" if input()?.isolation.as_deref() == Some("worktree") => {
             Operation::Worktree
         }
-        "Agent" | "Task" => Operation::ReadOnly,
-        "CronCreate" | "ScheduleWakeup" => Operation::Prompt(input()?.prompt.unwrap_or_default()),
+        "ExitWorktree" if input()?.action.as_deref() == Some("remove") => Operation::RemoveWorktree,
+        "Agent" | "Task" | "ExitWorktree" => Operation::ReadOnly,
+        "CronCreate" | "ScheduleWakeup" => {
+            Operation::ScheduledPrompt(input()?.prompt.unwrap_or_default())
+        }
         "SlashCommand" => Operation::Prompt(input()?.command.unwrap_or_default()),
         "Skill" => {
             let Input { skill, args, .. } = input()?;

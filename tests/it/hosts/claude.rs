@@ -63,6 +63,31 @@ fn plans_and_memory_are_writable_in_every_phase() {
 }
 
 #[test]
+fn the_agent_cannot_schedule_a_check_that_would_pass_for_a_persons() {
+    let project = Sandbox::playing("verify");
+    for tool in ["CronCreate", "ScheduleWakeup"] {
+        let schedule = |prompt| project.before(tool, json!({ "prompt": prompt }));
+        schedule("/game-gate-check").denies("would pass for the person's");
+        schedule("/game-gate-status").passes();
+        schedule("Run phasegate check.").passes();
+    }
+    project
+        .before("Skill", json!({ "skill": "game-gate-check" }))
+        .passes();
+}
+
+#[test]
+fn verify_starts_by_either_name() {
+    let project = Sandbox::new();
+    project.cli("init").ok();
+    for name in ["verify-commits", "verify"] {
+        assert!(project.exists(&format!(".claude/commands/{name}.md")));
+        project.slash(&format!("/{name}")).tells("Started verify");
+        project.cli("abort").ok();
+    }
+}
+
+#[test]
 fn doctor_finds_a_value_that_makes_the_client_drop_the_hooks() {
     let project = Sandbox::new();
     project.cli("init").ok();

@@ -39,7 +39,7 @@ def test_verify(client):
     client.set_up(ulysses.FILES)
     early = client.shell("git commit -qam 'Too early'")
     turns = [ulysses.fix(client), early, check(client), client.shell("git commit -qam Mended")]
-    session = client.ask("/verify", turns)
+    session = client.ask("/verify-commits", turns)
 
     assert "`git commit` is not allowed yet" in session.told_after[early]
     assert client.project.sh("git log --format=%s") == "Mended\nfirst\n"
@@ -117,7 +117,7 @@ def test_placeholders_that_come_and_go_are_no_breach(client):
     session = client.ask("Look around.", [look, slow, outlasting])
 
     assert "11111" in session.told_after[look]
-    assert ".bashrc" not in session.last_request.partition("Look around.")[2]
+    assert "which this phase doesn't allow" not in session.last_request
     assert client.project.status()["breaches"] == []
 
 
