@@ -52,5 +52,8 @@ class Terminal:
         # The space closes the menu of completions, which would take the Enter for itself.
         self.tmux("send-keys", "-l", f"{line} ")
         self.wait_until(lambda: self.screen().count(line) > times_shown, line)
+        self.press("Enter")
+
+    def press(self, *keys):
         time.sleep(PASTE_WINDOW)
-        self.tmux("send-keys", "Enter")
+        self.tmux("send-keys", *keys)

@@ -185,7 +185,7 @@ def test_the_plugin_serves_codex_once_a_person_has_trusted_its_hooks(client):
     turns = [write, Say("I was refused.")]
     with ScriptedModel(client, turns) as model, Terminal(client, model) as terminal:
         terminal.wait_for("2. Trust all and continue")
-        terminal.tmux("send-keys", "Down", "Enter")
+        terminal.press("Down", "Enter")
         terminal.enter(f"$ulysses-protocol {ulysses.GOAL}")
         terminal.wait_for("I was refused")
 
