@@ -59,7 +59,7 @@ pub fn start_from_now(transaction: &Transaction, watch: &mut Watch) -> Result<()
         let tree = tree_of(transaction, &checkout);
         watched.head = tree.head();
         watched.snapshot = None;
-        if transaction.policy().restricts_writes() {
+        if transaction.phase().restricts_writes() {
             checkout.store().create_folder()?;
             tree.checkpoints().save(&tree.snapshot())?;
             // The run's own store prunes the snapshots that no watch needs any more.
