@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::by_products::{self, ByProduct};
+use super::listing;
 use super::protected::ProtectedPaths;
 use super::root::Root;
 use super::tracked::TrackedFiles;
@@ -197,7 +198,7 @@ impl Classifier {
     fn is_placeholder(&self, below: &str) -> bool {
         let metadata = || self.root.path().join(below).symlink_metadata();
         self.root.host_files().is_placeholder_name(below)
-            && metadata().is_ok_and(|found| walk::is_empty_and_read_only(&found))
+            && metadata().is_ok_and(|found| listing::is_empty_and_read_only(&found))
     }
 
     fn is_ignored_output(&self, below: &str) -> bool {

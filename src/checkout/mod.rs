@@ -14,6 +14,7 @@ mod file_content;
 mod git;
 mod host_files;
 mod ignore_settings;
+mod listing;
 mod patch;
 mod protected;
 mod reflog;

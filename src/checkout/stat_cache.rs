@@ -4,9 +4,10 @@
 
 use std::path::Path;
 
+use super::listing::WalkedFile;
 use super::snapshot::{Hash, Snapshot};
 use super::tracked::TrackedFiles;
-use super::walk::{self, WalkScope, WalkedFile};
+use super::walk::{self, WalkScope};
 use crate::base::disk;
 use crate::base::platform::{self, Stat};
 
@@ -20,21 +21,15 @@ const TOO_NEW_NS: i64 = 2_000_000_000;
 /// Reading small files is half waiting, so one thread per core would leave a small machine idle.
 const MIN_READERS: usize = 8;
 
-/// Starting threads costs more than walking fewer files than this.
-const MIN_FILES_FOR_THREADS: usize = 1000;
-
 type Entry<'a> = (&'a str, Stat, Hash);
 
 pub fn take_snapshot(scope: &WalkScope, tracked: &TrackedFiles) -> Snapshot {
     let now = chrono::Utc::now().timestamp_nanos_opt().unwrap_or_default();
     let is_settled = |file: &WalkedFile| file.stat.changed_ns < now - TOO_NEW_NS;
     let cache_path = scope.root.state_folder().join("stat-cache");
-    let stored = fs_err::read(&cache_path).unwrap_or_default();
-    let cached: Vec<Entry> = postcard::from_bytes(&stored).unwrap_or_default();
-    let is_known_small = (1..MIN_FILES_FOR_THREADS).contains(&cached.len());
-    let files = walk::walk(scope, tracked, !is_known_small);
+    let files = walk::walk(scope, tracked);
 
-    let mut hashes = cached_hashes(&cached, &files);
+    let mut hashes = cached_hashes(&fs_err::read(&cache_path).unwrap_or_default(), &files);
     let unknown: Vec<_> = hashes
         .iter_mut()
         .zip(&files)
@@ -59,16 +54,26 @@ pub fn take_snapshot(scope: &WalkScope, tracked: &TrackedFiles) -> Snapshot {
     Snapshot::new(hashed().map(|(file, hash)| (file.name.as_str(), *hash)))
 }
 
-/// Both lists are in order of name.
-fn cached_hashes(cached: &[Entry], files: &[WalkedFile]) -> Vec<Option<Hash>> {
-    let mut entries = cached.iter().peekable();
+/// The stored list is decoded an entry at a time, since all of it at once would take megabytes.
+fn entries(stored: &[u8]) -> impl Iterator<Item = Entry<'_>> {
+    let (count, mut rest) = postcard::take_from_bytes::<usize>(stored).unwrap_or_default();
+    (0..count).map_while(move |_| {
+        let (entry, after) = postcard::take_from_bytes(rest).ok()?;
+        rest = after;
+        Some(entry)
+    })
+}
+
+/// Both the cache and the files are in order of name.
+fn cached_hashes(stored: &[u8], files: &[WalkedFile]) -> Vec<Option<Hash>> {
+    let mut entries = entries(stored).peekable();
     let look_up = |file: &WalkedFile| {
         while entries
             .next_if(|(path, ..)| *path < file.name.as_str())
             .is_some()
         {}
         let (_, stat, hash) = entries.next_if(|(path, ..)| *path == file.name)?;
-        (*stat == file.stat).then_some(*hash)
+        (stat == file.stat).then_some(hash)
     };
     files.iter().map(look_up).collect()
 }

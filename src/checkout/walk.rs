@@ -1,26 +1,23 @@
-//! Lists the files that make up a snapshot.
+//! Decides which files make up a snapshot.
 //!
-//! The walk follows git's ignore rules and passes caches by. Then the tracked files that it missed
-//! are added, and so is the whole notes folder, even where git ignores it. It is our own walk and
-//! not `git add`, which would run the user's filters.
+//! Those are the files that git tracks, the untracked ones that neither git's ignore rules nor our
+//! own leave out, and the whole notes folder. Nearly all files are tracked, so the rules are seldom
+//! asked about anything but folders. It is our own walk and not `git add`, which would run the
+//! user's filters.
 
-use std::borrow::Cow;
-use std::fs::Metadata;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{DirEntry, IncrementalIgnore, WalkBuilder};
 
 use super::by_products;
 use super::git::Git;
 use super::ignore_settings::IgnoreSettings;
+use super::listing::{self, WalkedFile};
 use super::root::Root;
 use super::tracked::TrackedFiles;
 use crate::base::globs::{self, Globs};
 use crate::base::paths;
-use crate::base::platform::{self, Stat};
 
-#[derive(Clone)]
 pub struct WalkScope {
     pub root: Root,
     /// Lists of globs whose files are left out unless git tracks them.
@@ -30,83 +27,130 @@ pub struct WalkScope {
     pub within: String,
 }
 
-pub struct WalkedFile {
-    /// The path below the root, with forward slashes.
-    pub name: String,
-    pub stat: Stat,
-    pub is_link: bool,
-    is_empty_and_read_only: bool,
-}
-
-impl WalkedFile {
-    fn new(root: &Path, path: &Path, metadata: &Metadata) -> Option<Self> {
-        if !metadata.is_file() && !metadata.is_symlink() {
-            return None;
-        }
-        Some(Self {
-            name: name_below(root, path).into_owned(),
-            stat: platform::stat(metadata),
-            is_link: metadata.is_symlink(),
-            is_empty_and_read_only: is_empty_and_read_only(metadata),
-        })
-    }
-
-    fn of_entry(root: &Path, entry: Result<DirEntry, ignore::Error>) -> Option<Self> {
-        let entry = entry.ok().filter(|entry| !is_folder(entry))?;
-        Self::new(root, entry.path(), &entry.metadata().ok()?)
-    }
-
-    pub fn path(&self, root: &Path) -> PathBuf {
-        paths::of_name(root, &self.name)
-    }
-}
-
-/// Every file, in order of name. Threads only pay on a large tree.
-pub fn walk(scope: &WalkScope, tracked: &TrackedFiles, in_parallel: bool) -> Vec<WalkedFile> {
+/// Every file, in order of name.
+pub fn walk(scope: &WalkScope, tracked: &TrackedFiles) -> Vec<WalkedFile> {
     let root = scope.root.path();
-    let mut builder = with_git_rules(&scope.root);
-    let filter = scope.clone();
-    // A worktree inside the checkout is a project of its own.
-    let mut worktrees = scope.root.git().map_or(Vec::new(), Git::linked_worktrees);
-    worktrees.retain(|top| top.starts_with(root));
-    builder.filter_entry(move |entry| {
-        let is_worktree = is_folder(entry) && worktrees.iter().any(|top| top == entry.path());
-        !is_worktree && !is_left_out(&filter, entry)
-    });
-    let mut files = if in_parallel {
-        walk_in_parallel(root, &builder)
-    } else {
-        walk_in_turn(root, &builder)
-    };
+    let mut filter = Filter::new(scope);
+    let mut files = listing::files(root, "", |folder| filter.enters(folder));
     if let Some(notes) = &scope.notes {
-        files.extend(walk_in_turn(root, &without_git_rules(&root.join(notes))));
+        let enters = |folder: &str| {
+            !by_products::is_never_walked(&paths::of_name(root, folder), folder, true)
+        };
+        merge(&mut files, listing::files(root, notes, enters));
     }
-    let hosts = scope.root.host_files();
-    files.retain(|file| !(file.is_empty_and_read_only && hosts.is_placeholder_name(&file.name)));
-    // A stable sort merges the runs that the threads have sorted already.
-    files.sort_by(|a, b| a.name.cmp(&b.name));
 
-    let missed = missed_tracked_files(scope, &files, tracked);
-    if !missed.is_empty() {
-        files.extend(missed);
+    // Both lists are in order, so one pass tells which files are tracked, and which of the tracked
+    // ones lie in a folder that wasn't entered.
+    let is_of_interest = |name: &&str| globs::is_within(name, &scope.within);
+    let mut tracked = tracked.iter().filter(is_of_interest).peekable();
+    let mut unlisted = Vec::new();
+    files.retain(|file| {
+        while let Some(name) = tracked.next_if(|name| *name < file.name.as_str()) {
+            unlisted.push(name);
+        }
+        tracked.next_if_eq(&file.name.as_str()).is_some() || filter.keeps_untracked(file)
+    });
+    unlisted.extend(tracked);
+
+    let found = unlisted
+        .iter()
+        .filter_map(|name| WalkedFile::at(root, name));
+    merge(&mut files, found.collect());
+    files
+}
+
+fn merge(files: &mut Vec<WalkedFile>, more: Vec<WalkedFile>) {
+    if !more.is_empty() {
+        files.extend(more);
+        // A stable sort finds the two parts that are in order already, and only merges them.
         files.sort_by(|a, b| a.name.cmp(&b.name));
     }
-    files
+}
+
+/// Says which folders a walk enters, and which untracked files it keeps.
+struct Filter<'a> {
+    scope: &'a WalkScope,
+    git_rules: IncrementalIgnore,
+    /// A worktree inside the checkout is a project of its own.
+    worktrees: Vec<PathBuf>,
+}
+
+impl<'a> Filter<'a> {
+    fn new(scope: &'a WalkScope) -> Self {
+        Self {
+            scope,
+            git_rules: git_rules(&scope.root),
+            worktrees: scope.root.git().map_or(Vec::new(), Git::linked_worktrees),
+        }
+    }
+
+    fn enters(&mut self, folder: &str) -> bool {
+        let scope = self.scope;
+        let path = paths::of_name(scope.root.path(), folder);
+        let is_of_interest =
+            globs::is_within(folder, &scope.within) || globs::is_within(&scope.within, folder);
+        let skips_all = |globs: &Globs| !globs.has_exceptions() && globs.matches_inside(folder);
+        is_of_interest
+            && scope.notes.as_deref() != Some(folder)
+            && !self.worktrees.contains(&path)
+            && !by_products::is_never_walked(&path, folder, true)
+            && !scope.skipped.iter().any(skips_all)
+            && !self.git_ignores(&path, true)
+    }
+
+    fn keeps_untracked(&mut self, file: &WalkedFile) -> bool {
+        let scope = self.scope;
+        let name = file.name.as_str();
+        let path = file.path(scope.root.path());
+        let is_placeholder =
+            file.is_empty_and_read_only && scope.root.host_files().is_placeholder_name(name);
+        if is_placeholder || by_products::is_never_walked(&path, name, false) {
+            return false;
+        }
+        if let Some(notes) = &scope.notes
+            && globs::is_within(name, notes)
+        {
+            return name != notes;
+        }
+        globs::is_within(name, &scope.within)
+            && !scope.skipped.iter().any(|globs| globs.matches(name))
+            && !self.git_ignores(&path, false)
+    }
+
+    fn git_ignores(&mut self, path: &Path, is_folder: bool) -> bool {
+        let below = path.strip_prefix(self.scope.root.path());
+        below.is_ok_and(|below| self.git_rules.matched(below, is_folder).is_ignore())
+    }
 }
 
 /// Whether git's ignore rules match a path, which need not exist.
 pub fn is_ignored(root: &Root, below: &str) -> bool {
     let is_folder = root.path().join(below).is_dir();
-    let matcher = with_git_rules(root).build_matchers().pop();
-    matcher.is_some_and(|mut matcher| matcher.matched(below, is_folder).is_ignore())
+    git_rules(root).matched(below, is_folder).is_ignore()
 }
 
 /// The files in a folder and below it, ignored ones too, but not those in caches.
 pub fn files_below(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = without_git_rules(folder).max_depth(depth).build().flatten();
+    let mut builder = WalkBuilder::new(folder);
+    builder.standard_filters(false).max_depth(depth);
+    builder.filter_entry(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        !by_products::is_never_walked(entry.path(), &name, is_folder(entry))
+    });
+    let entries = builder.build().flatten();
     entries
         .filter(|entry| !is_folder(entry))
         .map(DirEntry::into_path)
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+/// A folder's `.gitignore` is read when a path in that folder is first asked about.
+fn git_rules(root: &Root) -> IncrementalIgnore {
+    let matcher = with_git_rules(root).build_matchers().pop();
+    matcher.expect("a builder has a matcher for each of its folders")
 }
 
 fn with_git_rules(root: &Root) -> WalkBuilder {
@@ -127,110 +171,4 @@ fn with_git_rules(root: &Root) -> WalkBuilder {
         builder.add_ignore(file);
     }
     builder
-}
-
-fn without_git_rules(folder: &Path) -> WalkBuilder {
-    let mut builder = WalkBuilder::new(folder);
-    builder.standard_filters(false).filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        !by_products::is_never_walked(entry.path(), &name, is_folder(entry))
-    });
-    builder
-}
-
-fn is_left_out(scope: &WalkScope, entry: &DirEntry) -> bool {
-    let name = name_below(scope.root.path(), entry.path());
-    let is_folder = is_folder(entry);
-    let is_skipped = |globs: &Globs| {
-        if is_folder {
-            !globs.has_exceptions() && globs.matches_inside(&name)
-        } else {
-            globs.matches(&name)
-        }
-    };
-    let is_of_interest =
-        globs::is_within(&name, &scope.within) || globs::is_within(&scope.within, &name);
-    !is_of_interest
-        || by_products::is_never_walked(entry.path(), &name, is_folder)
-        || scope.notes.as_deref() == Some(&name)
-        || scope.skipped.iter().any(is_skipped)
-}
-
-/// Both lists are in order, so one pass finds what the walk lacks.
-fn missed_tracked_files(
-    scope: &WalkScope,
-    walked: &[WalkedFile],
-    tracked: &TrackedFiles,
-) -> Vec<WalkedFile> {
-    let root = scope.root.path();
-    let mut names = walked.iter().map(|file| file.name.as_str()).peekable();
-    let mut missed = Vec::new();
-    for name in tracked.iter() {
-        while names.next_if(|walked| *walked < name).is_some() {}
-        if names.next_if_eq(&name).is_some() || !globs::is_within(name, &scope.within) {
-            continue;
-        }
-        let path = paths::of_name(root, name);
-        if let Ok(metadata) = path.symlink_metadata() {
-            missed.extend(WalkedFile::new(root, &path, &metadata));
-        }
-    }
-    missed
-}
-
-fn walk_in_turn(root: &Path, builder: &WalkBuilder) -> Vec<WalkedFile> {
-    builder
-        .build()
-        .filter_map(|entry| WalkedFile::of_entry(root, entry))
-        .collect()
-}
-
-fn walk_in_parallel(root: &Path, builder: &WalkBuilder) -> Vec<WalkedFile> {
-    let all = Mutex::new(Vec::new());
-    builder.build_parallel().run(|| {
-        let mut batch = Batch {
-            files: Vec::new(),
-            all: &all,
-        };
-        Box::new(move |entry| {
-            batch.files.extend(WalkedFile::of_entry(root, entry));
-            WalkState::Continue
-        })
-    });
-    all.into_inner().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// One thread's files, which are sorted and handed over when the thread ends.
-struct Batch<'a> {
-    files: Vec<WalkedFile>,
-    all: &'a Mutex<Vec<WalkedFile>>,
-}
-
-impl Drop for Batch<'_> {
-    fn drop(&mut self) {
-        self.files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        let mut all = self.all.lock().unwrap_or_else(PoisonError::into_inner);
-        all.append(&mut self.files);
-    }
-}
-
-/// That is how the placeholders of an agent's sandbox look from outside it.
-pub fn is_empty_and_read_only(metadata: &Metadata) -> bool {
-    metadata.len() == 0 && metadata.permissions().readonly()
-}
-
-fn is_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-}
-
-/// This runs for every file, so it cuts bytes where `strip_prefix` would compare components.
-fn name_below<'a>(root: &Path, path: &'a Path) -> Cow<'a, str> {
-    let rest = &path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
-    let rest = rest.strip_prefix(&[MAIN_SEPARATOR as u8]).unwrap_or(rest);
-    let name = paths::to_name(rest);
-    if MAIN_SEPARATOR == '/' {
-        name
-    } else {
-        name.replace(MAIN_SEPARATOR, "/").into()
-    }
 }

@@ -98,7 +98,7 @@ impl WorkTree {
             within: folder.to_owned(),
             ..self.classifier.walk_scope()
         };
-        let files = walk::walk(&scope, self.classifier.tracked(), false);
+        let files = walk::walk(&scope, self.classifier.tracked());
         let mut names: Vec<_> = files.into_iter().map(|file| file.name).collect();
         names.retain(|name| {
             globs::is_within(name, folder)
@@ -132,11 +132,7 @@ impl WorkTree {
     /// A throw-away copy of the files that a snapshot holds.
     pub fn copy(&self) -> Result<tempfile::TempDir> {
         let copy = tempfile::tempdir()?;
-        for file in walk::walk(
-            &self.classifier.walk_scope(),
-            self.classifier.tracked(),
-            true,
-        ) {
+        for file in walk::walk(&self.classifier.walk_scope(), self.classifier.tracked()) {
             let from = file.path(self.root());
             if self.classifier.classify(&from) == PathClass::Protected {
                 continue;
