@@ -105,6 +105,16 @@ pub fn set_mode(_: &Path, _: u32) -> std::io::Result<()> {
     Ok(())
 }
 
+/// Where programs keep a user's settings.
+pub fn config_folder() -> Option<PathBuf> {
+    let named = |variable| Some(PathBuf::from(std::env::var_os(variable)?));
+    let chosen = named("XDG_CONFIG_HOME").filter(|folder| folder.is_absolute());
+    if cfg!(windows) {
+        return chosen.or_else(|| named("APPDATA"));
+    }
+    chosen.or_else(|| Some(std::env::home_dir()?.join(".config")))
+}
+
 pub fn find_on_path(program: &str) -> Option<PathBuf> {
     which::which(program).ok()
 }

@@ -23,6 +23,9 @@ pub const MAX_CHECKPOINT_BYTES: usize = 1 << 30;
 /// More changes than this probably came with a branch switch, so git is asked what it holds.
 const MAX_CHANGES_WITHOUT_GIT: usize = 100;
 
+/// Fewer copies than this are not worth asking git about.
+const MAX_UNPRUNED: usize = 200;
+
 const MAX_COMMITS: usize = 50;
 
 pub struct Checkpoints {
@@ -130,6 +133,43 @@ impl Checkpoints {
     pub fn index(&self) -> Index {
         let bytes = fs_err::read(self.folder.join("index")).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    /// Removes the copies that git now holds, and those that only older snapshots than `needed`
+    /// had. It says whether it did, which it only does once there are many.
+    pub fn prune(&self, needed: &[Snapshot]) -> Result<bool> {
+        let objects = disk::list(&self.folder.join("objects"));
+        let head = self.root.git().and_then(|git| Some((git, git.head()?)));
+        let (Some((git, head)), Some(latest)) = (head, self.latest()) else {
+            return Ok(false);
+        };
+        if objects.len() <= MAX_UNPRUNED {
+            return Ok(false);
+        }
+        let clean = clean_files(git, &head);
+        let in_git: HashSet<_> = latest
+            .files()
+            .filter(|(name, _)| clean.contains(*name))
+            .collect();
+        let files = needed.iter().chain([&latest]).flat_map(Snapshot::files);
+        let files: HashSet<_> = files.collect();
+        let kept = files
+            .difference(&in_git)
+            .map(|(_, hash)| self.object(*hash));
+        let kept: HashSet<_> = kept.collect();
+
+        let mut index = self.index();
+        index.note_commit(head);
+        let keys: HashSet<_> = files
+            .iter()
+            .map(|(name, hash)| mode_key(name, *hash))
+            .collect();
+        index.modes.retain(|key, _| keys.contains(key));
+        disk::write(&self.folder.join("index"), &serde_json::to_vec(&index)?)?;
+        for object in objects.iter().filter(|object| !kept.contains(*object)) {
+            fs_err::remove_file(object)?;
+        }
+        Ok(true)
     }
 
     /// Forgets everything, when a new run starts.

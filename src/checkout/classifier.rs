@@ -47,7 +47,7 @@ pub struct Classifier {
     leftovers: BTreeSet<String>,
     /// The files among those that say what a test expects, and so are code after all.
     expectations: BTreeSet<String>,
-    rule_scripts: Vec<PathBuf>,
+    hook_scripts: Vec<PathBuf>,
     protected: OnceCell<ProtectedPaths>,
     tracked: OnceCell<TrackedFiles>,
     host_globs: OnceCell<HostGlobs>,
@@ -64,7 +64,7 @@ impl Classifier {
         root: Root,
         ignore: Globs,
         notes: Option<String>,
-        rule_scripts: Vec<PathBuf>,
+        hook_scripts: Vec<PathBuf>,
     ) -> Self {
         Self {
             root,
@@ -72,7 +72,7 @@ impl Classifier {
             notes,
             leftovers: BTreeSet::new(),
             expectations: BTreeSet::new(),
-            rule_scripts,
+            hook_scripts,
             protected: OnceCell::new(),
             tracked: OnceCell::new(),
             host_globs: OnceCell::new(),
@@ -130,7 +130,7 @@ impl Classifier {
 
     pub fn protected(&self) -> &ProtectedPaths {
         self.protected
-            .get_or_init(|| ProtectedPaths::of(&self.root, &self.rule_scripts))
+            .get_or_init(|| ProtectedPaths::of(&self.root, &self.hook_scripts))
     }
 
     /// Whether git tracks this file, or any file below this folder.

@@ -10,6 +10,7 @@ mod by_products;
 mod checkpoints;
 mod classifier;
 mod commit_base;
+mod committed;
 mod file_content;
 mod git;
 mod host_files;

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::host_files::HostFiles;
 use super::root::Root;
-use crate::base::names::MANIFEST;
+use crate::base::names::{self, MANIFEST};
 use crate::base::{disk, paths};
 
 pub struct ProtectedPaths {
@@ -20,7 +20,7 @@ pub struct ProtectedPaths {
 
 impl ProtectedPaths {
     /// All that is protected during a run, given the scripts of the project's rules.
-    pub fn of(root: &Root, rule_scripts: &[PathBuf]) -> Self {
+    pub fn of(root: &Root, hook_scripts: &[PathBuf]) -> Self {
         let host_files = root.host_files();
         let mut fixed = vec![
             root.state_folder(),
@@ -28,11 +28,12 @@ impl ProtectedPaths {
             root.path().join(MANIFEST),
             root.path().join(host_files.games_folder()),
         ];
-        fixed.extend_from_slice(rule_scripts);
+        fixed.extend_from_slice(hook_scripts);
         if let Some(git) = root.git() {
             fixed.push(git.top().join(".git"));
             fixed.push(git.common_folder());
         }
+        fixed.extend(names::user_manifest());
         fixed.extend(host_files.settings(root.path()));
         let mut links = Links::new(root.path());
         Self {

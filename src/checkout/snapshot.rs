@@ -134,3 +134,17 @@ impl Snapshot {
         }
     }
 }
+
+impl Baseline {
+    /// The code as a commit has it. This reads no file: the snapshot is made when it is needed.
+    pub fn of_commit(head: Option<String>) -> Self {
+        Self {
+            snapshot: String::new(),
+            head,
+        }
+    }
+
+    pub fn has_snapshot(&self) -> bool {
+        !self.snapshot.is_empty()
+    }
+}

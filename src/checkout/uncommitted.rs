@@ -92,3 +92,17 @@ impl Git {
         !commit.is_empty() && tree_of(&commit) != tree_of("HEAD")
     }
 }
+
+impl Git {
+    /// What git ignores, from the root. A folder that is ignored whole is listed as one path.
+    pub fn ignored_paths(&self) -> Vec<String> {
+        self.list(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ])
+    }
+}

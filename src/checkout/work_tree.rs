@@ -13,6 +13,7 @@ use anyhow::Result;
 use super::by_products;
 use super::checkpoints::Checkpoints;
 use super::classifier::{Classifier, PathClass};
+use super::committed::Commit;
 use super::git::Git;
 use super::reflog::MergedFiles;
 use super::snapshot::{Baseline, Change, Snapshot};
@@ -148,6 +149,22 @@ impl WorkTree {
         Ok(copy)
     }
 
+    pub fn snapshot_at(&self, baseline: &Baseline) -> Result<Snapshot> {
+        match (self.git(), &baseline.head) {
+            _ if baseline.has_snapshot() => self.store.load(&baseline.snapshot),
+            (Some(git), Some(id)) => {
+                let commit = Commit {
+                    git,
+                    id,
+                    classifier: &self.classifier,
+                    now: &self.snapshot(),
+                };
+                commit.whole()
+            }
+            _ => Ok(Snapshot::new([])),
+        }
+    }
+
     /// The changes to the code and the notes since a stored snapshot, by whatever route.
     pub fn changes_since(&self, snapshot: &str) -> Result<Vec<Change>> {
         let now = self.snapshot();
@@ -160,7 +177,11 @@ impl WorkTree {
 
     /// Like [`Self::changes_since`], less what came with a pull or a branch switch.
     pub fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>> {
-        let mut changes = self.changes_since(&baseline.snapshot)?;
+        let mut changes = if baseline.has_snapshot() {
+            self.changes_since(&baseline.snapshot)?
+        } else {
+            self.only_code_and_notes(self.snapshot_at(baseline)?.changes_to(&self.snapshot()))
+        };
         if !changes.is_empty()
             && let Some(git) = self.git()
         {

@@ -5,9 +5,10 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::context::Context;
 use super::{
     abort, accept, approve, back, budget, check, demo, diff, doctor, explain, finish, games, graph,
-    history, hook, init, lint, new, pause, resume, set, skip, start, stats, status, statusline,
-    sync, test, undo, uninstall, validate,
+    history, hook, init, lint, new, pause, reject, resume, review, set, skip, start, stats, status,
+    statusline, sync, test, undo, uninstall, validate,
 };
+use crate::engine::moves::default_game;
 use crate::engine::verbs::{self, Access};
 use crate::engine::{Answer, Rejection, Result};
 
@@ -55,7 +56,9 @@ pub enum Verb {
     Check(check::Args),
     Diff(diff::Args),
     Undo(undo::Args),
+    Review(review::Args),
     Approve(approve::Args),
+    Reject(reject::Args),
     Back(back::Args),
     Skip(skip::Args),
     Accept(accept::Args),
@@ -137,6 +140,14 @@ pub fn run(context: &Context, name: &str, verb: Verb) -> Result<Answer> {
     {
         return Err(Rejection::PersonOnly(listed).into());
     }
+    if matches!(
+        name,
+        "status" | "check" | "diff" | "review" | "pause" | "set"
+    ) {
+        // A command in a session may be delivered twice, and the first delivery may have ended a run.
+        let after_another = matches!(name, "check" | "pause") && !context.is_in_session;
+        default_game::start_for_verb(&context.caller, after_another)?;
+    }
     match verb {
         Verb::Init(args) => init::run(context, args),
         Verb::Start(args) => start::run(context, args),
@@ -145,6 +156,8 @@ pub fn run(context: &Context, name: &str, verb: Verb) -> Result<Answer> {
         Verb::Diff(args) => diff::run(context, args),
         Verb::Undo(_) => undo::run(context),
         Verb::Approve(args) => approve::run(context, args),
+        Verb::Review(args) => review::run(context, args),
+        Verb::Reject(args) => reject::run(context, args),
         Verb::Back(args) => back::run(context, args),
         Verb::Skip(args) => skip::run(context, args),
         Verb::Accept(_) => accept::run(context),

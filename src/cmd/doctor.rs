@@ -9,8 +9,10 @@ use super::context::Context;
 use super::scenario::Stage;
 use super::{agents, sync};
 use crate::base::{platform, text};
+use crate::engine::moves::default_game;
 use crate::engine::{Answer, Project, Result, Transaction};
 use crate::host::{self, Adapter, Diagnosis, Place, registry};
+use crate::manifest::Manifest;
 use crate::render::{self, history};
 use crate::run::hook_log;
 
@@ -50,6 +52,8 @@ pub fn run(context: &Context) -> Result<Answer> {
     if project.has_manifest() {
         found.push(check_manifest(context));
     }
+    found.extend(check_settings(project));
+    found.extend(check_default_game(project));
     found.push(check_state(project));
     found.push(check_last_hook(project));
 
@@ -164,6 +168,37 @@ fn check_manifest(context: &Context) -> Diagnosis {
             "run `phasegate sync --apply`",
         )
     }
+}
+
+fn check_settings(project: &Project) -> Vec<Diagnosis> {
+    let loaded = project.packages().and(project.manifest());
+    match loaded {
+        Ok(manifest) => {
+            let lines = render::settings::by_file(manifest).into_iter();
+            lines.map(Diagnosis::Ok).collect()
+        }
+        // The project's own file has been reported already.
+        Err(_)
+            if Manifest::source(project.path()).is_ok_and(|source| {
+                source.is_some_and(|source| Manifest::parse(&source).is_err())
+            }) =>
+        {
+            Vec::new()
+        }
+        Err(error) => {
+            let remedy = "mend it, and check with `phasegate validate`";
+            vec![Diagnosis::fail(format!("{error:#}"), remedy)]
+        }
+    }
+}
+
+fn check_default_game(project: &Project) -> Option<Diagnosis> {
+    let fault = default_game::is_set(project).then(|| default_game::prepare(project).err())??;
+    let seen = format!("the default game can't be played: {fault:#}");
+    Some(Diagnosis::fail(
+        seen,
+        "see to that, or take `default_game` out",
+    ))
 }
 
 fn check_state(project: &Project) -> Diagnosis {

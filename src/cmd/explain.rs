@@ -43,11 +43,19 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
         cwd: context.cwd,
         delivery: None,
         raw: &[],
+        named_files: &Vec::new,
         kind: EventKind::BeforeCall(call),
     };
     let mut outcome = engine::explain(project, &event)?;
     let trace = outcome.trace.take().unwrap_or_default();
     let reply = render::reply(host.vocabulary(), &outcome);
-    let text = render::explanation::full(project.root(), &trace, &reply);
+    let mut text = render::explanation::full(project.root(), &trace, &reply);
+    for line in project
+        .manifest()
+        .map(render::settings::by_file)
+        .unwrap_or_default()
+    {
+        text += &format!("\nSettings {line}");
+    }
     Ok(Answer::text(text).with_success(!outcome.is_denied()))
 }

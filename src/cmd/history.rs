@@ -79,6 +79,12 @@ fn find_run(context: &Context, typed: Option<&str>) -> Result<State> {
     let store = context.project().store();
     let Some(typed) = typed else {
         let latest = match store.peek()? {
+            // The default game may have only just come back, after the run that is meant.
+            Some(current)
+                if current.default_run().is_some() && entries_of(context, &current).len() == 1 =>
+            {
+                store.last_started_run()?.or(Some(current))
+            }
             Some(current) => Some(current),
             None => store.all_runs()?.pop(),
         };

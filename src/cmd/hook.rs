@@ -62,6 +62,7 @@ fn answer(args: &Args, raw: &RawPayload, run_command: RunCommand) -> Option<Stri
         cwd: &cwd,
         delivery: host.is_unique(&payload).then(|| text::digest(raw.bytes())),
         raw: raw.bytes(),
+        named_files: &|| payload.named_files(),
         kind,
     };
     let session = Session {

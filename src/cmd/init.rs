@@ -2,25 +2,26 @@
 //!
 //! It only ever adds: agents that were set up before stay, and the manifest records them all.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context as _, ensure};
 
 use super::context::Context;
-use super::{agents, stubs};
-use crate::base::names::MANIFEST;
-use crate::base::platform;
+use super::{agents, manifest_edits, stubs};
+use crate::base::names::{self, MANIFEST};
 use crate::base::source::Source;
+use crate::base::{platform, text};
 use crate::engine::{Answer, Result};
 use crate::game::{self, Library};
 use crate::host::{Adapter, Place, Plan, Setup, claude, registry};
-use crate::manifest::Manifest;
+use crate::manifest::{self, Manifest};
 
 /// Set phasegate up: the manifest, hooks, permission rules and commands
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   phasegate init
   phasegate init --agent codex --agent gemini
+  phasegate init --default-game verify
   phasegate init --user
   phasegate init --from .claude/skill-manifest.json")]
 pub struct Args {
@@ -30,6 +31,9 @@ pub struct Args {
     /// In your own settings, for every project
     #[arg(long)]
     user: bool,
+    /// Play this game whenever no other run is under way, in every clone and worktree
+    #[arg(long, value_name = "GAME")]
+    default_game: Option<String>,
     /// Also show the run in Claude Code's status line, unless there is one already
     #[arg(long)]
     statusline: bool,
@@ -64,6 +68,17 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
     }
     let done = agents::apply(plan, "Everything was in place already.")?;
     let first = asked_for[0];
+    if let Some(game) = &args.default_game {
+        let commit = if place == Place::User {
+            ""
+        } else {
+            "commit these files, then "
+        };
+        return Ok(Answer::text(format!(
+            "{done}\nNext: {commit}start {} and work as usual. {game} starts by itself.",
+            first.title()
+        )));
+    }
     Ok(Answer::text(format!(
         "{done}\nNext: start {} and type {}ulysses-protocol <what is wrong>. `phasegate games` lists \
          the other games.",
@@ -73,6 +88,8 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
 }
 
 const TEMPLATE: &str = include_str!("phasegate.toml");
+
+const USERS_TEMPLATE: &str = "[vars]\nproof = \"require\"\n";
 
 fn plan_for_user(
     context: &Context,
@@ -84,6 +101,17 @@ fn plan_for_user(
         args.from.is_none(),
         "--from imports into a project's phasegate.toml, so it can't go with --user"
     );
+    if let Some(game) = &args.default_game {
+        let path = names::user_manifest().context("there is no config folder")?;
+        let source = manifest::user_source()?;
+        source.as_ref().map(Manifest::parse_users).transpose()?;
+        let text = source.map_or(USERS_TEMPLATE.to_owned(), |source| source.text);
+        plan.set(
+            path,
+            Some(with_default_game(&Library::bundled(), &text, game)?),
+            "",
+        )?;
+    }
     let manifest = Manifest::default();
     let all = agents::union(
         &agents::installed(context.project(), Place::User),
@@ -112,6 +140,17 @@ fn plan_for_project(
     };
     let mut source = Manifest::source(project.path())?.unwrap_or_else(template);
     let manifest = Manifest::parse(&source)?;
+    if manifest.package.is_empty() && !manifest.vars.contains_key("test") {
+        propose_packages(
+            project.path(),
+            !project.has_manifest(),
+            &mut source.text,
+            plan,
+        )?;
+    }
+    if let Some(game) = &args.default_game {
+        source.text = with_default_game(&project.library(), &source.text, game)?;
+    }
     if let Some(file) = &args.from {
         source.text += &claude::import_hooks(plan, &context.cwd.join(file), &manifest)?;
     }
@@ -139,6 +178,9 @@ fn plan_for_project(
         agent.install(plan, Place::Project, Some(&setup))?;
     }
 
+    if !manifest.package.is_empty() {
+        return Ok(());
+    }
     let set_test = manifest.vars.get("test").map(|test| test.0.clone());
     plan.remark(
         match set_test.or_else(|| game::detect_test_command(project.path())) {
@@ -148,6 +190,53 @@ fn plan_for_project(
             None => format!("No test command was found. Set `test` under [vars] in {MANIFEST}."),
         },
     );
+    Ok(())
+}
+
+fn with_default_game(library: &Library, text: &str, name: &str) -> anyhow::Result<String> {
+    let (source, def) = library.find(name)?.get()?;
+    let vars = game::choose(def, &game::Vars::new(), &[])?;
+    let outline = game::outline(def, &vars).map_err(|faults| source.error(&faults))?;
+    ensure!(
+        !outline.phases.iter().any(game::Phase::restricts_writes),
+        "{name} restricts writes, so it can't be the default game. Name one that leaves the code \
+         writable, such as verify."
+    );
+    manifest_edits::with_default_game(text, &def.name)
+}
+
+/// A new manifest gets the packages. One that people have written is theirs to change.
+fn propose_packages(
+    root: &Path,
+    is_new: bool,
+    text: &mut String,
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
+    let packages = manifest::propose_packages(root);
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let tables = manifest_edits::package_tables(&packages);
+    if !is_new {
+        plan.remark(format!(
+            "To have a check run only the packages that changed, add this to {MANIFEST}:\n{}",
+            text::indent(tables.trim(), 2)
+        ));
+        return Ok(());
+    }
+    // The packages with no command of their own may be tested from the root.
+    if packages.iter().any(|package| package.test.is_none())
+        && let Some(test) = game::detect_test_command(root)
+    {
+        *text = manifest_edits::with_test_command(text, &String::from(test))?;
+    }
+    *text += &format!("\n{}", tables.trim_start());
+    let paths = text::some_of(packages.iter().map(|package| &package.path), 10);
+    plan.remark(format!(
+        "Found {}: {paths}. A check runs those that changed, and those that depend on them. Their \
+         commands are in {MANIFEST}.",
+        text::count(packages.len(), "package")
+    ));
     Ok(())
 }
 

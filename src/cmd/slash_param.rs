@@ -21,6 +21,8 @@ pub enum Shape {
     Flag,
     /// `--name VALUE`, with the value's name.
     Valued(String),
+    /// `--name TEXT`, which takes all that remains as free text.
+    ValuedProse,
 }
 
 impl Param {
@@ -48,6 +50,7 @@ impl Param {
             (true, ArgAction::Append) => Shape::Prose,
             (true, _) => Shape::Word,
             (false, ArgAction::SetTrue) => Shape::Flag,
+            (false, _) if value_name == "TEXT" => Shape::ValuedProse,
             (false, _) => Shape::Valued(value_name),
         };
         let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
@@ -69,6 +72,7 @@ impl Param {
         match &self.shape {
             Shape::Flag => format!("[--{name}]"),
             Shape::Valued(value) => format!("[--{name} {value}]"),
+            Shape::ValuedProse => format!("[--{name} TEXT]"),
             _ if self.is_required => format!("<{name}>"),
             _ => format!("[{name}]"),
         }

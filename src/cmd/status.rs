@@ -5,7 +5,7 @@ use serde_json::json;
 use super::context::Context;
 use crate::engine::{Answer, Result, moves};
 use crate::render;
-use crate::run::Status;
+use crate::run::{Run, Status};
 
 /// Show where the run stands, running no command
 #[derive(clap::Args)]
@@ -36,9 +36,20 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
     } else {
         render::report(context.words, &report)
     };
-    // `finish` ends a standing phase whatever its gate says. A skip is a person's word for it.
-    let is_standing = report.progress.is_some_and(|it| it.phase.next.is_empty());
-    let was_cut_short = is_standing && state.last_gate().is_some_and(|gate| !gate.passed);
-    let is_finished = state.status() == Status::Finished && !was_cut_short;
-    Ok(answer.with_success(!args.require_finished || is_finished))
+    if !args.require_finished {
+        return Ok(answer);
+    }
+    let judged = match state.default_run() {
+        Some(_) => context.project().store().last_started_run()?,
+        None => Some(state),
+    };
+    let judged = judged.map(Run::resume).transpose()?;
+    Ok(answer.with_success(judged.is_some_and(|run| is_done(&run))))
+}
+
+/// `finish` ends a standing phase whatever its gate says. A skip is a person's word for a gate.
+fn is_done(run: &Run) -> bool {
+    let is_standing = run.phase().next.is_empty();
+    let was_cut_short = is_standing && run.last_gate().is_some_and(|gate| !gate.passed);
+    run.status() == Status::Finished && !was_cut_short
 }

@@ -10,7 +10,7 @@ use crate::engine::verbs::Verb;
 use crate::engine::{Answer, Project, Result, moves};
 use crate::game::{self, GameDef, GameFile, Library, Origin, Vars};
 use crate::host::registry;
-use crate::manifest::Manifest;
+use crate::manifest::{self, Manifest};
 
 /// Check games and phasegate.toml for mistakes
 #[derive(clap::Args)]
@@ -38,6 +38,10 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
         None => {
             if project.has_manifest() {
                 results.push((MANIFEST, check_manifest(project, &library)));
+            }
+            if let Some(source) = manifest::user_source().transpose() {
+                let checked = source.and_then(|source| check_users_manifest(project, &source));
+                results.push(("your own phasegate.toml", checked));
             }
             for file in library.games() {
                 // Finding it by name fails if another game has the same one.
@@ -85,15 +89,9 @@ fn check_manifest(project: &Project, library: &Library) -> Result<(), LoadError>
         return Ok(());
     };
     let manifest = Manifest::parse(&source)?;
-    let read_line = |line: &str| {
-        project
-            .read_shell_line(line, project.path())
-            .unwrap_or_default()
-    };
-    let mut faults = Vec::new();
-    for (index, rule) in manifest.rule.iter().enumerate() {
-        faults.extend(rule.faults(index, project.path(), read_line));
-    }
+    let mut faults = rule_faults(project, &manifest);
+    let packages = manifest::resolve_packages(project.path(), &manifest.package);
+    faults.extend(packages.err().unwrap_or_default());
     for (index, program) in manifest.program.iter().enumerate() {
         for message in program.faults() {
             faults.push(Fault::new(format!("program/{index}"), message));
@@ -104,9 +102,38 @@ fn check_manifest(project: &Project, library: &Library) -> Result<(), LoadError>
             faults.push(Fault::new(format!("agents/{index}"), error.to_string()));
         }
     }
+    if faults.is_empty()
+        && manifest.default_game().is_some()
+        && let Err(fault) = moves::default_game::prepare(project)
+    {
+        faults.push(Fault::new(
+            "default_game",
+            text::one_line(&format!("{fault:#}")),
+        ));
+    }
     faults.extend(shadowed_commands(library, &manifest));
     faults.extend(misspelled_vars(library, &manifest));
     report(&source, &faults)
+}
+
+fn check_users_manifest(project: &Project, source: &Source) -> Result<(), LoadError> {
+    report(
+        source,
+        &rule_faults(project, &Manifest::parse_users(source)?),
+    )
+}
+
+fn rule_faults(project: &Project, manifest: &Manifest) -> Vec<Fault> {
+    let read_line = |line: &str| {
+        project
+            .read_shell_line(line, project.path())
+            .unwrap_or_default()
+    };
+    let mut faults = Vec::new();
+    for (index, rule) in manifest.rule.iter().enumerate() {
+        faults.extend(rule.faults(index, project.path(), read_line));
+    }
+    faults
 }
 
 fn shadowed_commands(library: &Library, manifest: &Manifest) -> Vec<Fault> {

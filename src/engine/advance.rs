@@ -7,7 +7,7 @@ use super::{approved_notes, base, delivery, watch};
 use crate::base::text;
 use crate::checkout::Baseline;
 use crate::game::Next;
-use crate::run::{Exit, Move, Status};
+use crate::run::{Actor, Exit, Move, Status};
 
 /// Leaves the current phase, and judges the gate of the one that it leads to.
 pub fn leave(transaction: &mut Transaction, to: Next, exit: Exit) -> Result<()> {
@@ -26,7 +26,7 @@ pub fn enter(
     exit: Exit,
     left: Baseline,
 ) -> Result<()> {
-    base::follow_commits(transaction)?;
+    base::update(transaction, Actor::Agent)?;
     let baseline = transaction.tree().save_baseline()?;
     let delivery = transaction.delivery().map(str::to_owned);
     transaction.apply(Move::Enter {

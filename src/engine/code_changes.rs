@@ -19,15 +19,28 @@ impl CodeChanges {
     /// The notes are left out, and so is what came with a pull or a branch switch.
     pub fn since(tree: &WorkTree, baseline: &Baseline) -> Result<Self> {
         let changes = tree.local_changes_since(baseline)?;
+        let of_code = gate::in_scope(changes, None, tree.classifier().notes());
+        Ok(Self::of(tree, baseline, of_code))
+    }
+
+    pub fn with_notes_since(tree: &WorkTree, baseline: &Baseline) -> Result<Self> {
+        Ok(Self::of(
+            tree,
+            baseline,
+            tree.local_changes_since(baseline)?,
+        ))
+    }
+
+    fn of(tree: &WorkTree, baseline: &Baseline, changes: Vec<Change>) -> Self {
         let mut found = Self::default();
-        for change in gate::in_scope(changes, None, tree.classifier().notes()) {
+        for change in changes {
             match diff_of(tree, &change, baseline) {
                 Some(diff) => found.files.push(diff),
                 None => found.unknown.push(change.path.clone()),
             }
             found.hashes.push(change);
         }
-        Ok(found)
+        found
     }
 
     /// The unified diff of the files that are known.

@@ -66,6 +66,7 @@ pub enum Rejection {
     },
     NothingToSkipTo(Position),
     SkipWithoutReason,
+    RejectWithoutComment,
     /// `finish` is only for a phase that leads nowhere.
     EndsByGate(Position),
     NothingToAccept(Position),

@@ -19,6 +19,8 @@ pub struct Event<'a> {
     pub delivery: Option<String>,
     /// The payload as it arrived, for script rules.
     pub raw: &'a [u8],
+    /// The paths in a tool's input, whichever tool it is. Only rules about reading need them.
+    pub named_files: &'a dyn Fn() -> Vec<String>,
     pub kind: EventKind,
 }
 

@@ -43,6 +43,15 @@ impl Facts for WorkTree {
         self.local_changes_since(baseline)
     }
 
+    fn uncommitted_code(&self) -> Vec<String> {
+        let mut files = PathFacts::uncommitted_files(self);
+        files.retain(|file| !file.is_untracked && self.classify(&file.path) == PathClass::Code);
+        let names = files
+            .iter()
+            .map(|file| paths::relative(self.root(), &file.path));
+        names.flatten().collect()
+    }
+
     fn notes(&self) -> Option<&str> {
         self.classifier().notes()
     }

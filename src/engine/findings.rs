@@ -6,15 +6,21 @@
 use super::error::Result;
 use super::message::Message;
 use super::transaction::Transaction;
+use crate::game::{self, Criterion};
 use crate::gate::{CriterionResult, Gate};
 use crate::run::{FindingRef, Move, Observation, Question};
 
 /// The findings of the last check that block, and that nobody has accepted.
 pub fn open(transaction: &Transaction) -> Vec<FindingRef> {
-    let evaluator = transaction.run().evaluator(transaction.tree());
+    let by_package = transaction.evaluator();
     let mut open = Vec::new();
-    for criterion in transaction.run().phase().all_criteria() {
-        let findings = evaluator.open_findings(&criterion.id);
+    let run = transaction.run();
+    let with_parts = |whole: &Criterion| {
+        let parts = by_package.parts(whole, false).ok().flatten();
+        parts.unwrap_or_else(|| vec![whole.clone()])
+    };
+    for criterion in run.phase().all_criteria().flat_map(with_parts) {
+        let findings = by_package.evaluator.open_findings(&criterion.id);
         for finding in findings.into_iter().filter(|finding| finding.blocks()) {
             open.push(FindingRef {
                 criterion: criterion.id.clone(),
@@ -34,9 +40,9 @@ pub fn note_question(transaction: &mut Transaction, call: &str) -> Result<()> {
     let required = criteria.filter(|criterion| criterion.enforce.is_required());
     let asked: Vec<_> = required
         .flat_map(|it| it.with_parts())
-        .map(|it| &it.id)
+        .map(|it| it.id.as_str())
         .collect();
-    findings.retain(|finding| asked.contains(&&finding.criterion));
+    findings.retain(|finding| asked.contains(&game::whole_id(&finding.criterion)));
     let question = Question {
         call: call.to_owned(),
         head: transaction.tree().head(),

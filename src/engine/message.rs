@@ -35,7 +35,11 @@ pub enum Message {
     Escalated(Box<Progress>),
 
     /// All that the model needs in order to meet the gate.
-    Brief(Box<Progress>),
+    Brief {
+        progress: Box<Progress>,
+        /// Whether the listener has been briefed on this run before, and still remembers.
+        knows_run: bool,
+    },
     /// One line on where the run stands.
     Reminder(Box<Progress>),
     /// The agent has written files that the gate names, and these criteria still don't hold.
@@ -86,6 +90,17 @@ pub enum Message {
         findings: Vec<Finding>,
         has_landed: bool,
     },
+    /// Rules leave the call to the person. `is_asked` is false where the host can't ask.
+    RulesAsk {
+        findings: Vec<Finding>,
+        is_asked: bool,
+    },
+    /// Only a person's approval is lacking.
+    AwaitsApproval(Position),
+    /// The few lines that the model gets under the default game, once it changes code.
+    DefaultBrief(Box<Progress>),
+    /// Why the default game can't be played.
+    DefaultGameFault(String),
     BudgetSpent(BudgetSummary),
     /// The score has passed this share of the threshold, in per cent.
     BudgetWarning(u32, BudgetSummary),

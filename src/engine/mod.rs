@@ -10,6 +10,9 @@
 
 mod advance;
 mod approved_notes;
+mod asked_call;
+mod at_work;
+mod attention;
 mod base;
 mod broken_rules;
 pub mod budget;

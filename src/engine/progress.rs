@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::game::{Criterion, Phase, Shortcut};
 use crate::gate::{CriterionResult, Gate};
-use crate::run::{Breach, Run, State, Status};
+use crate::run::{Breach, Comment, Run, State, Status};
 
 /// Enough to say "ulysses is in phase 1 of 4, reconnaissance", and to name the run's commands.
 #[derive(Clone, Debug)]
@@ -42,6 +42,12 @@ pub struct Progress {
     pub escalation: Option<String>,
     /// The files that no longer say what a person approved.
     pub amended_notes: Vec<String>,
+    /// What the person has said since the last approval, or with it.
+    pub comments: Vec<Comment>,
+    /// Whether the person has rejected the work as it stands.
+    pub is_sent_back: bool,
+    /// Whether `test` and `lint` are run package by package.
+    pub has_packages: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +83,9 @@ impl Progress {
             .filter(|(_, note)| note.is_amended);
         Box::new(Self {
             amended_notes: amended.map(|(path, _)| path.clone()).collect(),
+            comments: run.exchange().comments.clone(),
+            is_sent_back: run.exchange().rejected.is_some(),
+            has_packages: !run.packages().is_empty(),
             position: Position::of(run),
             goal: run.goal().to_owned(),
             notes: game.notes_folder().map(str::to_owned),

@@ -5,17 +5,18 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use chrono::{DateTime, Utc};
 
 use super::host::{HookSettings, Hosts};
 use crate::action::Action;
 use crate::base::globs::Globs;
-use crate::base::names::MANIFEST;
+use crate::base::names::{self, MANIFEST};
 use crate::base::source::LoadError;
-use crate::base::{disk, paths};
+use crate::base::{disk, paths, platform};
 use crate::checkout::{self, Classifier, Root, WorkTree};
-use crate::game::Library;
-use crate::manifest::Manifest;
+use crate::game::{Library, Packages};
+use crate::manifest::{self, Manifest};
 use crate::run::{Actor, EntryKind, State, Store};
 use crate::shell;
 
@@ -96,6 +97,16 @@ impl Project {
         paths::of_name(self.path(), name)
     }
 
+    /// When a file last changed. One that was removed has left its mark on the nearest folder that
+    /// is still there.
+    pub fn changed_at(&self, name: &str) -> Option<DateTime<Utc>> {
+        let file = self.file(name);
+        let nearest = file.ancestors().find_map(|it| it.symlink_metadata().ok())?;
+        Some(DateTime::from_timestamp_nanos(
+            platform::stat(&nearest).changed_ns,
+        ))
+    }
+
     pub fn store(&self) -> &Store {
         &self.store
     }
@@ -115,7 +126,38 @@ impl Project {
 
     /// Whether phasegate has any business here. Hooks that a user installs run in every folder.
     pub fn is_set_up(&self) -> bool {
-        self.has_manifest() || self.store.exists()
+        self.has_manifest()
+            || self.store.exists()
+            || self.root.git().is_some() && has_user_manifest()
+    }
+
+    /// The user's own rules also hold in a folder that is no project, where we keep no log.
+    pub fn has_settings(&self) -> bool {
+        self.is_set_up() || self.root.git().is_none() && has_user_manifest()
+    }
+
+    /// Whether either manifest may have this key, which is quicker to tell than what it says.
+    pub fn may_have_setting(&self, key: &str) -> bool {
+        let files = names::user_manifest().into_iter();
+        let mut texts = files
+            .chain([self.path().join(MANIFEST)])
+            .map(|file| disk::read_text(&file));
+        texts.any(|text| {
+            let text = text.unwrap_or_default();
+            text.lines()
+                .any(|line| line.contains(key) && !line.trim_start().starts_with('#'))
+        })
+    }
+
+    /// The packages that the manifest lists. What is wrong with them is shown at its line.
+    pub fn packages(&self) -> Result<Packages> {
+        match manifest::resolve_packages(self.path(), &self.manifest()?.package) {
+            Ok(packages) => Ok(packages),
+            Err(faults) => {
+                let source = Manifest::source(self.path())?.context("the manifest is gone")?;
+                Err(source.error(&faults).into())
+            }
+        }
     }
 
     /// Whether a run may be under way. A state that can't be read counts as one.
@@ -128,9 +170,10 @@ impl Project {
         self.may_have_run(|state| state.status().is_active())
     }
 
-    /// Whether a run that a person started may be under way. A worktree's copy of a run is not one.
+    /// Whether a run that a person started may be under way. The default game is not one, nor is a
+    /// worktree's copy of a run.
     pub fn has_persons_run(&self) -> bool {
-        if !self.may_have_live_run() {
+        if !self.may_have_run(|state| !state.status().is_over() && state.default_run().is_none()) {
             return false;
         }
         let journal = self.store.journal();
@@ -166,7 +209,7 @@ impl Project {
     }
 
     pub fn manifest(&self) -> Result<&Manifest> {
-        let loaded = self.manifest.get_or_init(|| Manifest::load(self.path()));
+        let loaded = self.manifest.get_or_init(|| manifest::load(self.path()));
         loaded
             .as_ref()
             .map_err(|error| anyhow!(LoadError(error.0.clone())))
@@ -191,16 +234,20 @@ impl Project {
             self.root.clone(),
             ignore.unwrap_or_default(),
             notes,
-            self.rule_scripts(),
+            self.hook_scripts(),
         ))
     }
 
-    /// The scripts of the manifest's rules. Rewriting one would switch its rule off.
-    pub fn rule_scripts(&self) -> Vec<PathBuf> {
-        let rules = self.manifest().map_or(&[][..], |manifest| &manifest.rule);
-        let scripts = rules.iter().filter_map(|rule| rule.script.as_deref());
+    /// The scripts that hooks run. Rewriting one would switch its rule off, or run the agent's code
+    /// outside its sandbox.
+    pub fn hook_scripts(&self) -> Vec<PathBuf> {
+        let Ok(manifest) = self.manifest() else {
+            return Vec::new();
+        };
+        let of_rules = manifest.rule.iter().filter_map(|rule| rule.script.clone());
+        let scripts = of_rules.chain(manifest.notify.as_deref().and_then(script_of));
         scripts
-            .map(|script| paths::resolve_parent(self.path(), Path::new(script)))
+            .map(|script| paths::resolve_parent(self.path(), Path::new(&script)))
             .collect()
     }
 
@@ -234,4 +281,21 @@ impl Project {
         files.retain(|file| self.hook_settings(file).switches_on);
         files.iter().map(|file| self.display(file)).collect()
     }
+}
+
+fn has_user_manifest() -> bool {
+    names::user_manifest().is_some_and(|file| file.exists())
+}
+
+/// The file that a command line starts, by itself or through an interpreter.
+fn script_of(line: &str) -> Option<String> {
+    let interpreters = [
+        "sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl",
+    ];
+    let words = shlex::split(line)?;
+    let (program, args) = words.split_first()?;
+    if interpreters.contains(&program.as_str()) {
+        return args.first().filter(|it| !it.starts_with('-')).cloned();
+    }
+    program.contains('/').then(|| program.clone())
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::project::Project;
 use crate::base::disk;
-use crate::base::names::MANIFEST;
+use crate::base::names::{self, MANIFEST};
 use crate::checkout::{self, Change, Checkpoints, FileContent, FileKind, Hash, Snapshot};
 
 /// The git hooks that these tools write name them. They do so unasked, as packages are installed.
@@ -27,8 +27,9 @@ pub fn snapshot(project: &Project) -> Snapshot {
     let root = project.path();
     let hosts = project.hosts();
     let mut whole = vec![root.join(MANIFEST), root.join(hosts.games_folder())];
-    whole.extend(project.rule_scripts());
+    whole.extend(project.hook_scripts());
     whole.extend(git_hooks(project));
+    whole.extend(names::user_manifest());
     for folder in hosts.stub_folders(root) {
         whole.extend(
             disk::list(&folder)
@@ -92,7 +93,7 @@ pub fn keep_content(project: &Project) -> anyhow::Result<()> {
 pub fn content(project: &Project, name: &str, hash: Hash) -> Option<FileContent> {
     let bytes = Checkpoints::new(project.root()).get(key(name, hash))?;
     let file = project.file(name);
-    let is_program = is_git_hook(project, &file) || project.rule_scripts().contains(&file);
+    let is_program = is_git_hook(project, &file) || project.hook_scripts().contains(&file);
     let kind = if is_program {
         FileKind::Executable
     } else {

@@ -42,6 +42,9 @@ pub enum Headline {
         findings: Vec<FindingRef>,
         opened: Option<GateOpened>,
     },
+    /// A call that rules left to the person may run once. This says what it is about.
+    CallAllowed(String),
+    Rejected(String),
     Resumed {
         was_escalated: bool,
     },
@@ -62,6 +65,8 @@ pub enum Headline {
         opened: GateOpened,
         gate: Gate,
     },
+    /// The agent's own check has. The hook that follows briefs it, so nothing more is said here.
+    AgentMovedOn(GateOpened),
     CheckStayed {
         failures: Vec<FailedCommand>,
         /// The files that changed under commands that all passed.
@@ -94,6 +99,8 @@ pub struct FailedCommand {
     pub command: Command,
     /// The rest of a sentence that starts with the command.
     pub result: String,
+    /// The tests that failed and their messages, where the runner names them.
+    pub failed_tests: Vec<(String, String)>,
     pub output_tail: String,
     /// The file that has all of its output.
     pub log: String,

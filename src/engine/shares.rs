@@ -80,7 +80,7 @@ pub fn divide(home: &Project, cwd: &Path, actions: &[Action]) -> Option<Shares> 
 /// Finds the project that holds a path, asking about each folder only once.
 struct Owners<'a> {
     home: &'a Project,
-    /// The checkouts of the same repository, and the other projects that have a run.
+    /// The checkouts of the same repository, and the other projects that have a run or may get one.
     others: Vec<Project>,
     by_folder: HashMap<&'a Path, Owner>,
 }
@@ -147,7 +147,8 @@ impl<'a> Owners<'a> {
         if let Some(index) = self.others.iter().position(is_same) {
             return Some(index);
         }
-        if !self.home.is_sibling(&project) && !project.may_have_live_run() {
+        let may_get_run = || project.has_manifest() && project.may_have_setting("default_game");
+        if !self.home.is_sibling(&project) && !project.may_have_live_run() && !may_get_run() {
             return None;
         }
         self.others.push(project);

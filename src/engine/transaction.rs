@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::attention::{self, Need};
 use super::error::{Rejection, Result};
 use super::message::Message;
 use super::progress::{Position, Progress};
@@ -14,9 +15,9 @@ use super::report::{Headline, Report};
 use crate::base::disk::Lock;
 use crate::checkout::WorkTree;
 use crate::game::{Criterion, Phase};
-use crate::gate::{self, CriterionResult, CriterionState, Gate};
+use crate::gate::{self, ByPackage, CriterionResult, CriterionState, Gate};
 use crate::policy::Policy;
-use crate::run::{BreachKind, Move, MoveError, Observation, Run, Status};
+use crate::run::{BreachKind, Exchange, Move, MoveError, Observation, Run, Status};
 
 pub struct Transaction<'a> {
     project: &'a Project,
@@ -25,6 +26,7 @@ pub struct Transaction<'a> {
     /// What both the person and the model have to be told, such as a repair or a breach.
     notices: Vec<Message>,
     delivery: Option<&'a str>,
+    unannounced: Option<Need>,
     /// A preview has no lock, and is never saved.
     lock: Option<Lock>,
 }
@@ -73,6 +75,7 @@ impl<'a> Transaction<'a> {
             tree: OnceCell::new(),
             notices: Vec::new(),
             delivery: None,
+            unannounced: None,
             lock,
         }
     }
@@ -150,6 +153,26 @@ impl<'a> Transaction<'a> {
         self.apply(Move::Observe(observation))
     }
 
+    pub(super) fn update_exchange(&mut self, change: impl FnOnce(&mut Exchange)) -> Result<()> {
+        let mut exchange = self.run.exchange().clone();
+        change(&mut exchange);
+        self.observe(Observation::Exchange(exchange))
+    }
+
+    /// Notes what the run needs of a person now. A new need is announced once the run is saved.
+    pub(super) fn note_need(&mut self) -> Result<Option<Need>> {
+        let need = Need::of(&self.run);
+        let key = need.map(|need| format!("{need:?} {}", self.run.phase_name()));
+        if key != self.run.exchange().announced {
+            self.unannounced = need;
+            self.update_exchange(|exchange| {
+                exchange.announced = key;
+                exchange.is_shown = false;
+            })?;
+        }
+        Ok(need)
+    }
+
     /// Rejects a verb early, before it does any work, unless the run's status is one that it needs.
     pub(super) fn require(&self, is_fitting: impl Fn(Status) -> bool) -> Result<()> {
         if is_fitting(self.status()) {
@@ -182,6 +205,10 @@ impl<'a> Transaction<'a> {
 
     /// Judges the gate on the files as they stand, and remembers the result. No command is run.
     pub(super) fn evaluate_gate(&mut self) -> Result<Gate> {
+        let rejected = self.run.exchange().rejected.as_deref();
+        if rejected.is_some_and(|id| id != self.tree().snapshot().id()) {
+            self.update_exchange(|exchange| exchange.rejected = None)?;
+        }
         let gate = self.judge_gate(|_| None)?;
         self.observe(Observation::Gate(gate.clone()))?;
         Ok(gate)
@@ -195,10 +222,10 @@ impl<'a> Transaction<'a> {
             if !gate::needs_snapshot(criterion) {
                 return None;
             }
-            let mut result = last_results
-                .iter()
-                .find(|last| last.id == criterion.id)?
-                .clone();
+            let last = last_results.iter().find(|last| last.id == criterion.id);
+            // Judged whole, a command that has never been run takes no walk either.
+            let never_judged = || self.run.evaluator(self.tree()).evaluate(criterion).ok();
+            let mut result = last.cloned().or_else(never_judged)?;
             let rests_on_code = result.is_met() || !result.findings.is_empty();
             if rests_on_code && criterion.runs_command() && self.run.code_written_since_judged() {
                 result.state = CriterionState::Stale;
@@ -220,8 +247,18 @@ impl<'a> Transaction<'a> {
         Ok(true)
     }
 
+    /// What judges the criteria, in parts where the project has packages.
+    pub(super) fn evaluator(&self) -> ByPackage<'_> {
+        ByPackage {
+            evaluator: self.run.evaluator(self.tree()),
+            packages: self.run.packages(),
+            vars: self.run.vars(),
+            counts_all: self.run.phase().write.is_empty(),
+        }
+    }
+
     fn judge_gate(&self, known: impl Fn(&Criterion) -> Option<CriterionResult>) -> Result<Gate> {
-        let evaluator = self.run.evaluator(self.tree());
+        let evaluator = self.evaluator();
         let mut results = Vec::new();
         for criterion in &self.run.phase().criteria {
             results.push(match known(criterion) {
@@ -254,12 +291,18 @@ impl<'a> Transaction<'a> {
 
     /// Stores the run and its new journal entries, if anything has changed.
     pub(super) fn save(&mut self) -> Result<()> {
+        if self.run.has_unsaved_changes() {
+            self.note_need()?;
+        }
         let Some(lock) = &self.lock else {
             return Ok(());
         };
         let was_written = self.project.store().save(&mut self.run, lock)?;
         if was_written && let Some(tree) = self.tree.get() {
             tree.store().prune(self.run.snapshots());
+        }
+        if let Some(need) = self.unannounced.take() {
+            attention::notify_of_run(self.project, &self.run, need);
         }
         Ok(())
     }

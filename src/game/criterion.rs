@@ -9,6 +9,7 @@ use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::package_scope::{PackageScope, ProjectVar};
 use super::threshold::Threshold;
 use crate::base::globs::Globs;
 use crate::base::text;
@@ -91,6 +92,10 @@ pub struct Command {
     /// What the change is measured from. `None` stands for the base: the run's start, or the last
     /// commit that a gate let through.
     pub since: Option<Since>,
+    /// The var that the line is, if packages may have their own command for it.
+    pub var: Option<ProjectVar>,
+    /// The files that it answers for, if it is one package's part of a criterion.
+    pub scope: Option<PackageScope>,
     pub expect: Expect,
 }
 
@@ -240,6 +245,11 @@ impl Command {
     pub fn must_fail(&self) -> bool {
         matches!(self.expect, Expect::Exit { success: false, .. })
             || matches!(self.claim(), Some(Claim::NewTestFails { .. }))
+    }
+
+    /// Whether it asks for one test of some kind, so that one package's part is enough.
+    pub fn needs_one_package(&self) -> bool {
+        self.must_fail() || self.claim() == Some(&Claim::FailsWithoutChange)
     }
 
     /// The path or glob of the report that it has to write.

@@ -13,7 +13,9 @@ use super::criterion::{
 };
 use super::criterion_def::CriterionDef;
 use super::criterion_type::CriterionType;
+use super::package_scope::ProjectVar;
 use super::resolver::{Mode, Resolver};
+use super::template;
 use super::threshold::Threshold;
 use crate::base::scalar::Scalar;
 use crate::base::source::Fault;
@@ -169,7 +171,12 @@ impl Resolver<'_> {
     }
 
     fn command(&mut self, at: &str, def: &CriterionDef, expect: Expect) -> Option<Check> {
-        let line = self.text(def.command.as_ref()?);
+        let written = def.command.as_ref()?;
+        let line = self.text(written);
+        let name = template::sole_var(written.trim());
+        let var = ProjectVar::ALL
+            .into_iter()
+            .find(|var| name == Some(var.name()));
         let timeout = self.duration(at, "timeout", def.timeout.as_ref());
         let repeat = self.positive(at, "repeat", def.repeat.as_ref());
         Some(Check::Command(Command {
@@ -179,6 +186,8 @@ impl Resolver<'_> {
             inputs: self.globs(at, "inputs", def.inputs.as_ref()),
             fresh_copy: def.fresh_copy.unwrap_or_default(),
             since: def.since,
+            var,
+            scope: None,
             expect,
         }))
     }

@@ -20,6 +20,7 @@ pub struct Evaluator<'a> {
     pub facts: &'a dyn Facts,
     pub run_start: &'a Baseline,
     pub phase_start: &'a Baseline,
+    pub base: &'a Baseline,
     /// What each command did at the last check, by criterion id.
     pub evidence: &'a BTreeMap<String, Evidence>,
     /// The snapshot that each approval was given on, by criterion id.
@@ -69,6 +70,15 @@ impl Evaluator<'_> {
             enforce: criterion.enforce,
             findings,
         })
+    }
+
+    /// What a command's change is measured from.
+    pub fn baseline_of(&self, command: &Command) -> &Baseline {
+        match command.since {
+            None => self.base,
+            Some(Since::Run) => self.run_start,
+            Some(Since::Phase) => self.phase_start,
+        }
     }
 
     /// The findings of a criterion's last run that nobody has accepted, whatever has changed since.
@@ -131,8 +141,14 @@ impl Evaluator<'_> {
 
     /// What has changed of all that a command's result rests on.
     fn changes_under(&self, evidence: &Evidence, command: &Command) -> Result<Vec<Change>> {
-        let changes = self.facts.changes_since(&evidence.snapshot)?;
+        let mut changes = self.facts.changes_since(&evidence.snapshot)?;
         let is_script = |change: &Change| evidence.scripts.contains(&change.path);
+        changes.retain(|it| {
+            command
+                .scope
+                .as_ref()
+                .is_none_or(|scope| scope.contains(&it.path))
+        });
         let (mut relevant, others): (Vec<_>, _) = changes.into_iter().partition(is_script);
         relevant.extend(in_scope(
             others,

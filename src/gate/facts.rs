@@ -26,6 +26,9 @@ pub trait Facts {
     /// The same, less what came with a pull or a branch switch.
     fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>>;
 
+    /// The tracked files of code that differ from the last commit.
+    fn uncommitted_code(&self) -> Vec<String>;
+
     /// The game's notes folder.
     fn notes(&self) -> Option<&str>;
 }

@@ -6,6 +6,7 @@
 //! A result has a `detail`, one line on what was seen. It is stored with the run and is part of
 //! `status --json`, so it is worded here, where it is found, and names no agent's commands.
 
+mod by_package;
 mod checklist;
 mod citations;
 mod claim;
@@ -18,6 +19,7 @@ mod known_failures;
 mod result;
 mod sections;
 
+pub use by_package::ByPackage;
 pub use checklist::labels_of_boxes;
 pub use claim::{Judged, judge_coverage, judge_proof, with_findings};
 pub use command::judge_command;

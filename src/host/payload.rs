@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_with::{As, DefaultOnError};
 
@@ -81,6 +82,34 @@ impl Payload<'_> {
         let json = self.tool_input.map_or("{}", RawValue::get);
         serde_json::from_str(json)
             .map_err(|error| self.input_fault(&format!("can't be read: {error}")))
+    }
+
+    /// The values of the keys that hold paths in the hosts' own tools and in common MCP servers.
+    pub fn named_files(&self) -> Vec<String> {
+        let input: Value = self.input().unwrap_or_default();
+        let is_about_files = |key: &str| {
+            let key = key.to_lowercase();
+            let endings = [
+                "path",
+                "paths",
+                "file",
+                "files",
+                "glob",
+                "include",
+                "include_pattern",
+            ];
+            endings.iter().any(|ending| key.ends_with(ending))
+        };
+        let mut files = Vec::new();
+        for (key, value) in input.as_object().into_iter().flatten() {
+            if is_about_files(key) {
+                let values = value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice);
+                files.extend(values.iter().filter_map(Value::as_str).map(str::to_owned));
+            }
+        }
+        files
     }
 
     /// `why` reads on from "its input".

@@ -13,6 +13,7 @@ use super::budget_config::BudgetConfig;
 use super::carried_hook::CarriedHook;
 use super::count::Count;
 use super::custom_command::CustomCommand;
+use super::package::PackageDef;
 use crate::base::globs;
 use crate::base::names::MANIFEST;
 use crate::base::scalar::{Scalar, Strings};
@@ -37,11 +38,22 @@ pub struct Manifest {
     pub fail_closed: bool,
     /// Overrides every game's `stop_holds`.
     pub stop_holds: Option<Count>,
+    /// The game that is played whenever no other run is. An empty name switches the user's off.
+    pub default_game: Option<String>,
+    /// A shell line that gets JSON on stdin when a person is needed, and when a run ends.
+    pub notify: Option<String>,
+    pub package: Vec<PackageDef>,
     pub rule: Vec<Rule>,
     pub command: Vec<CustomCommand>,
     pub hook: Vec<CarriedHook>,
     pub program: Vec<Program>,
     pub budget: Option<BudgetConfig>,
+    /// The settings that come from the user's own manifest, each with that file's path.
+    #[serde(skip)]
+    pub inherited: BTreeMap<String, String>,
+    /// Names the text of the files that it was loaded from.
+    #[serde(skip)]
+    pub digest: String,
 }
 
 impl Manifest {
@@ -49,11 +61,9 @@ impl Manifest {
         Source::read(&root.join(MANIFEST), MANIFEST)
     }
 
-    pub fn load(root: &Path) -> Result<Self, LoadError> {
-        match Self::source(root)? {
-            Some(source) => Self::parse(&source),
-            None => Ok(Self::default()),
-        }
+    pub fn default_game(&self) -> Option<&str> {
+        let name = self.default_game.as_deref()?.trim();
+        (!name.is_empty()).then_some(name)
     }
 
     pub fn parse(source: &Source) -> Result<Self, LoadError> {

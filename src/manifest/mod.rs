@@ -9,8 +9,14 @@ mod carried_hook;
 mod count;
 mod custom_command;
 mod file;
+mod package;
+mod user_file;
+mod workspaces;
 
 pub use budget_config::BudgetConfig;
 pub use carried_hook::CarriedHook;
 pub use custom_command::CustomCommand;
 pub use file::Manifest;
+pub use package::{PackageDef, resolve_packages};
+pub use user_file::{Setting, load, user_source};
+pub use workspaces::propose_packages;

@@ -1,6 +1,6 @@
 //! What the model is told of the run.
 
-use super::next_step::{missing, next_step};
+use super::next_step::{has_failed, missing, next_step, next_step_of_model};
 use super::phrases::{command, escalation, escalation_choices, position, retreats, writable};
 use super::{breach, criterion, proof, status};
 use crate::base::text;
@@ -13,8 +13,9 @@ use crate::run::Status;
 const MAX_GAME_BRIEF: usize = 5000;
 const MAX_REQUIREMENT: usize = 1500;
 
-/// All that a model needs in order to meet the gate at its first try.
-pub fn full(words: Vocabulary, progress: &Progress) -> String {
+/// All that a model needs in order to meet the gate at its first try. One that `knows_run` already
+/// isn't told the goal or the person's command again.
+pub fn full(words: Vocabulary, progress: &Progress, knows_run: bool) -> String {
     let heading = format!("phasegate: {}.", position(&progress.position));
     match progress.position.status {
         Status::Playing => {}
@@ -26,14 +27,32 @@ pub fn full(words: Vocabulary, progress: &Progress) -> String {
     }
 
     let mut lines = vec![heading];
-    lines.extend(status::goal(progress));
+    lines.extend(status::goal(progress).filter(|_| !knows_run));
+    lines.extend(status::comments(progress));
     if !progress.phase.brief.is_empty() {
         lines.push(text::clip(&progress.phase.brief, MAX_GAME_BRIEF).into_owned());
     }
     lines.extend(permissions(progress));
     lines.extend(status::limits(progress));
     lines.extend(requirements(words, progress));
-    lines.push(format!("Next: {}", next_step(words, progress)));
+    let next = if knows_run {
+        next_step_of_model
+    } else {
+        next_step
+    };
+    lines.push(format!("Next: {}", next(words, progress)));
+    lines.join("\n")
+}
+
+/// Nobody has asked for this game, so it says no more than the agent needs in order to commit.
+pub fn by_default(progress: &Progress) -> String {
+    let mut lines = vec![format!(
+        "phasegate: {} is this project's default game.",
+        progress.position.game
+    )];
+    lines.extend(status::comments(progress));
+    lines.push(text::clip(&progress.phase.brief, MAX_GAME_BRIEF).into_owned());
+    lines.extend(permissions(progress).into_iter().skip(1));
     lines.join("\n")
 }
 
@@ -66,15 +85,30 @@ fn requirements(words: Vocabulary, progress: &Progress) -> Vec<String> {
         "The gate needs:"
     };
     let mut lines = vec![heading.to_owned()];
+    let mut met = Vec::new();
     for (criterion, result) in criteria.iter().zip(&progress.gate.criteria) {
-        let met = match result.is_met() {
-            true => " (met)",
-            false if !criterion.enforce.is_required() => " (only reported)",
-            false => "",
+        if result.is_met() {
+            met.push(&criterion.description);
+            continue;
+        }
+        let weight = match criterion.enforce.is_required() {
+            true => "",
+            false => " (only reported)",
         };
-        let requirement = criterion::requirement(&criterion.check);
+        let requirement = match criterion.command() {
+            Some(command) if progress.has_packages && command.var.is_some() => {
+                "in the packages that change, and those that depend on them".to_owned()
+            }
+            _ => criterion::requirement(&criterion.check),
+        };
         let requirement = text::clip(&requirement, MAX_REQUIREMENT);
-        lines.push(format!("  - {}{met}: {requirement}", criterion.description));
+        lines.push(format!(
+            "  - {}{weight}: {requirement}",
+            criterion.description
+        ));
+    }
+    if !met.is_empty() {
+        lines.push(format!("  - Met so far: {}", text::join(met, "; ")));
     }
     if !progress.breaches.is_empty() {
         lines.push(format!(
@@ -113,20 +147,32 @@ pub fn notes_fall_short(results: &[CriterionResult]) -> String {
 }
 
 pub fn notes_in_order(words: Vocabulary, progress: &Progress) -> String {
+    // The next step says what a check or an approval is needed for, but not what has failed.
+    let has_news = progress.unmet().any(has_failed) || !progress.breaches.is_empty();
+    let missing = if has_news {
+        missing(progress)
+    } else {
+        String::new()
+    };
     format!(
-        "phasegate: the gate's files are in order.\n{}Next: {}",
-        missing(progress),
-        next_step(words, progress)
+        "phasegate: the gate's files are in order.\n{missing}Next: {}",
+        next_step_of_model(words, progress)
     )
 }
 
 /// With a line on each criterion that was only reported.
 pub fn gate_opened(opened: &GateOpened) -> String {
-    let mut text = only_gate_opened(opened);
-    for result in &opened.reported {
-        text += &format!("\nNot met, and only reported: {}", proof::result(result, 2));
-    }
-    text
+    only_gate_opened(opened) + &reported(opened)
+}
+
+/// A brief follows, which says where the run now is.
+pub fn gate_opened_before_brief(opened: &GateOpened) -> String {
+    format!("The gate of {} opened.{}", opened.from, reported(opened))
+}
+
+fn reported(opened: &GateOpened) -> String {
+    let line = |result| format!("\nNot met, and only reported: {}", proof::result(result, 2));
+    opened.reported.iter().map(line).collect()
 }
 
 pub fn only_gate_opened(opened: &GateOpened) -> String {

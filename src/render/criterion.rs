@@ -3,6 +3,9 @@
 //! The model reads this in its brief and in refusals, so the words give everything that it needs
 //! to meet the criterion at the first try: the path, the sections, the pattern, the command.
 
+use serde_json::Value;
+
+use super::schema_shape;
 use crate::base::text;
 use crate::game::{Check, Claim, Command, Expect, FileTest, SchemaSource};
 
@@ -41,7 +44,7 @@ pub fn requirement(check: &Check) -> String {
 
 fn file_requirement(test: &FileTest) -> String {
     match test {
-        FileTest::Exists => "written, and not blank".to_owned(),
+        FileTest::Exists => "with some text".to_owned(),
         FileTest::Contains { pattern, times: 1 } => format!("with a match for /{pattern}/"),
         FileTest::Contains { pattern, times } => format!("with {times} matches for /{pattern}/"),
         FileTest::Lacks { pattern } => format!("with no match for /{pattern}/"),
@@ -59,21 +62,28 @@ fn file_requirement(test: &FileTest) -> String {
         FileTest::Sections { names, times } => {
             let each = names.iter().map(|name| section_requirement(name, *times));
             let sections = text::join(each, " and ");
-            format!("with {sections} (a heading with text under it)")
+            format!("with text under {sections}")
         }
         FileTest::Json { schema } => match schema {
             None => "with valid JSON".to_owned(),
             Some(SchemaSource::File(path)) => format!("with JSON that fits the schema in {path}"),
-            Some(SchemaSource::Inline(json)) => format!("with JSON that fits this schema: {json}"),
+            Some(SchemaSource::Inline(json)) => inline_schema_requirement(json),
         },
+    }
+}
+
+fn inline_schema_requirement(json: &Value) -> String {
+    match schema_shape::of(json) {
+        Some(shape) => format!("with JSON like {shape}"),
+        None => format!("with JSON that fits this schema: {json}"),
     }
 }
 
 fn section_requirement(name: &str, times: usize) -> String {
     let name = FileTest::quote_section(name);
     match times {
-        1 => format!("a {name} section"),
-        _ => format!("{times} {name} sections"),
+        1 => format!("a {name} heading"),
+        _ => format!("{times} {name} headings"),
     }
 }
 
@@ -115,7 +125,7 @@ fn expected_outcome(expect: &Expect) -> String {
             Claim::TestsIntact { is_frozen: true } => {
                 "passes with the old tests and their settings unchanged".to_owned()
             }
-            Claim::FailsWithoutChange => "has a test that fails without the change".to_owned(),
+            Claim::FailsWithoutChange => "fails without the change".to_owned(),
             Claim::NewTestFails { .. } => "fails, in a test that is new or changed".to_owned(),
             Claim::LinesCovered { path, threshold } => {
                 format!("runs {threshold}% of the changed lines, by {path}")

@@ -126,6 +126,7 @@ pub fn rejection(words: Vocabulary, rejection: &Rejection) -> String {
             command(position, "finish")
         ),
         Rejection::SkipWithoutReason => "a skip needs a reason, for the journal".to_owned(),
+        Rejection::RejectWithoutComment => "say what the agent should change".to_owned(),
         Rejection::EndsByGate(position) if position.status != Status::Playing => format!(
             "{}, which ends by its gate. Use {} to go on, or {} to give up.",
             phrases::position(position),

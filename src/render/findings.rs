@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::text;
+use crate::engine::Vocabulary;
 use crate::rules::{Finding, Severity};
 
 /// The most findings in one reply to the model.
@@ -26,6 +27,10 @@ pub(super) fn for_model(findings: &[Finding], has_landed: bool) -> String {
         (true, true) => {
             "This change has landed and breaks the project's rules. You must fix it now:"
         }
+        (false, true) if told.iter().any(|finding| finding.asks()) => {
+            "This change has landed, and the project's rules leave it to the person. Ask them now, \
+             and take it back unless they agree:"
+        }
         (false, _) => "The project's rules have this to say; the call goes through:",
     };
 
@@ -40,8 +45,7 @@ pub(super) fn for_model(findings: &[Finding], has_landed: bool) -> String {
             text::some_of(rules, 50)
         ));
     }
-    let can_be_escaped =
-        |finding: &&&Finding| finding.refuses() && finding.severity != Severity::Strict;
+    let can_be_escaped = |finding: &&&Finding| finding.refuses() && finding.is_escapable;
     if let Some(finding) = told.iter().find(can_be_escaped) {
         lines.push(format!(
             "For a real exception, put a comment `allow: {} <reason>` on the line or the one above.",
@@ -49,6 +53,23 @@ pub(super) fn for_model(findings: &[Finding], has_landed: bool) -> String {
         ));
     }
     lines.join("\n")
+}
+
+/// What the person is asked, or under a host that can't ask, why the call is refused.
+pub(super) fn question(findings: &[Finding], cannot_ask: Option<Vocabulary>) -> String {
+    let lines = findings.iter().take(MAX_SHOWN).map(one_for_model);
+    let question = format!(
+        "The project's rules leave this call to the person:\n{}",
+        text::join(lines, "\n")
+    );
+    match cannot_ask {
+        None => question,
+        Some(words) => format!(
+            "{question}\nThis agent's hooks can't ask them, so it was refused.\nNext: tell the person \
+             why it is needed. If they type {}game-accept, the same call passes once.",
+            words.sigil
+        ),
+    }
 }
 
 /// One finding, as a compiler would print it.

@@ -21,7 +21,12 @@ pub(super) fn describe(entry: &Entry) -> String {
         Some(Actor::Agent) => " (the agent)",
         None => "",
     };
-    let mut details: Vec<_> = entry.note.iter().chain(&entry.findings).collect();
+    let mut details: Vec<_> = entry
+        .note
+        .iter()
+        .chain(&entry.comment)
+        .chain(&entry.findings)
+        .collect();
     if entry.kind == EntryKind::Check {
         let unmet = entry.criteria.iter().filter(|result| !result.is_met());
         details.extend(unmet.map(|result| &result.description));
@@ -43,6 +48,7 @@ fn what_happened(entry: &Entry) -> String {
         EntryKind::Check if entry.passed == Some(true) => "check passed",
         EntryKind::Check => "check failed",
         EntryKind::Approval => "approval",
+        EntryKind::Reject => "sent back",
         EntryKind::Breach => "breach",
         EntryKind::Undone => "breach undone",
         EntryKind::Restore => "files put back",

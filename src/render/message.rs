@@ -1,12 +1,18 @@
 //! Words an event's outcome, message by message.
 
 use super::phrases::{self, escalation, escalation_choices};
-use super::{breach, brief, budget, error, findings, proof, refusal};
+use super::{breach, brief, budget, error, findings, proof, refusal, review};
 use crate::engine::{Consequence, Message, Outcome, Reply, Vocabulary};
 
 pub fn reply(words: Vocabulary, outcome: &Outcome) -> Reply {
     let word_all = |messages: &[Message]| {
-        let texts = messages.iter().map(|one| message(words, one));
+        let has_brief = messages
+            .iter()
+            .any(|it| matches!(it, Message::Brief { .. }));
+        let texts = messages.iter().map(|one| match one {
+            Message::GateOpened(opened) if has_brief => brief::gate_opened_before_brief(opened),
+            other => message(words, other),
+        });
         // Findings that are only logged come to no text.
         texts.filter(|text| !text.is_empty()).collect::<Vec<_>>()
     };
@@ -42,7 +48,10 @@ pub fn message(words: Vocabulary, message: &Message) -> String {
             )
         }
 
-        Message::Brief(progress) => brief::full(words, progress),
+        Message::Brief {
+            progress,
+            knows_run,
+        } => brief::full(words, progress, *knows_run),
         Message::Reminder(progress) => brief::reminder(progress),
         Message::NotesFallShort(results) => brief::notes_fall_short(results),
         Message::NotesInOrder(progress) => brief::notes_in_order(words, progress),
@@ -106,6 +115,15 @@ pub fn message(words: Vocabulary, message: &Message) -> String {
             findings,
             has_landed,
         } => findings::for_model(findings, *has_landed),
+        Message::RulesAsk { findings, is_asked } => {
+            findings::question(findings, (!is_asked).then_some(words))
+        }
+        Message::AwaitsApproval(position) => review::invitation(words, position),
+        Message::DefaultBrief(progress) => brief::by_default(progress),
+        Message::DefaultGameFault(fault) => format!(
+            "phasegate: the `default_game` in phasegate.toml is not being played, and nothing is \
+             blocked: {fault}"
+        ),
         Message::BudgetSpent(summary) => budget::spent(words, *summary),
         Message::BudgetWarning(level, summary) => budget::warning(words, *level, *summary),
 

@@ -8,6 +8,8 @@ use crate::game::{Check, Criterion, Next, Shortcut};
 use crate::gate::{CriterionResult, CriterionState};
 use crate::run::Status;
 
+const CHECK: &str = "`phasegate check`";
+
 /// A list with the cause of each item, ended by a newline. It is empty if nothing is missing.
 pub fn missing(progress: &Progress) -> String {
     let mut list = String::new();
@@ -27,6 +29,17 @@ pub fn missing(progress: &Progress) -> String {
 
 /// What to do now, in a sentence or two. It follows "Next:".
 pub fn next_step(words: Vocabulary, progress: &Progress) -> String {
+    let for_person = command(words, &progress.position, Shortcut::GateCheck.suffix());
+    let check = format!("{CHECK} (a person: {for_person})");
+    step(words, progress, &check)
+}
+
+/// The same without the person's command, for a model that has heard of it.
+pub fn next_step_of_model(words: Vocabulary, progress: &Progress) -> String {
+    step(words, progress, CHECK)
+}
+
+fn step(words: Vocabulary, progress: &Progress, check: &str) -> String {
     let position = &progress.position;
     let command = |verb| command(words, position, verb);
     match position.status {
@@ -42,17 +55,21 @@ pub fn next_step(words: Vocabulary, progress: &Progress) -> String {
         Status::Playing if !progress.breaches.is_empty() => {
             breach::remedy(words, position, &progress.breaches)
         }
+        Status::Playing if progress.is_sent_back => {
+            "do what the person's comment asks, then stop and tell them what you changed."
+                .to_owned()
+        }
         Status::Playing if progress.awaits_approval() => format!(
             "stop, and ask the person to review the work and type {}. The agent can't approve.",
             command("approve")
         ),
         Status::Playing if progress.awaits_acceptance() => proof::remedy(words, progress),
-        Status::Playing if progress.gate.passed => while_gate_holds(words, progress),
-        Status::Playing => while_gate_is_shut(words, progress),
+        Status::Playing if progress.gate.passed => while_gate_holds(words, progress, check),
+        Status::Playing => while_gate_is_shut(words, progress, check),
     }
 }
 
-fn while_gate_holds(words: Vocabulary, progress: &Progress) -> String {
+fn while_gate_holds(words: Vocabulary, progress: &Progress, check: &str) -> String {
     let option = |next: &Next| match next {
         Next::Phase(index) => format!("`phasegate check --to {}`", progress.phase_names[*index]),
         Next::End => "`phasegate check --to end`".to_owned(),
@@ -62,7 +79,7 @@ fn while_gate_holds(words: Vocabulary, progress: &Progress) -> String {
             let finish = command(words, &progress.position, "finish");
             format!("carry on. This phase stands until a person types {finish}.")
         }
-        [_] => format!("run {} to move on.", check(words, progress)),
+        [_] => format!("run {check} to move on."),
         several => format!(
             "choose where to go: {}.",
             text::join(several.iter().map(option), " or ")
@@ -70,8 +87,7 @@ fn while_gate_holds(words: Vocabulary, progress: &Progress) -> String {
     }
 }
 
-fn while_gate_is_shut(words: Vocabulary, progress: &Progress) -> String {
-    let check = check(words, progress);
+fn while_gate_is_shut(words: Vocabulary, progress: &Progress, check: &str) -> String {
     let only_needs_checking = |(criterion, result): (&Criterion, &CriterionResult)| {
         criterion.takes_approval() || criterion.runs_command() && !has_failed((criterion, result))
     };
@@ -97,7 +113,7 @@ fn while_gate_is_shut(words: Vocabulary, progress: &Progress) -> String {
     }
 }
 
-fn has_failed((criterion, result): (&Criterion, &CriterionResult)) -> bool {
+pub(super) fn has_failed((criterion, result): (&Criterion, &CriterionResult)) -> bool {
     criterion.runs_command() && result.state == CriterionState::Unmet
 }
 
@@ -122,9 +138,4 @@ fn ways_out(words: Vocabulary, progress: &Progress) -> String {
         " If that can't be done in this phase: {}.",
         ways.join(" or ")
     )
-}
-
-fn check(words: Vocabulary, progress: &Progress) -> String {
-    let for_person = command(words, &progress.position, Shortcut::GateCheck.suffix());
-    format!("`phasegate check` (a person: {for_person})")
 }

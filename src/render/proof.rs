@@ -14,9 +14,17 @@ const MAX_MESSAGE_LINES: usize = 4;
 
 /// A criterion's description and detail, with its findings on the lines below.
 pub fn result(result: &CriterionResult, indent: usize) -> String {
-    let headline = format!("{}: {}", result.description, result.detail);
+    let mut headline = format!("{}: {}", result.description, result.detail);
     if result.findings.is_empty() {
         return headline;
+    }
+    // The detail would only name the findings that follow.
+    if !result.is_met() {
+        headline = format!(
+            "{}: {}",
+            result.description,
+            text::count(result.findings.len(), "finding")
+        );
     }
     format!(
         "{headline}\n{}",
@@ -58,6 +66,8 @@ fn finding(finding: &Finding) -> String {
                 "  It both passed and failed on the same code. Nobody is blamed for it.".to_owned(),
             );
         }
+        // The failure itself has been shown with the command's output.
+        FindingKind::BrokenByCode => {}
         _ if message.is_empty() => {}
         FindingKind::ExpectationChanged => lines.extend(side("fails:", &message)),
         _ => lines.extend(side("why:", &message)),

@@ -11,6 +11,9 @@ use crate::engine::{
 /// Hosts show an answer of this many characters whole.
 const MAX_SHOWN_OUTPUT: usize = 19_000;
 
+/// Any more failing tests are only named.
+const MAX_SHOWN_FAILURES: usize = 5;
+
 pub fn report(words: Vocabulary, report: &Report) -> Answer {
     let mut paragraphs = vec![headline(words, &report.headline)];
     paragraphs.extend(
@@ -93,6 +96,8 @@ fn headline(words: Vocabulary, headline: &Headline) -> String {
             let accepted = text::join(lists.iter().filter(|list| !list.is_empty()), "; ");
             format!("Accepted: {accepted}.{}", and_opened(opened.as_ref()))
         }
+        Headline::CallAllowed(about) => format!("The refused call may run once: {about}."),
+        Headline::Rejected(phase) => format!("Sent {phase} back to the agent."),
         Headline::Resumed {
             was_escalated: true,
         } => "Resumed, with a fresh allowance.".to_owned(),
@@ -131,6 +136,7 @@ fn headline(words: Vocabulary, headline: &Headline) -> String {
                 std::iter::once(brief::only_gate_opened(opened)).chain(status::criteria(gate));
             text::join(lines, "\n")
         }
+        Headline::AgentMovedOn(opened) => brief::gate_opened(opened),
         Headline::CheckStayed {
             failures,
             changed_meanwhile,
@@ -193,13 +199,35 @@ fn failed_command(failed: &FailedCommand) -> String {
     let FailedCommand {
         command,
         result,
+        failed_tests,
         output_tail,
         log,
     } = failed;
     let command = command.shown();
+    if failed_tests
+        .iter()
+        .any(|(_, message)| !message.trim().is_empty())
+    {
+        let tests = text::indent(&failing_tests(failed_tests), 2);
+        return format!("{command} {result}:\n{tests}\nIts whole output is in {log}.");
+    }
     if output_tail.trim().is_empty() {
         return format!("{command} {result}, and printed nothing.");
     }
     let tail = text::indent(output_tail, 2);
     format!("{command} {result}. The end of its output (the rest is in {log}):\n{tail}")
+}
+
+fn failing_tests(tests: &[(String, String)]) -> String {
+    let (shown, rest) = tests.split_at(tests.len().min(MAX_SHOWN_FAILURES));
+    let mut lines = Vec::new();
+    for (name, message) in shown {
+        lines.push(text::one_line(name));
+        lines.extend(message.lines().map(|line| format!("  {line}")));
+    }
+    if !rest.is_empty() {
+        let names = rest.iter().map(|(name, _)| text::one_line(name));
+        lines.push(format!("Also failed: {}", text::some_of(names, 20)));
+    }
+    lines.join("\n")
 }

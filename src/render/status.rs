@@ -6,12 +6,46 @@ use super::{breach, proof};
 use crate::base::text;
 use crate::engine::{Position, Progress, Vocabulary};
 use crate::gate::Gate;
-use crate::run::Status;
+use crate::run::{Comment, Status};
 
 pub(super) fn full(words: Vocabulary, progress: &Progress) -> String {
+    let mut lines = without_next_step(progress);
+    lines.push(format!("Next: {}", next_step(words, progress)));
+    lines.join("\n")
+}
+
+/// Who has to act for the run to go on. `None` once it is over.
+pub(super) fn turn(progress: &Progress) -> Option<&'static str> {
+    Some(match progress.position.status {
+        Status::Finished | Status::Aborted => return None,
+        Status::Paused => "the person's, to resume",
+        Status::Escalated => "the person's, to decide how it goes on",
+        Status::Playing if progress.is_sent_back => "the agent's",
+        Status::Playing if progress.awaits_approval() => "the person's, to approve",
+        Status::Playing if progress.awaits_acceptance() => {
+            "the person's, to decide on the findings"
+        }
+        Status::Playing => "the agent's",
+    })
+}
+
+pub(super) fn comments(progress: &Progress) -> Vec<String> {
+    let line = |comment: &Comment| {
+        let lead = if comment.is_rejection {
+            "sent the work back"
+        } else {
+            "approved with a note"
+        };
+        format!("The person {lead}: {}", text::one_line(&comment.text))
+    };
+    progress.comments.iter().map(line).collect()
+}
+
+pub(super) fn without_next_step(progress: &Progress) -> Vec<String> {
     let status = progress.position.status;
     let mut lines = vec![format!("{}.", position(&progress.position))];
     lines.extend(goal(progress));
+    lines.extend(comments(progress));
     lines.push(format!("Phases: {}", phases(progress)));
     if !status.is_over() {
         let gate = &progress.gate;
@@ -34,8 +68,8 @@ pub(super) fn full(words: Vocabulary, progress: &Progress) -> String {
         }
         lines.push(format!("Writable now: {}", writable(progress)));
     }
-    lines.push(format!("Next: {}", next_step(words, progress)));
-    lines.join("\n")
+    lines.extend(turn(progress).map(|turn| format!("Turn: {turn}")));
+    lines
 }
 
 /// For a status line: `ulysses 2/4 planning · 1/3 met`.

@@ -21,7 +21,10 @@ td:not(:last-child){overflow-wrap:normal}th{font-size:.85rem;opacity:.7}\
 .met{color:#1a9850;font-weight:600}.unmet{color:#d73027;font-weight:600}";
 
 const EVENT_SECTIONS: [(&str, &[EntryKind]); 4] = [
-    ("Approvals", &[EntryKind::Approval, EntryKind::Amend]),
+    (
+        "Approvals",
+        &[EntryKind::Approval, EntryKind::Reject, EntryKind::Amend],
+    ),
     ("Skips", &[EntryKind::Skip]),
     (
         "Breaches",

@@ -32,6 +32,9 @@ pub struct Finding {
     pub bytes: Range<usize>,
     #[serde(skip)]
     blocking: bool,
+    /// Whether an `allow:` comment could excuse it.
+    #[serde(skip)]
+    pub is_escapable: bool,
 }
 
 impl Finding {
@@ -40,7 +43,10 @@ impl Finding {
             Some(message) => message.clone(),
             None => format!("This breaks the rule {}.", rule.id),
         };
+        let is_escapable =
+            !matches!(rule.severity, Severity::Strict | Severity::Ask) && !rule.is_about_paths();
         Self {
+            is_escapable,
             rule: rule.id.clone(),
             severity: rule.severity,
             message,
@@ -49,7 +55,7 @@ impl Finding {
             line: None,
             columns: 0..0,
             fix: None,
-            escaped: escaped && rule.severity != Severity::Strict,
+            escaped: escaped && is_escapable,
             bytes: 0..0,
             blocking: rule.refuses(),
         }
@@ -57,6 +63,10 @@ impl Finding {
 
     pub fn refuses(&self) -> bool {
         self.blocking && !self.escaped
+    }
+
+    pub fn asks(&self) -> bool {
+        self.severity == Severity::Ask
     }
 
     /// An LSP `Diagnostic`, with its file and its fix (a `TextEdit`) in `data`.

@@ -4,6 +4,7 @@
 //! other rules still run. Each rule is timed for `stats`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -66,6 +67,17 @@ impl RuleResults {
                 _ => {}
             }
         }
+    }
+
+    /// Applies a rule about paths to the files that a call touches, each from the root or in full.
+    pub fn paths(&mut self, rule: &Rule, names: &[String], home: Option<&Path>) {
+        let finding = |name: &String| {
+            let mut finding = Finding::new(rule, false);
+            finding.file = Some(name.clone());
+            finding
+        };
+        let guarded = names.iter().filter(|name| rule.guards(name, home));
+        self.apply(rule, || Ok(guarded.map(finding).collect()));
     }
 
     /// Runs one rule, and records its outcome and its time.

@@ -4,6 +4,7 @@
 //! Schema.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::time::Duration;
 
 use regex::Regex;
@@ -13,11 +14,13 @@ use serde::{Deserialize, Serialize};
 use crate::action::Action;
 use crate::base::globs::Globs;
 use crate::base::names::MANIFEST;
+use crate::base::paths;
 use crate::base::scalar::{self, Scalar, Strings};
 
 const DEFAULT_SCRIPT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A check on what the agent writes or runs. It has one of `pattern`, `commands` and `script`.
+/// A check on what the agent writes or runs. It has one of `pattern`, `commands` and `script`, or
+/// else only `files`, and is then about any write, move or removal of those.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -25,6 +28,9 @@ pub struct Rule {
     /// Globs, as in `.gitignore`. The default is every file.
     #[serde(default)]
     pub files: Strings,
+    /// Whether a rule with only `files` is also about a call that names one in order to read it.
+    #[serde(default)]
+    pub reads: bool,
     /// A regular expression, tried on each added line.
     pub pattern: Option<String>,
     /// Commands such as `git push -f`, seen through wrappers; options may stand anywhere.
@@ -50,6 +56,9 @@ pub struct Rule {
     /// Lines that the rule must leave alone, checked by `validate`.
     #[serde(default)]
     pub ignores: Strings,
+    /// Whether it comes from the user's own manifest.
+    #[serde(skip)]
+    pub is_users: bool,
     #[serde(skip)]
     compiled: OnceCell<Regex>,
 }
@@ -64,6 +73,8 @@ pub enum Severity {
     /// Refused, unless the line or the one above says `allow: <id> <reason>`.
     #[default]
     Block,
+    /// The person decides whether the call runs.
+    Ask,
     /// Goes through; the model gets the message.
     Warn,
     /// Goes through; the model gets the message, marked as a nudge.
@@ -86,6 +97,7 @@ impl Severity {
         match self {
             Self::Strict => "strict",
             Self::Block => "block",
+            Self::Ask => "ask",
             Self::Warn => "warn",
             Self::Nudge => "nudge",
             Self::Info => "info",
@@ -99,7 +111,7 @@ impl Rule {
         match self.severity {
             Severity::Strict | Severity::Block => true,
             Severity::Diagnostic => self.blocking,
-            Severity::Warn | Severity::Nudge | Severity::Info => false,
+            Severity::Ask | Severity::Warn | Severity::Nudge | Severity::Info => false,
         }
     }
 
@@ -107,14 +119,15 @@ impl Rule {
     pub fn timing(&self) -> RuleTiming {
         match self.on {
             Some(timing) => timing,
-            None if self.refuses() || !self.commands.is_empty() => RuleTiming::Before,
+            None if self.refuses() || self.severity == Severity::Ask => RuleTiming::Before,
+            None if !self.commands.is_empty() || self.is_about_paths() => RuleTiming::Before,
             None => RuleTiming::After,
         }
     }
 
     /// Whether the rule judges edits of this file.
     pub fn applies_to(&self, path: &str) -> bool {
-        if !self.commands.is_empty() {
+        if !self.commands.is_empty() || self.is_about_paths() {
             return false;
         }
         if self.files.is_empty() {
@@ -122,6 +135,26 @@ impl Rule {
             return path != MANIFEST;
         }
         Globs::anywhere(self.files.iter()).matches(path)
+    }
+
+    /// Whether it is about its files as such, and not about what is written in them.
+    pub fn is_about_paths(&self) -> bool {
+        self.pattern.is_none() && self.commands.is_empty() && self.script.is_none()
+    }
+
+    /// Whether a rule about paths covers a file, which is given from the root or else in full.
+    /// Letter case is ignored, since many file systems ignore it. Outside the project only the user's
+    /// own rules hold, and globs that start in the home folder.
+    pub fn guards(&self, name: &str, home: Option<&Path>) -> bool {
+        let is_outside = Path::new(name).is_absolute();
+        let below_home = home.and_then(|home| paths::relative(home, Path::new(name)));
+        let globs = self.files.iter().map(|glob| glob.to_lowercase());
+        let (of_home, others): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with("~/"));
+        let is_of_home =
+            |below| Globs::anywhere(of_home).matches(&format!("~/{below}").to_lowercase());
+        let name = name.trim_start_matches('/').to_lowercase();
+        below_home.is_some_and(is_of_home)
+            || (self.is_users || !is_outside) && Globs::anywhere(others).matches(&name)
     }
 
     pub fn matches_command(&self, actions: &[Action]) -> bool {

@@ -25,10 +25,17 @@ impl Rule {
             !self.commands.is_empty(),
             self.script.is_some(),
         ];
-        if kinds.iter().filter(|is_given| **is_given).count() != 1 {
-            let message =
-                format!("rule `{id}` needs exactly one of `pattern`, `commands` and `script`");
+        let kind_count = kinds.iter().filter(|is_given| **is_given).count();
+        if kind_count > 1 || kind_count == 0 && self.files.is_empty() {
+            let message = format!(
+                "rule `{id}` needs exactly one of `pattern`, `commands` and `script`, or else only \
+                 `files`"
+            );
             return Some(fault(index, "id", message));
+        }
+        if self.reads && !self.is_about_paths() {
+            let message = "only a rule with nothing but `files` takes this key";
+            return Some(fault(index, "reads", message));
         }
         if self.script.is_none() && (self.on.is_some() || self.timeout.is_some()) {
             let key = if self.on.is_some() { "on" } else { "timeout" };
@@ -52,6 +59,9 @@ impl Rule {
     ) -> Vec<Fault> {
         if let Some(script) = &self.script {
             return Vec::from_iter(self.script_fault(index, root, script));
+        }
+        if self.is_about_paths() {
+            return self.example_faults(index, |example| self.guards(example, None));
         }
         let Some(pattern) = &self.pattern else {
             return self.example_faults(index, |example| self.matches_command(&read(example)));

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::state::State;
-use crate::game::{Command, Phase, Since};
+use crate::game::{self, Command, Phase, Since};
 use crate::gate::Evidence;
 
 /// The evidence that `next` starts with, by criterion id.
@@ -24,10 +24,14 @@ pub fn passes(state: &State, current: &Phase, next: &Phase) -> BTreeMap<String, 
             continue;
         }
         let same = current.all_criteria().find(|old| old.check == wanted.check);
-        let evidence = same.and_then(|old| state.internal.visit.evidence.get(&old.id));
-        // Findings come along too, since the answers to them do.
-        if let Some(evidence) = evidence.filter(|it| it.passed || !it.findings.is_empty()) {
-            carried.insert(wanted.id.clone(), evidence.clone());
+        let Some(old) = same else { continue };
+        for (id, evidence) in &state.internal.visit.evidence {
+            // Findings come along too, since the answers to them do.
+            let is_worth_keeping = evidence.passed || !evidence.findings.is_empty();
+            if game::whole_id(id) == old.id && is_worth_keeping {
+                let package = &id[old.id.len()..];
+                carried.insert(format!("{}{package}", wanted.id), evidence.clone());
+            }
         }
     }
     carried

@@ -14,6 +14,7 @@ pub enum EntryKind {
     /// A gate opened.
     Gate,
     Approval,
+    Reject,
     Skip,
     Back,
     Breach,
@@ -53,6 +54,8 @@ pub struct Entry {
     pub to: Option<String>,
     /// A reason, a role, a var's name or a list of paths.
     pub note: Option<String>,
+    /// What a person said with their approval.
+    pub comment: Option<String>,
     pub passed: Option<bool>,
     /// Whether a failed check counted as an attempt.
     pub attempt: Option<bool>,
@@ -74,6 +77,7 @@ impl Entry {
             by: None,
             to: None,
             note: None,
+            comment: None,
             passed: None,
             attempt: None,
             criteria: Vec::new(),

@@ -102,6 +102,13 @@ impl JournalStore {
         (Seal::of(&lines) == seal).then_some(lines)
     }
 
+    /// Takes the lines of a past run out.
+    pub fn forget(&self, run_id: &str) -> Result<()> {
+        let stored = disk::optional(fs_err::read(&self.path))?.unwrap_or_default();
+        let (_, of_others) = split_by_run(&stored, run_id);
+        Ok(disk::write(&self.path, &of_others)?)
+    }
+
     pub fn remove_backup(&self) {
         fs_err::remove_file(&self.backup).ok();
     }

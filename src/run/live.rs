@@ -11,6 +11,8 @@ use anyhow::{Result, ensure};
 use chrono::Utc;
 
 use super::carry_over;
+use super::default_run::DefaultRun;
+use super::exchange::Exchange;
 use super::journal::{Actor, Entry, EntryKind};
 use super::journal_marks::Seal;
 use super::lifecycle::{self, Stage, Status};
@@ -20,7 +22,7 @@ use super::records::{Breach, Session};
 use super::state::{Internal, State, VERSION, Visit};
 use crate::base::{globs, text};
 use crate::checkout::Baseline;
-use crate::game::{Check, Phase, PinnedGame, Vars};
+use crate::game::{self, Check, Criterion, Packages, Phase, PinnedGame, Vars};
 
 /// The most sessions that are remembered. One that is forgotten is only briefed again.
 const MAX_SESSIONS: usize = 200;
@@ -39,6 +41,7 @@ pub struct NewRun<'a> {
     pub game: PinnedGame,
     pub goal: String,
     pub vars: Vars,
+    pub packages: Packages,
     pub by: Actor,
     pub baseline: Baseline,
     pub command_prefix: String,
@@ -67,6 +70,12 @@ impl Deref for Run {
 }
 
 impl Run {
+    pub fn new_id() -> String {
+        let now = chrono::Utc::now();
+        let unique = text::digest(format!("{now} {}", std::process::id()).as_bytes());
+        format!("{}-{unique:.6}", now.format("%Y%m%d-%H%M%S"))
+    }
+
     pub fn start(new: NewRun) -> Result<Self> {
         let state = State {
             version: VERSION,
@@ -95,6 +104,9 @@ impl Run {
                 left: BTreeMap::new(),
                 last_approval: None,
                 proof: ProofRecords::default(),
+                packages: new.packages,
+                exchange: Exchange::default(),
+                default_run: None,
                 leftovers: BTreeSet::new(),
                 expectations: BTreeSet::new(),
                 watches: Vec::new(),
@@ -113,6 +125,28 @@ impl Run {
         let entry = run.entry(EntryKind::Start).by(new.by).with_note(run.goal());
         run.unsaved_entries.push(entry);
         run.is_unsaved = true;
+        Ok(run)
+    }
+
+    /// Starts the default game. What people have accepted so far still stands, and a run of that
+    /// game which has just given way also hands on what it knew of the sessions and the files.
+    pub fn start_by_default(new: NewRun, default_run: DefaultRun) -> Result<Self> {
+        let previous = new.previous;
+        let mut run = Self::start(new)?;
+        for entry in &mut run.unsaved_entries {
+            entry.by = None;
+            entry.note = Some("as the default game".to_owned());
+        }
+        let internal = &mut run.state.internal;
+        internal.default_run = Some(default_run);
+        if let Some(State { internal: old, .. }) = previous {
+            internal.proof.accepted.clone_from(&old.proof.accepted);
+            if old.default_run.as_ref().is_some_and(|it| it.gave_way) {
+                internal.revision = old.revision;
+                internal.sessions.clone_from(&old.sessions);
+                internal.leftovers.clone_from(&old.leftovers);
+            }
+        }
         Ok(run)
     }
 
@@ -141,6 +175,10 @@ impl Run {
     /// Whether the game is one phase that leads nowhere, as `verify` is.
     pub fn is_standing(&self) -> bool {
         self.game().phase_count() == 1 && self.phase.next.is_empty()
+    }
+
+    pub fn has_unsaved_changes(&self) -> bool {
+        self.is_unsaved
     }
 
     /// After an error the run is as it was.
@@ -182,6 +220,14 @@ impl Run {
                 entry
             }
             Move::End(exit) => self.exit_entry(exit, "end"),
+            Move::GiveWay(reason) => {
+                self.state
+                    .internal
+                    .default_run
+                    .get_or_insert_default()
+                    .gave_way = true;
+                self.entry(EntryKind::Finish).with_note(&reason)
+            }
             Move::Escalate(limit) => {
                 self.visit().escalation = Some(limit.to_string());
                 self.entry(EntryKind::Escalate)
@@ -201,13 +247,27 @@ impl Run {
                 criteria,
                 approved,
                 notes,
+                comment,
             } => {
+                self.state.internal.exchange.approve(comment.clone());
                 self.state.internal.proof.approved_notes.extend(notes);
                 for id in criteria {
                     self.visit().approvals.insert(id, approved.snapshot.clone());
                 }
                 self.state.internal.last_approval = Some(approved);
-                self.entry(EntryKind::Approval).by(by).with_note(&role)
+                Entry {
+                    comment,
+                    ..self.entry(EntryKind::Approval).by(by).with_note(&role)
+                }
+            }
+            Move::Reject { comment, snapshot } => {
+                let entry = self
+                    .entry(EntryKind::Reject)
+                    .by(Actor::Person)
+                    .with_note(&comment);
+                self.visit().approvals.clear();
+                self.state.internal.exchange.reject(comment, snapshot);
+                entry
             }
             Move::AmendNotes(paths) => {
                 for path in &paths {
@@ -311,7 +371,10 @@ impl Run {
     fn set_vars(&mut self, vars: Vars) -> Result<()> {
         let phase = self.game().phase(self.phase_index(), &vars)?;
         // Evidence speaks only for the command that gave it.
-        let is_unchanged = |id: &str| check_of(&self.phase, id) == check_of(&phase, id);
+        let is_unchanged = |id: &str| {
+            let id = game::whole_id(id);
+            check_of(&self.phase, id) == check_of(&phase, id)
+        };
         self.state
             .internal
             .visit
@@ -367,9 +430,14 @@ impl Run {
                     | replace(&mut visit.working_since, working_since)
             }
             Observation::HooksOn(settings) => self.state.internal.hooked_settings.insert(settings),
-            Observation::Base(base) => {
-                base != *self.base() && replace(&mut self.proof().base, Some(base))
+            Observation::Base(base) => self.move_base(base),
+            Observation::AgentsFiles(files) => {
+                let default_run = self.state.internal.default_run.as_mut();
+                default_run.is_some_and(|it| {
+                    replace(&mut it.agents_files, files) | it.agent_since.take().is_some()
+                })
             }
+            Observation::Exchange(exchange) => replace(&mut self.state.internal.exchange, exchange),
             Observation::Question(question) => replace(&mut self.proof().question, question),
             Observation::Untold(results) => replace(&mut self.proof().untold, results),
             Observation::NoteRestored(path) => self.mark_note(&path, false),
@@ -405,6 +473,29 @@ impl Run {
                 true
             }
         }
+    }
+
+    fn move_base(&mut self, base: Baseline) -> bool {
+        if base == *self.base() {
+            return false;
+        }
+        let has_new_commit = base.head != self.base().head;
+        // A default game of one phase never ends, so its start is of no interest once it is past.
+        let is_endless = self.default_run().is_some() && self.game().phase_count() == 1;
+        if is_endless || !self.baseline().has_snapshot() {
+            self.state.internal.baseline = base.clone();
+            self.visit().baseline = base.clone();
+        }
+        if has_new_commit && !self.phase.criteria.iter().any(Criterion::takes_approval) {
+            // Where nothing is ever approved, a commit settles what the person has said.
+            self.state
+                .internal
+                .exchange
+                .comments
+                .retain(|comment| !comment.is_rejection);
+        }
+        self.proof().base = Some(base);
+        true
     }
 
     fn mark_note(&mut self, path: &str, is_amended: bool) -> bool {

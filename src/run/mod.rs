@@ -7,6 +7,8 @@
 
 mod carry_over;
 mod clock;
+mod default_run;
+mod exchange;
 pub mod hook_log;
 pub mod journal;
 mod journal_marks;
@@ -21,6 +23,8 @@ mod seal;
 mod state;
 mod store;
 
+pub use default_run::DefaultRun;
+pub use exchange::{Comment, Exchange};
 pub use journal::{Actor, Entry, EntryKind};
 pub use lifecycle::Status;
 pub use live::{MoveError, NewRun, Run};

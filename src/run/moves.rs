@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
+use super::exchange::Exchange;
 use super::journal::Actor;
 use super::lifecycle::Input;
 use super::records::{Breach, FindingRef, Question, Session, Watch};
@@ -29,6 +30,8 @@ pub enum Move {
     },
     /// Leaves the current phase, and ends the run as finished.
     End(Exit),
+    /// The default game ends, for this reason, so that another run can begin.
+    GiveWay(String),
     Escalate(Limit),
     Pause(Actor),
     Resume(Actor),
@@ -41,6 +44,12 @@ pub enum Move {
         approved: Baseline,
         /// The files that the approval is about, by path.
         notes: BTreeMap<String, ApprovedNote>,
+        comment: Option<String>,
+    },
+    /// A person sends the work in this snapshot back, with a comment.
+    Reject {
+        comment: String,
+        snapshot: String,
     },
     /// The words of these files are no longer those that a person approved.
     AmendNotes(Vec<String>),
@@ -105,7 +114,10 @@ pub enum Observation {
     /// This takes the place of the session with the same id.
     Session(Session),
     /// The agent writes a path that is given from the root.
-    Write { path: String, is_one_file: bool },
+    Write {
+        path: String,
+        is_one_file: bool,
+    },
     /// The agent writes the note at this path, which makes it this run's own.
     NoteWritten(String),
     /// The agent writes code, so the gate's last results may be out of date.
@@ -116,6 +128,9 @@ pub enum Observation {
     },
     /// This settings file switches our hooks on.
     HooksOn(String),
+    Exchange(Exchange),
+    /// Of the files that differ from the base, these are an agent's work.
+    AgentsFiles(BTreeSet<String>),
     /// Commits have moved the base here.
     Base(Baseline),
     /// The person is being asked about findings, or no longer is.
@@ -152,12 +167,12 @@ impl Move {
             } => Input::Advance,
             Self::Enter { .. } => Input::Redirect,
             Self::End(Exit::Gate) => Input::Complete,
-            Self::End(_) => Input::Finish,
+            Self::End(_) | Self::GiveWay(_) => Input::Finish,
             Self::Escalate(_) => Input::Escalate,
             Self::Pause(_) => Input::Pause,
             Self::Resume(_) => Input::Resume,
             Self::Abort(_) => Input::Abort,
-            Self::Approve { .. } => Input::Approve,
+            Self::Approve { .. } | Self::Reject { .. } => Input::Approve,
             Self::SetVars { .. } | Self::AcceptBreaches(_) | Self::AcceptFindings(_) => {
                 Input::Amend
             }
@@ -176,6 +191,7 @@ impl Move {
         !matches!(
             self,
             Self::Check { .. }
+                | Self::GiveWay(_)
                 | Self::AmendNotes(_)
                 | Self::AcceptFindings(_)
                 | Self::Repair(_)

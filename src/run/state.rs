@@ -10,12 +10,14 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::default_run::DefaultRun;
+use super::exchange::Exchange;
 use super::journal_marks::{PendingLines, Seal};
 use super::lifecycle::Status;
 use super::proof_records::ProofRecords;
 use super::records::{Breach, Question, Session, Watch};
 use crate::checkout::Baseline;
-use crate::game::{PinnedGame, Vars};
+use crate::game::{Packages, PinnedGame, Vars};
 use crate::gate::{ApprovedNote, CriterionResult, Evaluator, Evidence, Facts, Gate};
 
 pub const VERSION: u32 = 1;
@@ -65,6 +67,13 @@ pub(super) struct Internal {
     pub last_approval: Option<Baseline>,
     #[serde(default, skip_serializing_if = "ProofRecords::is_empty")]
     pub proof: ProofRecords,
+    #[serde(default, skip_serializing_if = "Packages::is_empty")]
+    pub packages: Packages,
+    #[serde(default, skip_serializing_if = "Exchange::is_empty")]
+    pub exchange: Exchange,
+    /// It is there if nobody started the run, because its game is the project's default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_run: Option<DefaultRun>,
     /// The files and folders that gate commands have made.
     pub leftovers: BTreeSet<String>,
     /// The files among those, from earlier phases, that say what a test expects.
@@ -239,6 +248,24 @@ impl State {
         last_commit.unwrap_or(&self.internal.baseline)
     }
 
+    /// The project's packages, as they were when the run started.
+    pub fn packages(&self) -> &Packages {
+        &self.internal.packages
+    }
+
+    pub fn default_run(&self) -> Option<&DefaultRun> {
+        self.internal.default_run.as_ref()
+    }
+
+    /// How much the run has written to the journal.
+    pub fn journal_bytes(&self) -> u64 {
+        self.internal.journal_seal.map_or(0, Seal::length)
+    }
+
+    pub fn exchange(&self) -> &Exchange {
+        &self.internal.exchange
+    }
+
     pub fn question(&self) -> Option<&Question> {
         self.internal.proof.question.as_ref()
     }
@@ -317,6 +344,7 @@ impl State {
             facts,
             run_start: &self.internal.baseline,
             phase_start: &visit.baseline,
+            base: self.base(),
             evidence: &visit.evidence,
             approvals: &visit.approvals,
             earlier_notes: &self.internal.earlier_notes,
@@ -332,6 +360,7 @@ impl State {
         let checkpoints = self.internal.left.values().chain(self.last_approval());
         ids.extend(checkpoints.map(|baseline| &baseline.snapshot));
         ids.push(&self.base().snapshot);
+        ids.extend(self.exchange().last_look.iter().map(|it| &it.snapshot));
         ids.extend(&visit.last_attempt);
         ids.extend(visit.evidence.values().map(|evidence| &evidence.snapshot));
         ids.extend(visit.approvals.values());

@@ -22,6 +22,8 @@ const SHOWN: &str = ".game-state/state.json";
 /// Short of the 30 seconds after which some agents give up on a hook and go ahead.
 const LOCK_PATIENCE: Duration = Duration::from_secs(25);
 
+const MAX_DEFAULT_RUNS: usize = 10;
+
 pub struct Store {
     folder: PathBuf,
     backup_folder: PathBuf,
@@ -245,6 +247,35 @@ impl Store {
             &folder.join(STATE),
             &serde_json::to_vec_pretty(state)?,
         )?)
+    }
+
+    /// Keeps only the latest runs of the default game, which would otherwise pile up for ever.
+    /// `ended` is the stored run, which is over.
+    pub fn forget_old_default_runs(&self, ended: &mut State, _lock: &Lock) -> Result<()> {
+        let mut runs = self.all_runs()?;
+        runs.retain(|run| run.default_run().is_some());
+        runs.truncate(runs.len().saturating_sub(MAX_DEFAULT_RUNS));
+        if runs.is_empty() {
+            return Ok(());
+        }
+        let journal = self.journal_store();
+        if let Some(pending) = ended.internal.pending_journal.take() {
+            journal.complete(&pending)?;
+        }
+        // Lines that are pending are known by their place in the file, which is about to change.
+        ended.internal.sequence += 1;
+        self.write(&seal::seal(ended)?, false)?;
+        for run in runs {
+            journal.forget(run.run_id())?;
+            fs_err::remove_dir_all(self.archive_folder(run.run_id()))?;
+        }
+        Ok(())
+    }
+
+    /// The run that a person last started, even if the default game has come back since.
+    pub fn last_started_run(&self) -> Result<Option<State>> {
+        let mut runs = self.all_runs()?.into_iter();
+        Ok(runs.rfind(|run| run.default_run().is_none()))
     }
 
     /// Every run that can be read, oldest first, and the current one last.

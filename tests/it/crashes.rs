@@ -60,9 +60,15 @@ fn temporary_files(project: &Sandbox) -> usize {
 fn temporary_files_do_not_pile_up() {
     let project = Sandbox::new();
     project.put(".claude/.phasegate-notes.md", "the user's own");
-    for verb in ["init", "start ulysses", "skip why", "abort"] {
+    // The limit for a run lies between the size of its journal and that of its state.
+    for (verb, blocks) in [
+        ("init", 2),
+        ("start ulysses", 5),
+        ("skip why", 5),
+        ("abort", 5),
+    ] {
         for _ in 0..2 {
-            killed_at_a_large_write(&project, verb, 2);
+            killed_at_a_large_write(&project, verb, blocks);
         }
         assert_ne!(temporary_files(&project), 0, "{verb}");
         project.cli(verb).ok();

@@ -262,9 +262,7 @@ fn a_fix_needs_a_test_that_fails_without_it_and_findings_use_no_attempt() {
             "[ \"$(greet)\" = \"Hello, you\" ]\n",
         )
         .passes();
-    sandbox
-        .agent_cli("check")
-        .exits(0, "fails without the change");
+    sandbox.cli("check").exits(0, "fails without the change");
 
     // The same commands on the same code need not run again.
     let before = runs(&sandbox);

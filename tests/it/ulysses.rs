@@ -83,6 +83,7 @@ fn the_gate_report_reads_at_a_glance() {
       [not run] Bug reproduced: `false` has not been run by a check
       [report]  Root cause cites the code: .ulysses-protocol/root-cause.md does not exist
     Writable now: .ulysses-protocol/**
+    Turn: the agent's
     Next: see to what is missing, then run `phasegate check` (a person: /ulysses-gate-check).
     "#);
 }

@@ -1,11 +1,13 @@
 //! Runs a command with a time limit and bounded output, and leaves none of its processes behind.
 
 mod capture;
+mod detached;
 mod exit;
 mod pipeline;
 mod run;
 mod watchdog;
 
+pub use detached::start_detached;
 pub use exit::Exit;
 pub use pipeline::judged_shell;
 pub use run::{Finished, run};

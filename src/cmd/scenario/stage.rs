@@ -274,7 +274,9 @@ fn isolate(command: &mut Command, folder: &Path) {
     command
         .env("GIT_CONFIG_GLOBAL", "/dev/null")
         .env("GIT_CONFIG_NOSYSTEM", "1");
-    command.env("CLAUDE_CONFIG_DIR", folder.join(".git/no-user-settings"));
+    for variable in ["CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"] {
+        command.env(variable, folder.join(".git/no-user-settings"));
+    }
     for role in ["AUTHOR", "COMMITTER"] {
         command.env(format!("GIT_{role}_NAME"), "phasegate");
         command.env(format!("GIT_{role}_EMAIL"), "phasegate@example.invalid");

@@ -179,6 +179,16 @@ fn find_flags(
             .find(|param| text::same_name(&param.name, name));
         let option = match (param, var) {
             (Some(param), _) if param.shape == Shape::Flag => format!("--{}", param.name),
+            (Some(param), _) if param.shape == Shape::ValuedProse => {
+                let first = take_value()?;
+                let is_quoted = line[..tokens[next - 1].span.end].ends_with(['"', '\'', '”']);
+                let end_of_first = tokens[next - 1].span.end;
+                if !is_quoted {
+                    next = tokens.len();
+                }
+                let rest = &line[end_of_first..tokens[next - 1].span.end];
+                format!("--{}={first}{rest}", param.name)
+            }
             (Some(param), _) => format!("--{}={}", param.name, take_value()?),
             (None, Some(var)) => format!("--set={var}={}", take_value()?),
             (None, None) => {

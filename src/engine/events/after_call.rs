@@ -61,6 +61,9 @@ fn tell_run(context: &mut Context, call: &Call, actions: &[Action], end: CallEnd
         if transaction.status().is_active() {
             let had_breaches = !transaction.run().breaches().is_empty();
             take_in_call(context, &mut transaction, call, actions, end)?;
+            if turn::has_written_code(context, &transaction) && !written.is_empty() {
+                briefing::after_code_is_written(context, &mut transaction)?;
+            }
             // A shell line's paths may be misread, so any write of its may have completed the gate.
             let may_be_misread = call.shell_line().is_some()
                 && actions.iter().any(|action| action.written().is_some());

@@ -7,15 +7,16 @@
 
 use super::context::Context;
 use super::{
-    briefing, budget_checks, commits, elsewhere, person_only, pre_images, rule_checks,
+    briefing, budget_checks, by_default, commits, elsewhere, person_only, pre_images, rule_checks,
     setup_changes, turn, untested,
 };
 use crate::action::{Action, COMMIT, PUSH};
 use crate::base::names::MANIFEST;
 use crate::base::text;
-use crate::engine::call::Call;
+use crate::engine::call::{Call, Operation};
 use crate::engine::error::Result;
 use crate::engine::message::Message;
+use crate::engine::moves::default_game::Occasion;
 use crate::engine::outcome::Decision;
 use crate::engine::transaction::Transaction;
 use crate::engine::watch::{self, WatchedCall};
@@ -44,7 +45,10 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
             budget_checks::before(context, call, &actions, &mut manifest_objections),
         );
 
-    let mut transaction = context.open_run()?;
+    let mut transaction = match call.operation {
+        Operation::ReadOnly => context.open_run()?,
+        _ => by_default::open_run(context, Occasion::Call)?,
+    };
     let mut active = transaction
         .as_mut()
         .filter(|transaction| transaction.status().is_active());
@@ -110,7 +114,8 @@ fn judge_share(context: &mut Context, call: &Call, actions: &[Action]) -> Result
         context.outcome.decide(Decision::Deny, reason);
         return Ok(());
     }
-    let Some(mut transaction) = context.open_active_run()? else {
+    let opened = by_default::open_run(context, Occasion::Call)?;
+    let Some(mut transaction) = opened.filter(|it| it.status().is_active()) else {
         return Ok(());
     };
     let related = commits::without_unrelated(&transaction, actions);

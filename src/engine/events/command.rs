@@ -6,13 +6,15 @@
 use std::rc::Rc;
 
 use super::context::{CommandRunner, Context};
-use super::{briefing, turn};
+use super::{briefing, by_default, turn};
 use crate::engine::caller::Caller;
 use crate::engine::commands::{self, Command};
 use crate::engine::delivery::{self, Queue};
 use crate::engine::error::Result;
 use crate::engine::message::Message;
+use crate::engine::moves::default_game;
 use crate::engine::outcome::Decision;
+use crate::engine::transaction::Transaction;
 use crate::engine::typed_command::TypedCommand;
 use crate::run::Actor;
 
@@ -34,7 +36,7 @@ pub fn handle_confirmed(
 pub fn find(context: &mut Context, typed: &TypedCommand) -> Option<Command> {
     let project = context.project;
     let command = commands::find(project, &typed.name)?;
-    if !command.is_start() && !project.is_set_up() {
+    if !command.is_start() && !project.has_settings() {
         return None;
     }
     let lacks_budget = command.is_of_budget()
@@ -71,11 +73,20 @@ pub fn carry_out(
         command_prefix: typed.prefix,
         show_activity: &|_| {},
     };
+    if command
+        .verb()
+        .is_some_and(|verb| matches!(verb.name, "abort" | "finish"))
+    {
+        note_session_of_default_game(context, &caller);
+    }
     let run = || run_command(&caller, command, &typed.args);
     // `check` has a queue of its own, and the remaining verbs do no harm by running twice.
     let answer = match command.verb() {
         None => delivery::once(&caller, Queue::Custom, "", run),
-        Some(verb) if verb.name == "undo" || command.is_person_only() && !verb.is_of_budget() => {
+        Some(verb)
+            if matches!(verb.name, "undo" | "review")
+                || command.is_person_only() && !verb.is_of_budget() =>
+        {
             delivery::once(&caller, Queue::Moves, "", run)
         }
         Some(_) => run(),
@@ -83,7 +94,7 @@ pub fn carry_out(
 
     match answer {
         Ok(answer) if answer.success && command.continues() => {
-            return continue_turn(context, &typed.name, answer.headline());
+            return continue_turn(context, command, &typed.name, answer.headline());
         }
         Ok(answer) => context
             .outcome
@@ -99,10 +110,29 @@ pub fn carry_out(
     Ok(())
 }
 
-fn continue_turn(context: &mut Context, name: &str, headline: &str) -> Result<()> {
+/// Ending a run has to work whatever state it is in, so a failure here is dropped.
+fn note_session_of_default_game(context: &Context, caller: &Caller) {
+    default_game::start_for_verb(caller, false).ok();
+    if let Ok(Some(preview)) = Transaction::preview(context.project)
+        && by_default::is_live(&preview)
+        && let Ok(mut transaction) = caller.open_run()
+    {
+        let noted = by_default::note_session(context, &mut transaction);
+        noted.and_then(|()| transaction.save()).ok();
+    }
+}
+
+fn continue_turn(
+    context: &mut Context,
+    command: &Command,
+    name: &str,
+    headline: &str,
+) -> Result<()> {
+    // The vars of a new run are for the person to check. The brief has all that the model needs.
+    let first_line = headline.lines().next().filter(|_| command.is_start());
     let done = Message::CommandDone {
         name: name.to_owned(),
-        headline: headline.to_owned(),
+        headline: first_line.unwrap_or(headline).to_owned(),
     };
     context.outcome.tell_model(done);
     context

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 use std::time::Instant;
 
+use super::for_person;
 use crate::base::platform;
 use crate::engine::caller::{Answer, Caller};
 use crate::engine::commands::Command;
 use crate::engine::error::{Error, Result};
 use crate::engine::event::{Event, EventKind};
-use crate::engine::findings;
 use crate::engine::message::{Consequence, Message};
 use crate::engine::outcome::{Decision, Outcome, Trace};
 use crate::engine::project::Project;
@@ -77,8 +77,8 @@ impl<'a> Context<'a> {
 
     /// Saves the run, and passes its notices on to the model and the person.
     pub fn commit(&mut self, mut transaction: Transaction) -> Result<()> {
-        if let Some(results) = findings::take_untold(&mut transaction)? {
-            self.outcome.tell_person(results);
+        for news in for_person::take_news(&mut transaction)? {
+            self.outcome.tell_person(news);
         }
         transaction.save()?;
         self.outcome.add_notices(transaction.take_notices());

@@ -29,7 +29,7 @@ pub fn handle(
     started: Instant,
 ) -> Outcome {
     let was_set_up = project.is_set_up();
-    let is_our_business = was_set_up || could_start_a_game(event);
+    let is_our_business = was_set_up || project.has_settings() || could_start_a_game(event);
     let mut context = Context::new(project, event);
     if is_our_business && platform::is_switched_on("HOOK_DEBUG") {
         context.outcome.trace = Some(Box::default());

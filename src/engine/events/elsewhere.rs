@@ -31,9 +31,12 @@ pub fn reach(context: &Context, actions: &[Action]) -> Result<Reach> {
     let active = preview.filter(|preview| preview.status().is_active());
     for share in shares.elsewhere {
         let other = &share.project;
-        let binding = active
-            .as_ref()
-            .map(Transaction::run)
+        let session_run = active.as_ref().map(Transaction::run);
+        if !context.is_dry_run {
+            worktree_runs::start_default_if_due(session_run, context.project, &share)?;
+        }
+        let binding = session_run
+            .filter(|_| context.project.is_sibling(other))
             .filter(|run| !other.may_have_live_run() && !worktree_runs::was_released(run, other));
         if let Some(run) = binding.filter(|_| !context.is_dry_run) {
             worktree_runs::start_if_due(run, other, &share.actions)?;

@@ -25,7 +25,8 @@ struct PreImages {
 
 pub fn save(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
     let ruled = ruled_paths(project, actions);
-    if ruled.is_empty() {
+    // A state folder would make a project of a folder that is none.
+    if ruled.is_empty() || !project.is_set_up() {
         return Ok(());
     }
     let read = |path: &str| disk::read_text(&project.path().join(path));

@@ -4,12 +4,13 @@
 //! goes to the model with a line on where the run stands.
 
 use super::context::{CommandRunner, Context};
-use super::{briefing, budget_checks, command, pre_images, turn};
+use super::{briefing, budget_checks, by_default, command, pre_images, turn};
 use crate::engine::error::Result;
 use crate::engine::event::Sender;
 use crate::engine::message::Message;
+use crate::engine::moves::default_game::Occasion;
 use crate::engine::typed_command::TypedCommand;
-use crate::engine::watch;
+use crate::engine::{asked_call, at_work, watch};
 
 pub fn handle(
     context: &mut Context,
@@ -29,7 +30,16 @@ pub fn handle(
     }
 
     let starts_turn = sender != Sender::Agent;
-    if let Some(mut transaction) = context.open_run()? {
+    let occasion = if starts_turn {
+        Occasion::Person
+    } else {
+        Occasion::Call
+    };
+    if let Some(mut transaction) = by_default::open_run(context, occasion)? {
+        let is_default = by_default::is_live(&transaction);
+        if is_default && starts_turn {
+            at_work::begin_turn(context.project, context.event.session);
+        }
         let is_active = transaction.status().is_active();
         if is_active && starts_turn {
             watch::catch_up_between_turns(&mut transaction)?;
@@ -39,7 +49,7 @@ pub fn handle(
             transaction.start_clock()?;
         }
         let is_briefed = briefing::if_due(context, &mut transaction)?;
-        if is_active && !is_briefed {
+        if is_active && !is_briefed && !is_default {
             let progress = transaction.progress(transaction.cached_gate()?);
             context.outcome.tell_model(Message::Reminder(progress));
         }
@@ -47,6 +57,7 @@ pub fn handle(
     }
     if starts_turn {
         pre_images::clear(context.project);
+        asked_call::forget_unanswered(context.project);
     }
     budget_checks::take_first_baseline(context)
 }

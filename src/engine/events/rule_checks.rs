@@ -6,7 +6,7 @@
 use anyhow::anyhow;
 
 use super::context::Context;
-use super::pre_images;
+use super::{pre_images, touched_files};
 use crate::action::Action;
 use crate::base::paths;
 use crate::engine::call::{Call, Operation};
@@ -14,7 +14,8 @@ use crate::engine::error::Result;
 use crate::engine::file_edit::{Content, FileEdit};
 use crate::engine::message::Message;
 use crate::engine::outcome::Decision;
-use crate::rules::{Rule, RuleResults, RuleTiming, ScriptContext};
+use crate::engine::{asked_call, attention};
+use crate::rules::{Finding, Rule, RuleResults, RuleTiming, ScriptContext, Severity};
 use crate::run::hook_log::RuleHit;
 
 /// Adds to `objections` what speaks against the call. It fails if a rule can't be applied.
@@ -24,14 +25,15 @@ pub fn before(
     actions: &[Action],
     objections: &mut Vec<Message>,
 ) -> Result<()> {
-    if matches!(
-        call.operation,
-        Operation::ReadOnly
-            | Operation::Prompt(_)
-            | Operation::ScheduledPrompt(_)
-            | Operation::Worktree
-            | Operation::RemoveWorktree
-    ) {
+    let is_beyond_rules = match call.operation {
+        Operation::ReadOnly => !has_rule_about_reading(context),
+        Operation::Prompt(_)
+        | Operation::ScheduledPrompt(_)
+        | Operation::Worktree
+        | Operation::RemoveWorktree => true,
+        _ => false,
+    };
+    if is_beyond_rules {
         return Ok(());
     }
     let project = context.project;
@@ -55,23 +57,86 @@ pub fn before(
     let name_if_ruled = |file: &_| paths::relative(project.path(), file).filter(is_ruled);
     let edits = call.proposed_edits(context.event.cwd, actions, &name_if_ruled);
     results.edits(due.iter().copied(), &edits, &scripts);
+    check_paths(context, call, actions, &due, &mut results);
     if results.refuses() {
         // The edit won't land, so this is the only reply that can carry the milder findings.
         let is_milder = |rule: &&Rule| rule.timing() == RuleTiming::After && rule.pattern.is_some();
         results.edits(rules.iter().filter(is_milder), &edits, &scripts);
     }
 
-    if let Some(findings) = findings_message(&results, false) {
-        if results.refuses() {
-            objections.push(findings);
-        } else {
-            context.outcome.tell_model(findings);
-        }
+    if results.refuses() {
+        objections.extend(findings_message(&results.findings, false));
+        return log(context, results);
+    }
+    let (asking, others): (Vec<_>, Vec<_>) =
+        results.findings.iter().cloned().partition(Finding::asks);
+    if let Some(findings) = findings_message(&others, false) {
+        context.outcome.tell_model(findings);
+    }
+    if !asking.is_empty() {
+        ask_person(context, call, asking, objections)?;
     }
     log(context, results)
 }
 
+/// Reads are the commonest calls, so the manifest is only parsed for one if it may bear on it. A
+/// manifest that is broken never keeps the agent from reading.
+fn has_rule_about_reading(context: &Context) -> bool {
+    context.project.may_have_setting("reads") && context.project.manifest().is_ok()
+}
+
+fn check_paths(
+    context: &Context,
+    call: &Call,
+    actions: &[Action],
+    rules: &[&Rule],
+    results: &mut RuleResults,
+) {
+    let rules: Vec<_> = rules.iter().filter(|rule| rule.is_about_paths()).collect();
+    if rules.is_empty() {
+        return;
+    }
+    let written = touched_files::written(context, actions);
+    let mut touched = written.clone();
+    if rules.iter().any(|rule| rule.reads) {
+        touched.extend(touched_files::read(context, call, actions));
+        touched.sort();
+        touched.dedup();
+    }
+    let home = std::env::home_dir();
+    for rule in rules {
+        let files = if rule.reads { &touched } else { &written };
+        results.paths(rule, files, home.as_deref());
+    }
+}
+
+fn ask_person(
+    context: &mut Context,
+    call: &Call,
+    findings: Vec<Finding>,
+    objections: &mut Vec<Message>,
+) -> Result<()> {
+    let project = context.project;
+    let is_asked = context.event.host.capabilities().asks_person;
+    if !context.is_dry_run {
+        if !is_asked && asked_call::is_allowed(project, &call.id, call.shell_line(), &findings)? {
+            return Ok(());
+        }
+        attention::notify_of_rule(project, &findings[0].rule);
+    }
+    let question = Message::RulesAsk { findings, is_asked };
+    if is_asked {
+        context.outcome.decide(Decision::Ask, question);
+    } else {
+        objections.push(question);
+    }
+    Ok(())
+}
+
 pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<()> {
+    if !context.event.host.capabilities().asks_person {
+        asked_call::note_end(context.project, &call.id);
+    }
     if !actions.iter().any(Action::may_write) && call.shell_line().is_none() {
         return Ok(());
     }
@@ -90,6 +155,9 @@ pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<(
             let about_files = rules
                 .iter()
                 .filter(|rule| rule.pattern.is_some() || !rule.files.is_empty());
+            let has_patch = actions.iter().any(|it| matches!(it, Action::Patch { .. }));
+            let about_files =
+                about_files.filter(|rule| !has_patch || rule.severity != Severity::Ask);
             results.edits(
                 about_files,
                 &pre_images::edits(context.project, call, actions),
@@ -113,8 +181,11 @@ pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<(
         _ => {}
     }
 
-    if let Some(findings) = findings_message(&results, true) {
-        if results.refuses() {
+    if let Some(findings) = findings_message(&results.findings, true) {
+        if results.findings.iter().any(Finding::asks) {
+            context.outcome.tell_person(findings.clone());
+            context.outcome.decide(Decision::Block, findings);
+        } else if results.refuses() {
             context.outcome.decide(Decision::Block, findings);
         } else {
             context.outcome.tell_model(findings);
@@ -149,9 +220,10 @@ fn check_landed_edit(
     }
 }
 
-/// Patterns are tried again, since the person can amend an edit before it lands.
+/// Patterns are tried again, since the person can amend an edit before it lands. Those that
+/// ask have had the person's answer.
 fn is_due_after_edit(rule: &Rule) -> bool {
-    rule.pattern.is_some() || rule.timing() == RuleTiming::After
+    rule.pattern.is_some() && rule.severity != Severity::Ask || rule.timing() == RuleTiming::After
 }
 
 /// An `allow:` comment that a rule saw before the edit mustn't be logged a second time.
@@ -173,9 +245,9 @@ fn script_context<'a>(context: &Context<'a>) -> ScriptContext<'a> {
     }
 }
 
-fn findings_message(results: &RuleResults, has_landed: bool) -> Option<Message> {
-    (!results.findings.is_empty()).then(|| Message::Findings {
-        findings: results.findings.clone(),
+fn findings_message(findings: &[Finding], has_landed: bool) -> Option<Message> {
+    (!findings.is_empty()).then(|| Message::Findings {
+        findings: findings.to_vec(),
         has_landed,
     })
 }

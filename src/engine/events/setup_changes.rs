@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::context::Context;
 use super::person_only;
 use crate::action::{Action, WriteScope};
-use crate::base::names::MANIFEST;
+use crate::base::names::{self, MANIFEST};
 use crate::checkout::ProtectedPaths;
 use crate::engine::call::Call;
 use crate::engine::message::{Message, SetupChange};
@@ -43,11 +43,12 @@ fn of_write(
 ) -> Option<SetupChange> {
     let project = context.project;
     let root = project.root();
-    let own = vec![
+    let mut own = vec![
         root.path().join(MANIFEST),
         root.state_folder(),
         root.backup_folder().to_owned(),
     ];
+    own.extend(names::user_manifest());
     let settings = project.hosts().settings(root.path());
     let hits = |files: Vec<PathBuf>| {
         let protected = ProtectedPaths::only(root, files);

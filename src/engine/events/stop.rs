@@ -4,12 +4,13 @@
 //! what is missing. Some hosts would let that go on for ever, so the holds are counted here.
 
 use super::context::Context;
-use super::turn;
+use super::{by_default, turn};
 use crate::engine::error::Result;
 use crate::engine::message::Message;
 use crate::engine::outcome::Decision;
 use crate::engine::transaction::Transaction;
 use crate::engine::{delivery, watch};
+use crate::game::Criterion;
 use crate::gate::Gate;
 use crate::run::{Status, Turn};
 
@@ -30,7 +31,20 @@ pub fn handle(context: &mut Context, was_held: bool, is_waiting: bool) -> Result
         hold = None;
     }
     if hold.is_none() {
+        // Whatever the agent has made of a comment, it is the person's turn again.
+        transaction.update_exchange(|exchange| exchange.rejected = None)?;
+        let takes_approval = transaction
+            .phase()
+            .criteria
+            .iter()
+            .any(Criterion::takes_approval);
+        if takes_approval && transaction.gate_might_hold()? {
+            transaction.evaluate_gate()?;
+        }
         watch::catch_up_between_turns(&mut transaction)?;
+    }
+    if hold.is_none() && !is_waiting {
+        by_default::end_turn(context, &mut transaction)?;
     }
     context.commit(transaction)?;
     if let Some(reason) = hold {
@@ -46,6 +60,7 @@ pub fn handle_interrupt(context: &mut Context) -> Result<()> {
     };
     watch::catch_up_between_turns(&mut transaction)?;
     transaction.tick_clock(true)?;
+    by_default::end_turn(context, &mut transaction)?;
     context.commit(transaction)
 }
 

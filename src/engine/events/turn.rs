@@ -3,12 +3,11 @@
 //! That decides whether its stop is held: an agent that has only answered a question may stop, and
 //! one that has changed the code and left the gate shut is sent back.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{TimeDelta, Utc};
 
 use super::briefing;
 use super::context::Context;
 use crate::action::{Action, WriteScope};
-use crate::base::platform;
 use crate::checkout::PathClass;
 use crate::engine::call;
 use crate::engine::error::Result;
@@ -34,6 +33,16 @@ fn current<'a>(context: &Context, transaction: &'a Transaction) -> Option<&'a Tu
         .session(context.event.session)?
         .turn
         .as_ref()
+}
+
+pub fn has_written_code(context: &Context, transaction: &Transaction) -> bool {
+    current(context, transaction).is_some_and(|turn| turn.wrote_code)
+}
+
+/// Whether the session has done more than read since its last prompt.
+pub fn may_have_changed_code(context: &Context, transaction: &Transaction) -> bool {
+    current(context, transaction)
+        .is_some_and(|turn| turn.wrote_code || turn.watched_since.is_some())
 }
 
 pub fn update<T>(
@@ -136,12 +145,7 @@ pub fn has_changed_code(context: &Context, transaction: &Transaction) -> Result<
         .local_changes_since(run.phase_baseline())?;
     let changes = gate::in_scope(changes, None, run.game().notes_folder());
     Ok(changes.iter().any(|change| {
-        // A file that was removed has left its mark on the nearest folder that is still there.
-        let file = context.project.file(&change.path);
-        let nearest = file
-            .ancestors()
-            .find_map(|path| path.symlink_metadata().ok());
-        let changed_at = nearest.map(|found| platform::stat(&found).changed_ns);
-        changed_at.is_some_and(|at| span.contains(&DateTime::from_timestamp_nanos(at)))
+        let changed_at = context.project.changed_at(&change.path);
+        changed_at.is_some_and(|at| span.contains(&at))
     }))
 }

@@ -7,10 +7,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use chrono::DateTime;
-
 use crate::action::{Action, Invocation, Role};
-use crate::base::{paths, platform};
+use crate::base::paths;
 use crate::checkout::{self, PathClass};
 use crate::engine::error::Result;
 use crate::engine::transaction::Transaction;
@@ -67,12 +65,18 @@ fn names_of_code(transaction: &Transaction, mut files: Vec<PathBuf>) -> Vec<Stri
     names.collect()
 }
 
-/// What was uncommitted before the run is the person's own, and is left to them.
+/// What was uncommitted before the run is the person's own, and is left to them. So are their edits
+/// under the default game.
 fn has_changed_in_run(transaction: &Transaction, path: &Path) -> bool {
-    // A file that was removed has left its mark on the nearest folder that is still there.
-    let nearest = path.ancestors().find_map(|it| it.symlink_metadata().ok());
-    let changed_at = nearest.map(|found| platform::stat(&found).changed_ns);
-    changed_at.is_some_and(|at| DateTime::from_timestamp_nanos(at) > transaction.run().started_at())
+    let name = transaction.project().display(path);
+    let run = transaction.run();
+    match run.default_run() {
+        Some(default_run) => default_run.agents_files.contains(&name),
+        None => transaction
+            .project()
+            .changed_at(&name)
+            .is_some_and(|at| at > run.started_at()),
+    }
 }
 
 /// The source files that the call adds to git, and that passed for build output or were ignored.

@@ -3,10 +3,19 @@
 use crate::engine::caller::Caller;
 use crate::engine::error::{Rejection, Result};
 use crate::engine::report::{Headline, Report};
-use crate::engine::{advance, findings};
+use crate::engine::{advance, asked_call, findings};
 use crate::run::Move;
 
 pub fn accept(caller: &Caller) -> Result<Report> {
+    // A call that was just refused for want of a person's word is all that this can be about.
+    if let Some(about) = asked_call::allow(caller.project)? {
+        return Ok(Report {
+            notices: Vec::new(),
+            headline: Headline::CallAllowed(about),
+            progress: None,
+            success: true,
+        });
+    }
     let mut transaction = caller.open_run_and_catch_up()?;
     transaction.require(|status| !status.is_over())?;
     let breaches = transaction.run().breaches().to_vec();

@@ -21,7 +21,12 @@ struct Approval {
 }
 
 /// `gate` names the phase, so that the person can be sure of what they approve.
-pub fn approve(caller: &Caller, gate: Option<&str>, role: Option<&str>) -> Result<Report> {
+pub fn approve(
+    caller: &Caller,
+    gate: Option<&str>,
+    role: Option<&str>,
+    note: &str,
+) -> Result<Report> {
     let mut transaction = caller.open_run_and_catch_up()?;
     transaction.require(|status| status == Status::Playing)?;
     let approvals = choose(&transaction, gate, role)?;
@@ -43,6 +48,7 @@ pub fn approve(caller: &Caller, gate: Option<&str>, role: Option<&str>) -> Resul
         criteria,
         approved,
         notes: approved_notes::as_they_stand(&transaction)?,
+        comment: (!note.is_empty()).then(|| text::clip(note, 2000).into_owned()),
     })?;
 
     let phase = transaction.phase();

@@ -1,6 +1,6 @@
 //! `set` changes vars of the run. Nothing is set unless the whole game can still be played.
 
-use super::start;
+use super::vars::lint;
 use crate::engine::caller::Caller;
 use crate::engine::error::{Rejection, Result};
 use crate::engine::report::{Headline, Report};
@@ -16,7 +16,7 @@ pub fn set(caller: &Caller, pairs: Vec<(String, String)>) -> Result<Report> {
         game::assign(&def, &mut vars, name, value)?;
     }
     game::playable(&def, &vars)?;
-    let faults = start::lint(caller.project, &def, &vars);
+    let faults = lint(caller.project, &def, &vars);
     if !faults.is_empty() {
         let messages = faults.into_iter().map(|fault| fault.message).collect();
         return Err(Rejection::BadVars(messages).into());

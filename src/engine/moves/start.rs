@@ -5,10 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use super::earlier_notes;
-use crate::base::source::Fault;
-use crate::base::text;
-use crate::checkout::{Baseline, ProtectedPaths, WorkTree};
+use super::vars::{choose_vars, lint};
+use super::{default_game, earlier_notes};
+use crate::checkout::{Baseline, WorkTree};
 use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::{Rejection, Result};
 use crate::engine::progress::Position;
@@ -16,7 +15,7 @@ use crate::engine::project::Project;
 use crate::engine::protected_files;
 use crate::engine::report::{Headline, Report, Started};
 use crate::engine::transaction::Transaction;
-use crate::game::{self, Check, Game, GameDef, PinnedGame, Vars};
+use crate::game::{self, Check, Game, GameDef, Packages, PinnedGame, ProjectVar, Vars};
 use crate::run::{Actor, NewRun, Run, State};
 
 /// A default that is longer than this isn't shown at the start.
@@ -39,15 +38,17 @@ pub fn start(
     let game = game::playable(def, &vars)?;
 
     let lock = project.store().lock()?;
-    let previous = project.store().peek()?;
+    let reason = format!("it gave way to {}", def.name);
+    let previous = default_game::give_way(project, &lock, &reason)?;
     if let Some(live) = previous.as_ref().filter(|state| !state.status().is_over()) {
         return Err(Rejection::AlreadyRunning(Position::of(live)).into());
     }
-    let id = new_run_id();
+    let id = Run::new_id();
+    let packages = project.packages()?;
     let earlier = earlier_notes::set_aside(project, def, previous.as_ref(), &id)?;
     let started = Started {
         game: def.name.clone(),
-        vars: vars_worth_showing(def, &vars),
+        vars: vars_worth_showing(def, &vars, &packages),
         commands: other_commands(&game, &vars),
         moved_notes: earlier.moved,
         tracked_notes: earlier.tracked.keys().cloned().collect(),
@@ -62,6 +63,7 @@ pub fn start(
         game: PinnedGame::new(def),
         goal: goal.to_owned(),
         vars,
+        packages,
         by: caller.actor,
         baseline: caller.during(Activity::ReadingCheckout, || {
             first_checkpoint(project, &tree)
@@ -86,10 +88,11 @@ pub fn start_like(model: &State, project: &Project) -> Result<()> {
     }
     let tree = project.work_tree(model.game().notes_folder());
     let run = Run::start(NewRun {
-        id: new_run_id(),
+        id: Run::new_id(),
         game: model.game().clone(),
         goal: model.goal().to_owned(),
         vars: model.vars().clone(),
+        packages: project.packages()?,
         by: Actor::Agent,
         baseline: first_checkpoint(project, &tree)?,
         command_prefix: model.command_prefix().to_owned(),
@@ -108,44 +111,17 @@ fn first_checkpoint(project: &Project, tree: &WorkTree) -> anyhow::Result<Baseli
     tree.save_baseline()
 }
 
-/// The vars that a run of this game would have here.
-pub fn choose_vars(
-    project: &Project,
-    def: &GameDef,
-    given: &[(String, String)],
-) -> anyhow::Result<Vars> {
-    let of_manifest = project.manifest()?.vars.iter();
-    let mut vars: Vars = of_manifest
-        .map(|(name, value)| (name.clone(), value.0.clone()))
-        .collect();
-    if vars.get("test").is_none_or(|test| test.trim().is_empty())
-        && let Some(test) = game::detect_test_command(project.path())
-    {
-        vars.insert("test".to_owned(), test);
-    }
-    game::choose(def, &vars, given)
-}
-
-/// What would keep this game from being played here.
-pub fn lint(project: &Project, def: &GameDef, vars: &Vars) -> Vec<Fault> {
-    let protected = ProtectedPaths::of(project.root(), &project.rule_scripts());
-    let is_protected = |below: &str| {
-        let path = project.path().join(below);
-        protected.contains(&path) || protected.any_within(&path)
-    };
-    game::lint(def, vars, &is_protected)
-}
-
-fn new_run_id() -> String {
-    let now = chrono::Utc::now();
-    let unique = text::digest(format!("{now} {}", std::process::id()).as_bytes());
-    format!("{}-{unique:.6}", now.format("%Y%m%d-%H%M%S"))
-}
-
-fn vars_worth_showing(def: &GameDef, vars: &Vars) -> Vec<(String, String)> {
+fn vars_worth_showing(def: &GameDef, vars: &Vars, packages: &Packages) -> Vec<(String, String)> {
     let default_of = |name: &str| Some(def.vars.get(name)?.default.as_ref()?.0.trim());
     let mut shown = vars.clone();
     shown.retain(|name, value| value.len() < MAX_SHOWN_DEFAULT || default_of(name) != Some(value));
+    for var in ProjectVar::ALL {
+        if let Some(value) = shown.get_mut(var.name())
+            && packages.line_for_all(var).as_ref() == Some(value)
+        {
+            *value = "(each package's own)".to_owned();
+        }
+    }
     shown.into_iter().collect()
 }
 

@@ -3,6 +3,7 @@
 //! Claude Code is also the host of all the other tests. `tests/real` runs the clients themselves.
 
 mod agent;
+mod all_day;
 mod bad_input;
 mod claude;
 mod codex;

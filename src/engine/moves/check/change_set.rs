@@ -12,8 +12,10 @@ use anyhow::{Result, bail};
 use crate::base::{disk, text};
 use crate::checkout::{self, Baseline, PathClass, Snapshot, WorkTree};
 use crate::engine::code_changes::CodeChanges;
-use crate::suite::{ChangedFile, Workspace};
+use crate::game::PackageScope;
+use crate::suite::{self, ChangedFile, Workspace};
 
+#[derive(Clone)]
 pub struct ChangeSet {
     root: PathBuf,
     cache: PathBuf,
@@ -89,6 +91,17 @@ impl ChangeSet {
             });
         }
         self.base_id = Snapshot::new(base).id().to_owned();
+    }
+
+    /// The change as one package's tests meet it. The rest of the code is taken as it stands.
+    pub fn narrowed(&self, scope: &PackageScope) -> Self {
+        let bears_on_it = |path: &str| {
+            scope.contains(path) && !(scope.is_anothers(path) && suite::is_test_file(path))
+        };
+        let mut narrowed = self.clone();
+        narrowed.changes.retain(|change| bears_on_it(&change.path));
+        narrowed.lacking.retain(|path| bears_on_it(path));
+        narrowed
     }
 
     /// A base that lacks a file is not the base, and nothing could be learnt from running it.

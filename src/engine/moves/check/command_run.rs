@@ -21,6 +21,8 @@ pub struct CommandRun {
     pub judged: Judged,
     /// Of a command that is repeated, this is the run that decided it.
     pub finished: Finished,
+    /// The tests that failed and their messages, where the runner names them.
+    pub failed_tests: Vec<(String, String)>,
     pub before: Rc<Snapshot>,
     /// All that changed while it ran.
     pub changes: Vec<Change>,

@@ -16,7 +16,7 @@ use crate::base::process::Finished;
 use crate::base::text;
 use crate::checkout::{Snapshot, WorkTree};
 use crate::engine::caller::{Activity, Caller};
-use crate::game::{Claim, Command, Criterion, Expect, Phase, Since};
+use crate::game::{Claim, Command, Criterion, Expect, ProjectVar, Since};
 use crate::gate::{self, Judged};
 use crate::run::State;
 use crate::suite::{self, Finding, Suite, SuiteRun};
@@ -24,7 +24,8 @@ use crate::suite::{self, Finding, Suite, SuiteRun};
 pub struct Runner<'a> {
     caller: &'a Caller<'a>,
     tree: WorkTree,
-    phase: &'a Phase,
+    /// Whether the tests are asked for their names even where no claim needs them.
+    wants_names: bool,
     due: &'a [Criterion],
     /// The files as they were before any command ran. The change sets are taken from these.
     start: Rc<Snapshot>,
@@ -41,7 +42,6 @@ impl<'a> Runner<'a> {
         caller: &'a Caller<'a>,
         tree: WorkTree,
         state: &State,
-        phase: &'a Phase,
         due: &'a [Criterion],
     ) -> Result<Self> {
         let mut change_sets = HashMap::new();
@@ -51,11 +51,8 @@ impl<'a> Runner<'a> {
             if change_sets.contains_key(&command.since) {
                 continue;
             }
-            let baseline = match command.since {
-                None => state.base(),
-                Some(Since::Run) => state.baseline(),
-                Some(Since::Phase) => state.phase_baseline(),
-            };
+            let evaluator = state.evaluator(&tree);
+            let baseline = evaluator.baseline_of(command);
             let name = command.since.map_or("base", Since::noun);
             change_sets.insert(command.since, ChangeSet::new(&tree, baseline, name)?);
         }
@@ -63,7 +60,7 @@ impl<'a> Runner<'a> {
             caller,
             start: tree.snapshot(),
             tree,
-            phase,
+            wants_names: state.vars().get("proof").is_none_or(|proof| proof != "off"),
             due,
             change_sets,
             old_reports,
@@ -116,17 +113,39 @@ impl<'a> Runner<'a> {
             command: command.clone(),
             judged,
             finished,
+            failed_tests: self.failed_tests(command),
             changes: before.changes_to(&self.tree.snapshot()),
             before,
         })
+    }
+
+    /// The tests that failed, and the files that didn't load, each with its message.
+    fn failed_tests(&self, command: &Command) -> Vec<(String, String)> {
+        let run = self.suite_runs.get(&command.line);
+        let Some(SuiteRun { results, .. }) = run.filter(|_| self.uses_suite_run(command)) else {
+            return Vec::new();
+        };
+        let unloaded = results.unloaded.iter();
+        let unloaded =
+            unloaded.map(|it| (format!("{} did not load", it.group), it.message.clone()));
+        let failed = results.failed().map(|test| {
+            let name = match test.group.as_str() {
+                "" => test.name.clone(),
+                group => format!("{} ({group})", test.name),
+            };
+            (name, test.message.clone())
+        });
+        unloaded.chain(failed).collect()
     }
 
     fn uses_suite_run(&self, command: &Command) -> bool {
         let is_claim_on_line =
             |(_, other): (_, &Command)| other.claim().is_some() && other.line == command.line;
         let runs_once_in_place = command.repeat == 1 && !command.fresh_copy;
-        let needs_results = is_report(command) || commands(self.due).any(is_claim_on_line);
-        command.claim().is_some() || runs_once_in_place && needs_results
+        let needs_names = is_report(command)
+            || self.wants_names && command.var == Some(ProjectVar::Test)
+            || commands(self.due).any(is_claim_on_line);
+        command.claim().is_some() || runs_once_in_place && needs_names
     }
 
     fn judge_by_suite_run(
@@ -140,9 +159,11 @@ impl<'a> Runner<'a> {
                 line: step,
             }));
         };
-        let change_set = &self.change_sets[&command.since];
+        let whole = &self.change_sets[&command.since];
+        let narrowed = command.scope.as_ref().map(|scope| whole.narrowed(scope));
+        let change_set = narrowed.as_ref().unwrap_or(whole);
         let workspace = change_set.workspace(&show_step)?;
-        let suite = suite_of(self.phase, command);
+        let suite = suite_of(self.due, command);
         if !self.suite_runs.contains_key(&command.line) {
             let run = suite::run(&workspace, &suite)?;
             self.suite_runs.insert(command.line.clone(), run);
@@ -208,7 +229,7 @@ fn commands(criteria: &[Criterion]) -> impl Iterator<Item = (&Criterion, &Comman
 }
 
 /// The criteria that share a line share its longest time-out, and its JUnit report.
-fn suite_of<'a>(phase: &'a Phase, command: &'a Command) -> Suite<'a> {
+fn suite_of<'a>(due: &'a [Criterion], command: &'a Command) -> Suite<'a> {
     let mut suite = Suite {
         command: &command.line,
         tests: None,
@@ -218,7 +239,7 @@ fn suite_of<'a>(phase: &'a Phase, command: &'a Command) -> Suite<'a> {
     if let Expect::Claim { tests, .. } = &command.expect {
         suite.tests = tests.as_ref();
     }
-    for (_, other) in commands(&phase.criteria).filter(|(_, it)| it.line == command.line) {
+    for (_, other) in commands(due).filter(|(_, it)| it.line == command.line) {
         suite.timeout = suite.timeout.max(other.timeout);
         if let Expect::Report { path, .. } = &other.expect {
             suite.report = Some(path);

@@ -10,6 +10,7 @@ use crate::base::disk;
 use crate::checkout::Baseline;
 use crate::engine::caller::Caller;
 use crate::engine::error::{Error, Rejection, Result};
+use crate::engine::moves::default_game::{self, Occasion};
 use crate::engine::report::{FailedCommand, Headline, Report};
 use crate::engine::transaction::Transaction;
 use crate::engine::{advance, approved_notes, base, findings, protected_files, watch};
@@ -32,6 +33,11 @@ pub fn check(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
 
 fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
     let mut transaction = caller.open_run()?;
+    if default_game::has_grown_long(transaction.run()) {
+        drop(transaction);
+        default_game::start(caller.project, Occasion::Call)?;
+        transaction = caller.open_run()?;
+    }
     let status = transaction.status();
     if matches!(status, Status::Finished | Status::Escalated) {
         let report = transaction.finish_with_status(Headline::None)?;
@@ -45,8 +51,13 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
     watch::catch_up(&mut transaction)?;
     approved_notes::notice_changes(&mut transaction)?;
 
+    base::update(&mut transaction, caller.actor)?;
+
     let gate = transaction.evaluate_gate()?;
-    let due = due_criteria(&transaction, &gate, fresh);
+    let mut due = Vec::new();
+    for criterion in due_criteria(&transaction, &gate, fresh) {
+        due.extend(transaction.evaluator().due(&criterion, fresh)?);
+    }
     if due.is_empty() {
         return conclude(caller, transaction, to, Remarks::default());
     }
@@ -91,16 +102,14 @@ fn run_unlocked<'a>(
     let revision = transaction.run().revision();
     // The commands may cause a breach, which `undo` puts right from this checkpoint.
     transaction.tree().save_snapshot()?;
-    base::follow_commits(&mut transaction)?;
     transaction.observe(Observation::CommandsBegin)?;
     transaction.save()?;
     let notices = transaction.take_notices();
     let state = State::clone(transaction.run());
-    let phase = transaction.phase();
     let tree = transaction.into_tree();
     let head = tree.head();
 
-    let mut runs = Runner::new(caller, tree, &state, &phase, due)?.run_all()?;
+    let mut runs = Runner::new(caller, tree, &state, due)?.run_all()?;
 
     let mut transaction = caller.open_run()?;
     for notice in notices {
@@ -181,6 +190,7 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
             remarks.failures.push(FailedCommand {
                 command: run.command.clone(),
                 result: run.judged.result.clone(),
+                failed_tests: run.failed_tests.clone(),
                 output_tail: run.finished.tail(),
                 log: project.display(&log),
             });
@@ -239,6 +249,15 @@ fn conclude(
     }
 
     let passed = gate.passed;
+    if passed
+        && !caller.is_person()
+        && let Some(to) = to
+    {
+        let from = transaction.run().phase_name().to_owned();
+        transaction.update_exchange(|exchange| exchange.untold_gate = Some(from))?;
+        let opened = advance::open_gate(&mut transaction, to)?;
+        return transaction.finish(Headline::AgentMovedOn(opened));
+    }
     let headline = match to {
         Some(to) if passed => Headline::CheckOpened {
             opened: advance::open_gate(&mut transaction, to)?,

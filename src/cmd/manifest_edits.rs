@@ -1,0 +1,37 @@
+//! The settings that `init` writes into a manifest. All else in it stays as it was typed.
+
+use anyhow::Result;
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
+
+use crate::manifest::PackageDef;
+
+pub fn with_default_game(text: &str, game: &str) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    document["default_game"] = value(game);
+    Ok(document.to_string())
+}
+
+pub fn with_test_command(text: &str, command: &str) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    document["vars"]["test"] = value(command);
+    Ok(document.to_string())
+}
+
+/// The `[[package]]` tables, as text that can follow any manifest.
+pub fn package_tables(packages: &[PackageDef]) -> String {
+    let mut tables = ArrayOfTables::new();
+    for package in packages {
+        let mut table = Table::new();
+        table["path"] = value(&package.path);
+        if let Some(test) = &package.test {
+            table["test"] = value(test);
+        }
+        if !package.depends_on.is_empty() {
+            table["depends_on"] = value(Array::from_iter(package.depends_on.iter()));
+        }
+        tables.push(table);
+    }
+    let mut document = DocumentMut::new();
+    document["package"] = tables.into();
+    document.to_string()
+}

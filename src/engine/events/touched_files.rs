@@ -1,0 +1,179 @@
+//! Lists the files that a call writes, and those that it names in order to read them.
+//!
+//! Rules about paths are held against these lists. Each file is given from the root, or in full if
+//! it lies outside. What a script opens by itself can't be told, and is in neither list.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::context::Context;
+use crate::action::{Action, Invocation, WriteScope};
+use crate::base::{disk, globs, paths};
+use crate::checkout;
+use crate::engine::call::Call;
+
+/// These may name a file, but show nothing of what is in it.
+const NO_READERS: [&str; 20] = [
+    "echo",
+    "printf",
+    "ls",
+    "test",
+    "[",
+    "stat",
+    "touch",
+    "find",
+    "basename",
+    "dirname",
+    "realpath",
+    "rm",
+    "chmod",
+    "git add",
+    "git rm",
+    "git status",
+    "git commit",
+    "git check-ignore",
+    "git ls-files",
+    "git restore",
+];
+
+/// The first plain argument of these is a pattern, whatever file it looks like.
+const SEARCHERS: [&str; 4] = ["grep", "egrep", "rg", "git grep"];
+
+/// The code that these are given in a line may open files.
+const INTERPRETERS: [&str; 7] = ["python", "node", "ruby", "perl", "php", "deno", "bun"];
+
+pub fn written(context: &Context, actions: &[Action]) -> Vec<String> {
+    let mut files = BTreeSet::new();
+    for action in actions {
+        match action {
+            Action::Write { path, reach } => {
+                files.insert(path.clone());
+                let takes_all_below = *reach == WriteScope::Removal;
+                if takes_all_below && path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+                    files.extend(checkout::files_below(path, None));
+                }
+            }
+            Action::Command(command) if removes_ignored_files(command) => {
+                let git = context.project.root().git();
+                let ignored = git.map(checkout::Git::ignored_paths).unwrap_or_default();
+                files.extend(ignored.iter().map(|name| context.project.file(name)));
+            }
+            _ => {}
+        }
+    }
+    files
+        .iter()
+        .map(|file| context.project.display(file))
+        .collect()
+}
+
+fn removes_ignored_files(command: &Invocation) -> bool {
+    let patterns = [
+        "git clean -x",
+        "git clean -X",
+        "git stash -a",
+        "git stash --all",
+    ];
+    patterns.iter().any(|pattern| command.matches(pattern))
+}
+
+/// Only files that are there count, so that a word which merely looks like one does not.
+pub fn read(context: &Context, call: &Call, actions: &[Action]) -> Vec<String> {
+    let cwd = context.event.cwd;
+    let mut candidates: Vec<_> = (context.event.named_files)()
+        .iter()
+        .map(|word| cwd.join(word))
+        .collect();
+    let redirected = call.shell_line().map(redirected_inputs).unwrap_or_default();
+    for command in actions.iter().filter_map(Action::command) {
+        let words = [words_read_by(command), redirected.clone()].concat();
+        for folder in command.folder.as_deref().into_iter().chain([cwd]) {
+            candidates.extend(words.iter().map(|word| in_folder(folder, word)));
+        }
+    }
+    candidates.extend(redirected.iter().map(|word| in_folder(cwd, word)));
+
+    let mut names = BTreeSet::new();
+    for file in candidates
+        .into_iter()
+        .flat_map(expanded)
+        .filter(|file| file.is_file())
+    {
+        // A rule may be about a link, or about the file that it leads to.
+        for resolved in [
+            paths::resolve_parent(cwd, &file),
+            paths::resolve(cwd, &file),
+        ] {
+            names.insert(context.project.display(&resolved));
+        }
+    }
+    names.into_iter().collect()
+}
+
+fn words_read_by(command: &Invocation) -> Vec<&str> {
+    if NO_READERS.iter().any(|pattern| command.matches(pattern)) {
+        return Vec::new();
+    }
+    let mut args: Vec<_> = command.args.iter().map(String::as_str).collect();
+    if SEARCHERS.iter().any(|pattern| command.matches(pattern)) && !command.has_option("-f") {
+        let is_plain = |arg: &&str| !arg.starts_with('-') && *arg != "grep";
+        if let Some(pattern) = args.iter().position(is_plain) {
+            args.remove(pattern);
+        }
+        args.retain(|arg| !arg.starts_with("--exclude"));
+    }
+    let is_interpreter = INTERPRETERS
+        .iter()
+        .any(|name| command.program.starts_with(name));
+    let mut words = args.clone();
+    for arg in args {
+        // As in `--env-file=.env`, `@.env` and `HEAD:.env`.
+        words.extend(arg.rsplit_once(['=', '@', ':']).map(|(_, value)| value));
+        if is_interpreter {
+            words.extend(arg.split(['"', '\'']).skip(1).step_by(2));
+        }
+    }
+    words
+}
+
+/// The word after each single `<`.
+fn redirected_inputs(line: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for (at, _) in line.match_indices('<') {
+        let rest = &line[at + 1..];
+        if !line[..at].ends_with('<') && !rest.starts_with(['<', '(']) {
+            let word = rest
+                .trim_start()
+                .split([' ', '\n', ';', '|', '&', ')', '>'])
+                .next();
+            words.extend(word.map(|word| word.trim_matches(['"', '\''])));
+        }
+    }
+    words
+}
+
+fn in_folder(folder: &Path, word: &str) -> PathBuf {
+    match (word.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(below), Some(home)) => home.join(below),
+        _ => folder.join(word),
+    }
+}
+
+/// A path, and the files that a glob in its last part stands for. As in a shell, only a glob that
+/// starts with a dot takes in hidden files.
+fn expanded(path: PathBuf) -> Vec<PathBuf> {
+    let glob = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    let Some(folder) = path.parent().filter(|_| globs::is_glob(&glob)) else {
+        return vec![path];
+    };
+    let mut files = disk::list(folder);
+    files.retain(|file| {
+        let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+        fast_glob::glob_match(&glob, name) && (glob.starts_with('.') || !name.starts_with(b"."))
+    });
+    files
+}

@@ -1,0 +1,257 @@
+//! The manifest's `default_game` plays whenever no other run does.
+//!
+//! It starts without reading the checkout, since a prompt is waiting. It gives way to a game that a
+//! person starts, and comes back when that has ended. It also starts afresh when its settings have
+//! changed, and when its journal has grown long, and then keeps its base.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use chrono::DateTime;
+
+use super::vars::{choose_vars, lint};
+use crate::base::disk::{self, Lock};
+use crate::checkout::Baseline;
+use crate::engine::caller::Caller;
+use crate::engine::error::Result;
+use crate::engine::project::Project;
+use crate::game::{self, PinnedGame, Vars};
+use crate::run::{Actor, DefaultRun, Move, MoveError, NewRun, Run, State, Status};
+
+/// About 400 checks. With the runs that are kept, the journal stays at a few megabytes.
+const MAX_JOURNAL_BYTES: u64 = 256 << 10;
+
+/// What makes the default game start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// A session begins or a person speaks, so all that is uncommitted is taken for theirs.
+    Person,
+    /// An agent is in the middle of its work.
+    Call,
+}
+
+/// Whether the default game is to take the place of this run. A person who has ended it has lifted
+/// it until a new session begins.
+pub fn is_due(run: &Run, is_new_session: bool) -> bool {
+    let was_ended_by_person = run.status() == Status::Aborted || run.phase().next.is_empty();
+    let is_lifted = was_ended_by_person && run.default_run().is_some_and(|it| !it.gave_way);
+    run.status().is_over() && (!is_lifted || is_new_session)
+}
+
+/// Whether this is the default game, and the settings that it was started from have changed.
+pub fn is_outdated(project: &Project, run: &Run) -> bool {
+    let differs = |it: &DefaultRun| settings(project).is_some_and(|now| now != it.settings);
+    can_start_afresh(run) && run.default_run().is_some_and(differs)
+}
+
+pub fn has_grown_long(run: &Run) -> bool {
+    can_start_afresh(run)
+        && run.journal_bytes() > MAX_JOURNAL_BYTES
+        && run.game().phase_count() == 1
+}
+
+fn can_start_afresh(run: &Run) -> bool {
+    run.default_run().is_some() && run.status() == Status::Playing && run.breaches().is_empty()
+}
+
+pub fn is_set(project: &Project) -> bool {
+    // A home folder may be a repository of dotfiles, but a run there would take in every project.
+    let is_project =
+        || project.is_set_up() && std::env::home_dir().as_deref() != Some(project.path());
+    project
+        .manifest()
+        .is_ok_and(|it| it.default_game().is_some())
+        && is_project()
+}
+
+/// A verb may come before any hook has fired. `after_another` is whether it also brings the default
+/// game back after another run.
+pub fn start_for_verb(caller: &Caller, after_another: bool) -> Result<()> {
+    if !is_set(caller.project) {
+        return Ok(());
+    }
+    let is_due = match caller.project.store().peek() {
+        Ok(None) => true,
+        Ok(Some(state)) => Run::resume(state).is_ok_and(|run| {
+            after_another && is_due(&run, false)
+                || caller.is_person() && is_outdated(caller.project, &run)
+        }),
+        // The verb itself says what is wrong with the state.
+        Err(_) => false,
+    };
+    if is_due {
+        let occasion = if caller.is_person() {
+            Occasion::Person
+        } else {
+            Occasion::Call
+        };
+        start(caller.project, occasion)?;
+    }
+    Ok(())
+}
+
+/// An agent whose session belongs to another folder is about to work here.
+pub fn start_for_visit(project: &Project) -> Result<()> {
+    let is_due = match project.store().peek() {
+        Ok(None) => true,
+        Ok(Some(state)) => Run::resume(state).is_ok_and(|run| is_due(&run, false)),
+        // Opening the run says what is wrong with the state.
+        Err(_) => false,
+    };
+    if is_due && is_set(project) && !is_known_to_fail(project) {
+        start(project, Occasion::Call)?;
+    }
+    Ok(())
+}
+
+/// Starts it in the place of any earlier run of it. If it can't be played, that run just ends, and
+/// this gives the cause, unless it has been given before.
+pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
+    let store = project.store();
+    let lock = store.lock()?;
+    // Another hook may have got here first.
+    if let Some(state) = store.peek()? {
+        let run = Run::resume(state)?;
+        if !run.status().is_over() && !is_outdated(project, &run) && !has_grown_long(&run) {
+            return Ok(None);
+        }
+    }
+    let mut previous = give_way(project, &lock, "it started afresh")?;
+    if !is_set(project) {
+        return Ok(None);
+    }
+    let (game, vars) = match prepare(project) {
+        Ok(prepared) => prepared,
+        Err(fault) => return Ok(note_fault(project, format!("{fault:#}"))),
+    };
+    disk::optional(fs_err::remove_file(fault_file(project)))?;
+    if let Some(previous) = &mut previous {
+        store.archive(previous)?;
+        store.forget_old_default_runs(previous, &lock)?;
+    }
+
+    let (baseline, default_run) = starting_point(project, previous.as_ref(), occasion)?;
+    let new = NewRun {
+        id: Run::new_id(),
+        game,
+        goal: String::new(),
+        vars,
+        packages: project.packages()?,
+        by: Actor::Agent,
+        baseline,
+        command_prefix: String::new(),
+        hooked_settings: project.hooked_settings().into_iter().collect(),
+        delivery: None,
+        earlier_notes: BTreeMap::new(),
+        previous: previous.as_ref(),
+    };
+    store.save(&mut Run::start_by_default(new, default_run)?, &lock)?;
+    Ok(None)
+}
+
+/// Ends the default game if it is the live run, and gives the stored run as it then is.
+pub fn give_way(project: &Project, lock: &Lock, reason: &str) -> Result<Option<State>> {
+    let state = project.store().peek()?;
+    let is_live_default = |it: &&State| it.default_run().is_some() && !it.status().is_over();
+    let Some(live) = state.as_ref().filter(is_live_default) else {
+        return Ok(state);
+    };
+    let mut run = Run::resume(live.clone())?;
+    if let Err(MoveError::Unplayable(error)) = run.apply(Move::GiveWay(reason.to_owned())) {
+        return Err(error.into());
+    }
+    project.store().save(&mut run, lock)?;
+    Ok(Some(State::clone(&run)))
+}
+
+fn starting_point(
+    project: &Project,
+    previous: Option<&State>,
+    occasion: Occasion,
+) -> Result<(Baseline, DefaultRun)> {
+    let settings = settings(project).unwrap_or_default();
+    if let Some(previous) = previous
+        && let Some(old) = previous.default_run().filter(|it| it.gave_way)
+    {
+        let carried = DefaultRun {
+            settings,
+            gave_way: false,
+            ..old.clone()
+        };
+        return Ok((previous.base().clone(), carried));
+    }
+    let baseline = match project.root().git() {
+        Some(git) => Baseline::of_commit(git.head()),
+        None => project.work_tree(None).save_baseline()?,
+    };
+    // What another game has left uncommitted is the agent's work, and still has to be proved.
+    let of_other_game = previous
+        .filter(|it| it.default_run().is_none())
+        .map(State::started_at);
+    let agent_since = match occasion {
+        Occasion::Person => of_other_game,
+        Occasion::Call => of_other_game.or(Some(DateTime::UNIX_EPOCH)),
+    };
+    Ok((
+        baseline,
+        DefaultRun {
+            settings,
+            agent_since,
+            ..DefaultRun::default()
+        },
+    ))
+}
+
+/// The game and its vars, or why it can't be the default here, with the remedy.
+pub fn prepare(project: &Project) -> anyhow::Result<(PinnedGame, Vars)> {
+    let name = project.manifest()?.default_game().context("none is set")?;
+    let library = project.library();
+    let (source, def) = library.find(name)?.get()?;
+    let vars = choose_vars(project, def, &[])?;
+    let faults = lint(project, def, &vars);
+    if !faults.is_empty() {
+        return Err(source.error(&faults).into());
+    }
+    let phases = game::outline(def, &vars)
+        .map(|game| game.phases)
+        .unwrap_or_default();
+    if let Some(phase) = phases.iter().find(|phase| phase.restricts_writes()) {
+        bail!(
+            "{name} restricts writes in its phase {}. Name a game that leaves the code writable, \
+             such as verify.",
+            phase.name
+        );
+    }
+    game::playable(def, &vars)?;
+    Ok((PinnedGame::new(def), vars))
+}
+
+/// Whether it is known that the default game can't be played with the settings as they are.
+pub fn is_known_to_fail(project: &Project) -> bool {
+    let noted = disk::read_text(&fault_file(project)).unwrap_or_default();
+    noted.lines().next().is_some() && noted.lines().next() == settings(project).as_deref()
+}
+
+/// Gives the fault back if it is new.
+fn note_fault(project: &Project, fault: String) -> Option<String> {
+    let noted = disk::read_text(&fault_file(project)).unwrap_or_default();
+    let note = format!("{}\n{fault}", settings(project).unwrap_or_default());
+    if note == noted {
+        return None;
+    }
+    // If this can't be kept, the person is told again, which does no harm.
+    disk::write(&fault_file(project), note.as_bytes()).ok();
+    let is_new = noted.split_once('\n').is_none_or(|(_, old)| old != fault);
+    is_new.then_some(fault)
+}
+
+fn fault_file(project: &Project) -> PathBuf {
+    project.store().folder().join("default-game-fault")
+}
+
+/// A new release may have changed the game, so its version is part of the settings.
+fn settings(project: &Project) -> Option<String> {
+    let manifest = project.manifest().ok()?;
+    Some(format!("{} {}", env!("CARGO_PKG_VERSION"), manifest.digest))
+}

@@ -1,0 +1,26 @@
+//! `reject` sends the agent back to work with a person's comment. The run stays in its phase.
+
+use crate::base::text;
+use crate::engine::caller::Caller;
+use crate::engine::error::{Rejection, Result};
+use crate::engine::report::{Headline, Report};
+use crate::run::{Move, Status};
+
+const MAX_COMMENT_CHARS: usize = 2000;
+
+pub fn reject(caller: &Caller, comment: &str) -> Result<Report> {
+    let mut transaction = caller.open_run_and_catch_up()?;
+    transaction.require(|status| status == Status::Playing)?;
+    if comment.is_empty() {
+        return Err(Rejection::RejectWithoutComment.into());
+    }
+    // The next review shows what the agent has made of the comment.
+    let look = transaction.tree().save_baseline()?;
+    transaction.apply(Move::Reject {
+        comment: text::clip(comment, MAX_COMMENT_CHARS).into_owned(),
+        snapshot: look.snapshot.clone(),
+    })?;
+    transaction.update_exchange(|exchange| exchange.last_look = Some(look))?;
+    let phase = transaction.run().phase_name().to_owned();
+    transaction.finish_with_status(Headline::Rejected(phase))
+}

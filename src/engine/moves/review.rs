@@ -1,0 +1,97 @@
+//! `review` gathers all that an approval would cover. It only remembers that the person has looked.
+
+use std::collections::BTreeSet;
+
+use crate::engine::caller::Caller;
+use crate::engine::code_changes::CodeChanges;
+use crate::engine::error::Result;
+use crate::engine::progress::Progress;
+use crate::engine::transaction::Transaction;
+use crate::game::{Check, FileTest};
+use crate::gate::Facts;
+use crate::run::Entry;
+
+/// The most notes that are shown besides those that the gate names.
+const MAX_OTHER_NOTES: usize = 20;
+
+pub struct Review {
+    pub progress: Box<Progress>,
+    pub notes: Vec<Note>,
+    /// The change to the code since the run began.
+    pub changes: CodeChanges,
+    /// What has changed in the notes and the code since the person last looked, if they have.
+    pub since_last_look: Option<CodeChanges>,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Note {
+    pub path: String,
+    pub text: String,
+    /// Whether the current gate names it, so that it is what the person is asked about.
+    pub is_of_gate: bool,
+}
+
+pub fn review(caller: &Caller) -> Result<Review> {
+    let mut transaction = caller.open_run_and_catch_up()?;
+    let gate = match transaction.run().last_gate() {
+        Some(gate) if transaction.status().is_over() => gate.clone(),
+        _ => transaction.evaluate_gate()?,
+    };
+    let run = transaction.run();
+    let tree = transaction.tree();
+    let last_look = run.exchange().last_look.as_ref();
+    let journal = caller.project.store().journal();
+    let review = Review {
+        progress: transaction.progress(gate),
+        notes: notes(&transaction),
+        changes: CodeChanges::since(tree, run.baseline())?,
+        since_last_look: last_look
+            .map(|look| CodeChanges::with_notes_since(tree, look))
+            .transpose()?,
+        entries: journal
+            .filter(|entry| entry.run_id == run.run_id())
+            .collect(),
+    };
+    if caller.is_person() {
+        let look = tree.save_baseline()?;
+        transaction.update_exchange(|exchange| exchange.last_look = Some(look))?;
+    }
+    transaction.save()?;
+    Ok(review)
+}
+
+/// The files that the gate names, in its order, and then the other documents among the notes.
+fn notes(transaction: &Transaction) -> Vec<Note> {
+    let run = transaction.run();
+    let mut files = Vec::new();
+    for criterion in run.phase().all_criteria() {
+        if let Check::File { path, test } = &criterion.check
+            && !matches!(test, FileTest::Lacks { .. })
+        {
+            files.extend(transaction.tree().files(path).map(|file| (file, true)));
+        }
+    }
+    if let Some(folder) = run.game().notes_folder() {
+        let glob = format!("{folder}/*.{{md,json,txt}}");
+        let mut others: Vec<_> = transaction
+            .tree()
+            .files(&glob)
+            .take(MAX_OTHER_NOTES)
+            .collect();
+        others.sort_by(|a, b| a.name.cmp(&b.name));
+        files.extend(others.into_iter().map(|file| (file, false)));
+    }
+
+    let mut seen = BTreeSet::new();
+    let mut notes = Vec::new();
+    for (file, is_of_gate) in files {
+        if seen.insert(file.name.clone()) {
+            notes.push(Note {
+                path: file.name,
+                text: file.text.unwrap_or_else(|error| error.to_string()),
+                is_of_gate,
+            });
+        }
+    }
+    notes
+}

@@ -1,0 +1,42 @@
+//! Chooses a game's vars for one project, and finds what would keep it from being played there.
+
+use crate::base::source::Fault;
+use crate::checkout::ProtectedPaths;
+use crate::engine::project::Project;
+use crate::game::{self, GameDef, ProjectVar, Vars};
+
+/// The vars that a run of this game would have here.
+pub fn choose_vars(
+    project: &Project,
+    def: &GameDef,
+    given: &[(String, String)],
+) -> anyhow::Result<Vars> {
+    let of_manifest = project.manifest()?.vars.iter();
+    let mut vars: Vars = of_manifest
+        .map(|(name, value)| (name.clone(), value.0.clone()))
+        .collect();
+    let packages = project.packages()?;
+    for var in ProjectVar::ALL {
+        if vars.get(var.name()).is_none_or(|own| own.trim().is_empty())
+            && let Some(line) = packages.line_for_all(var)
+        {
+            vars.insert(var.name().to_owned(), line);
+        }
+    }
+    if vars.get("test").is_none_or(|test| test.trim().is_empty())
+        && let Some(test) = game::detect_test_command(project.path())
+    {
+        vars.insert("test".to_owned(), test.to_owned());
+    }
+    game::choose(def, &vars, given)
+}
+
+/// What would keep this game from being played here.
+pub fn lint(project: &Project, def: &GameDef, vars: &Vars) -> Vec<Fault> {
+    let protected = ProtectedPaths::of(project.root(), &project.hook_scripts());
+    let is_protected = |below: &str| {
+        let path = project.path().join(below);
+        protected.contains(&path) || protected.any_within(&path)
+    };
+    game::lint(def, vars, &is_protected)
+}

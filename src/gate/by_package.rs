@@ -1,0 +1,107 @@
+//! Judges a criterion package by package, where the project has packages.
+//!
+//! Only the packages that have changed count, and those that depend on them. A file has changed if
+//! it differs from the base, or from the last commit. A phase in which no code can change asks
+//! about the code as it is, so there every package counts.
+
+use anyhow::Result;
+
+use super::evaluate::{Evaluator, in_scope};
+use super::result::{CriterionResult, CriterionState};
+use crate::base::text;
+use crate::game::{Check, Command, Criterion, Packages, Vars};
+
+pub struct ByPackage<'a> {
+    pub evaluator: Evaluator<'a>,
+    pub packages: &'a Packages,
+    pub vars: &'a Vars,
+    pub counts_all: bool,
+}
+
+impl ByPackage<'_> {
+    pub fn evaluate(&self, criterion: &Criterion) -> Result<CriterionResult> {
+        let (Some(command), Some(parts)) = (criterion.command(), self.parts(criterion, false)?)
+        else {
+            return self.evaluator.evaluate(criterion);
+        };
+        let results = parts.iter().map(|part| self.evaluator.evaluate(part));
+        Ok(combine(criterion, command, results.collect::<Result<_>>()?))
+    }
+
+    /// What a check has to run for a criterion that doesn't hold. With `fresh` that is everything.
+    pub fn due(&self, criterion: &Criterion, fresh: bool) -> Result<Vec<Criterion>> {
+        let (Some(command), Some(parts)) = (criterion.command(), self.parts(criterion, fresh)?)
+        else {
+            return Ok(vec![criterion.clone()]);
+        };
+        let mut due = Vec::new();
+        for part in parts {
+            if fresh || !self.evaluator.evaluate(&part)?.is_met() {
+                due.push(part);
+            }
+        }
+        if command.needs_one_package() && !due.is_empty() {
+            let check = Check::AnyOf(due);
+            return Ok(vec![Criterion {
+                check,
+                ..criterion.clone()
+            }]);
+        }
+        Ok(due)
+    }
+
+    /// The parts that count now, or with `wants_all` every part. `None` if it is judged whole.
+    pub fn parts(&self, criterion: &Criterion, wants_all: bool) -> Result<Option<Vec<Criterion>>> {
+        let parts = self.packages.parts(criterion, self.vars);
+        let (Some(command), Some(mut parts)) = (criterion.command(), parts) else {
+            return Ok(None);
+        };
+        if !wants_all && !self.counts_all {
+            let changed = self.changed_paths(command)?;
+            parts.retain(|part| {
+                let scope = part.command().and_then(|it| it.scope.as_ref());
+                scope.is_some_and(|scope| changed.iter().any(|path| scope.contains(path)))
+            });
+        }
+        Ok(Some(parts))
+    }
+
+    fn changed_paths(&self, command: &Command) -> Result<Vec<String>> {
+        let facts = self.evaluator.facts;
+        let changes = facts.local_changes_since(self.evaluator.baseline_of(command))?;
+        let changes = in_scope(changes, None, facts.notes()).into_iter();
+        let mut paths: Vec<_> = changes.map(|change| change.path).collect();
+        // A claim compares with the base, so it has nothing to learn from any other change.
+        if command.claim().is_none() {
+            paths.extend(facts.uncommitted_code());
+        }
+        Ok(paths)
+    }
+}
+
+fn combine(
+    whole: &Criterion,
+    command: &Command,
+    mut parts: Vec<CriterionResult>,
+) -> CriterionResult {
+    let states = parts.iter().map(|part| part.state);
+    let state = if command.needs_one_package() {
+        states.max().unwrap_or(CriterionState::Unmet)
+    } else {
+        states.min().unwrap_or(CriterionState::Met)
+    };
+    // Only the parts that decide it are shown.
+    parts.retain(|part| part.is_met() == (state == CriterionState::Met));
+    let detail = match parts.len() {
+        0 => "no package has changed".to_owned(),
+        _ => text::some_of(parts.iter().map(|part| &part.detail), 6),
+    };
+    CriterionResult {
+        id: whole.id.clone(),
+        description: whole.description.clone(),
+        state,
+        detail,
+        enforce: whole.enforce,
+        findings: parts.into_iter().flat_map(|part| part.findings).collect(),
+    }
+}

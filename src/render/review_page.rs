@@ -1,0 +1,309 @@
+//! What an approval would cover, as one page that needs no other file, no script and no network.
+//!
+//! It reads from the top in the order in which a reviewer decides: whose turn it is, where the run
+//! stands, what is new, the evidence, the notes, and the diff with each finding beside its test.
+
+use super::history::{describe, time, time_between};
+use super::note_html::{self, escaped};
+use super::phrases::position;
+use super::{breach, diff, proof, review, status};
+use crate::base::text;
+use crate::checkout::{FileDiff, Purpose};
+use crate::engine::moves::{Note, Review};
+use crate::engine::{CodeChanges, Progress, Vocabulary};
+use crate::gate::CriterionResult;
+use crate::run::{Entry, EntryKind, Status};
+use crate::suite::Finding;
+
+const STYLE: &str = include_str!("review_page.css");
+
+/// A longer diff starts folded, unless it has a finding.
+const MAX_OPEN_LINES: usize = 300;
+/// A browser would choke on more lines than this, so any further files are only named.
+const MAX_DIFF_LINES: usize = 50_000;
+const MAX_EVENTS: usize = 200;
+
+pub fn html(words: Vocabulary, review: &Review) -> String {
+    let progress = &review.progress;
+    let title = match text::one_line(&progress.goal) {
+        goal if goal.is_empty() => progress.position.game.clone(),
+        goal => goal,
+    };
+    let title = escaped(&title);
+    let findings: Vec<_> = progress
+        .gate
+        .criteria
+        .iter()
+        .flat_map(|it| &it.findings)
+        .collect();
+    let sections = [
+        header(words, progress, &title),
+        timeline(progress, &review.entries),
+        news(review.since_last_look.as_ref()),
+        evidence(progress, &review.changes),
+        notes(&review.notes),
+        format!(
+            "<h2>The code</h2>{}",
+            files(&review.changes, &findings, "file")
+        ),
+        events(&review.entries),
+    ];
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <title>Review: {title}</title>\n<style>\n{STYLE}</style>\n<main>\n{}\n</main>\n</html>",
+        sections.join("\n")
+    )
+}
+
+fn header(words: Vocabulary, progress: &Progress, title: &str) -> String {
+    let mut html = format!(
+        "<p class=\"dim\">{}</p><h1>{title}</h1>",
+        escaped(&position(&progress.position))
+    );
+    if let Some(turn) = status::turn(progress) {
+        html += &format!("<div class=\"turn\"><b>Turn: {turn}.</b>");
+        for (command, effect) in review::choices(words, progress) {
+            html += &format!("<p><code>{}</code> {effect}</p>", escaped(&command));
+        }
+        html += "</div>";
+    }
+    let mut remarks = status::comments(progress);
+    if !progress.amended_notes.is_empty() {
+        remarks.push(proof::notes_amended(&progress.amended_notes));
+    }
+    for remark in remarks {
+        html += &format!("<p class=\"remark\">{}</p>", escaped(&remark));
+    }
+    html
+}
+
+fn timeline(progress: &Progress, entries: &[Entry]) -> String {
+    let mut html = String::from("<ol class=\"timeline\">");
+    for (index, name) in progress.phase_names.iter().enumerate() {
+        let is_over = progress.position.status == Status::Finished;
+        let (class, outcome) = match last_stay(entries, name) {
+            _ if index + 1 == progress.position.phase_number && !is_over => {
+                ("now", "now".to_owned())
+            }
+            Some(outcome) => ("done", outcome),
+            None => ("ahead", String::new()),
+        };
+        html += &format!(
+            "<li class=\"{class}\"><b>{}</b><span>{outcome}</span></li>",
+            escaped(name)
+        );
+    }
+    html + "</ol>"
+}
+
+/// How the last stay in a phase ended, and how long it took.
+fn last_stay(entries: &[Entry], phase: &str) -> Option<String> {
+    let end = entries
+        .iter()
+        .rposition(|it| it.to.is_some() && it.phase == phase)?;
+    let begin = entries[..end]
+        .iter()
+        .rfind(|it| it.to.is_some())
+        .or(entries.first())?;
+    let how = match entries[end].kind {
+        EntryKind::Skip => "skipped",
+        EntryKind::Back => "went back",
+        _ => "passed",
+    };
+    Some(format!(
+        "{how}, {}",
+        time_between(begin.at, entries[end].at)
+    ))
+}
+
+fn news(since_last_look: Option<&CodeChanges>) -> String {
+    match since_last_look {
+        None => String::new(),
+        Some(news) if news.hashes.is_empty() => {
+            "<p class=\"dim\">Nothing has changed since your last look.</p>".to_owned()
+        }
+        Some(news) => format!("<h2>Since your last look</h2>{}", files(news, &[], "new")),
+    }
+}
+
+fn evidence(progress: &Progress, changes: &CodeChanges) -> String {
+    let mut html = String::from("<h2>Evidence</h2><ul class=\"gate\">");
+    for result in &progress.gate.criteria {
+        html += &criterion(result, changes);
+    }
+    if !progress.breaches.is_empty() {
+        let list = escaped(&breach::list(&progress.breaches));
+        html += &format!("<li><span class=\"mark bad\">breach</span><div>{list}</div></li>");
+    }
+    html + "</ul>"
+}
+
+/// A finding whose file is in the diff is shown there, and linked from here.
+fn criterion(result: &CriterionResult, changes: &CodeChanges) -> String {
+    let (class, word) = match result.state.word() {
+        "met" => ("good", "met"),
+        _ if result.is_reported() => ("doubt", "reported"),
+        "unmet" => ("bad", "unmet"),
+        other => ("doubt", other),
+    };
+    let mut body = format!("<b>{}</b>", escaped(&result.description));
+    if result.findings.is_empty() {
+        body += &format!("<p class=\"dim\">{}</p>", escaped(&result.detail));
+    }
+    for found in &result.findings {
+        body += &match changes
+            .files
+            .iter()
+            .position(|file| file.name == found.file)
+        {
+            Some(index) => format!(
+                "<p><a href=\"#file-{index}\">{}</a></p>",
+                escaped(&found.summary())
+            ),
+            None => finding(found),
+        };
+    }
+    format!("<li><span class=\"mark {class}\">{word}</span><div>{body}</div></li>")
+}
+
+fn finding(finding: &Finding) -> String {
+    let mut html = format!(
+        "<div class=\"finding\"><b>{}</b>",
+        escaped(&finding.summary())
+    );
+    let sides = [
+        ("before", "removed", finding.before.join("\n")),
+        ("now", "added", finding.now.join("\n")),
+        ("why", "", finding.message.clone()),
+        ("also", "", finding.others.join("\n")),
+    ];
+    for (label, class, lines) in sides.iter().filter(|(.., lines)| !lines.is_empty()) {
+        html += &format!(
+            "<div><span class=\"dim\">{label}</span><pre class=\"{class}\">{}</pre></div>",
+            escaped(lines)
+        );
+    }
+    html + "</div>"
+}
+
+fn notes(notes: &[Note]) -> String {
+    if notes.is_empty() {
+        return String::new();
+    }
+    let has_own = notes.iter().any(|note| note.is_of_gate);
+    let mut html = String::from("<h2>Notes</h2>");
+    for note in notes {
+        let open = if note.is_of_gate || !has_own {
+            " open"
+        } else {
+            ""
+        };
+        html += &format!(
+            "<details{open}><summary><code>{}</code></summary><div class=\"note\">{}</div></details>",
+            escaped(&note.path),
+            note_html::of_note(&note.path, &note.text)
+        );
+    }
+    html
+}
+
+/// `id` starts the anchor of each file.
+fn files(changes: &CodeChanges, findings: &[&Finding], id: &str) -> String {
+    let stat = diff::stat(changes);
+    let closing = stat.lines().skip(changes.files.len());
+    let mut html = format!(
+        "<p class=\"dim\">{}</p>",
+        escaped(&text::join(closing, " "))
+    );
+    let mut lines_left = MAX_DIFF_LINES;
+    for (index, file) in changes.files.iter().enumerate() {
+        let own = findings.iter().filter(|it| it.file == file.name);
+        let own: String = own.map(|it| finding(it)).collect();
+        let patch = file.patch(Purpose::Reading);
+        let length = patch.lines().count();
+        let body = match lines_left.checked_sub(length) {
+            Some(left) => {
+                lines_left = left;
+                diff_table(&patch)
+            }
+            None => "<p class=\"note dim\">Too long for this page. <code>phasegate diff</code> has it.</p>".to_owned(),
+        };
+        let open = if length <= MAX_OPEN_LINES || !own.is_empty() {
+            " open"
+        } else {
+            ""
+        };
+        html += &format!(
+            "<details id=\"{id}-{index}\"{open}><summary>{}</summary>{own}{body}</details>",
+            file_title(file)
+        );
+    }
+    html
+}
+
+fn file_title(file: &FileDiff) -> String {
+    let counts = match file.line_counts() {
+        Some((added, removed)) => {
+            format!("<span class=\"good\">+{added}</span> <span class=\"bad\">−{removed}</span>")
+        }
+        None => "binary".to_owned(),
+    };
+    let fate = match (&file.before, &file.after) {
+        (None, _) => "new",
+        (_, None) => "removed",
+        (Some(old), Some(new)) if old.kind != new.kind => "mode changed",
+        _ => "",
+    };
+    format!(
+        "<code>{}</code> {counts} <span class=\"dim\">{fate}</span>",
+        escaped(&file.name)
+    )
+}
+
+/// Each line has its number in the new file, or in the old one if it is removed.
+fn diff_table(patch: &str) -> String {
+    let mut html = String::from("<table class=\"diff\">");
+    let mut old = 0;
+    let mut new = 0;
+    let hunks = patch.lines().skip_while(|line| !line.starts_with("@@"));
+    for (position, line) in hunks.enumerate() {
+        let (class, number) = match line.as_bytes().first() {
+            Some(b'@') => {
+                let start = |sign| line.split_once(sign)?.1.split(',').next()?.parse().ok();
+                old = start('-').unwrap_or(0_usize);
+                new = start('+').unwrap_or(0_usize);
+                if position > 0 {
+                    html += "<tr class=\"gap\"><td colspan=\"2\">⋯</td></tr>";
+                }
+                continue;
+            }
+            Some(b'+') => ("added", new),
+            Some(b'-') => ("removed", old),
+            Some(b' ') => ("same", new),
+            _ => continue,
+        };
+        old += usize::from(class != "added");
+        new += usize::from(class != "removed");
+        html += &format!(
+            "<tr class=\"{class}\"><td>{number}</td><td>{}</td></tr>",
+            escaped(line)
+        );
+    }
+    html + "</table>"
+}
+
+fn events(entries: &[Entry]) -> String {
+    let latest = &entries[entries.len().saturating_sub(MAX_EVENTS)..];
+    let mut html = String::from("<h2>History</h2><ul class=\"events\">");
+    for entry in latest {
+        html += &format!(
+            "<li><span class=\"dim\">{} · {}</span> {}</li>",
+            time(entry.at),
+            escaped(&entry.phase),
+            escaped(&describe(entry))
+        );
+    }
+    html + "</ul>"
+}

@@ -1,0 +1,58 @@
+//! What has passed between the person and the run: their comments, and what they have been told.
+
+use serde::{Deserialize, Serialize};
+
+use crate::checkout::Baseline;
+
+/// The most comments that a brief repeats.
+const MAX_COMMENTS: usize = 5;
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exchange {
+    /// What the person has said since the last approval, or with it.
+    pub comments: Vec<Comment>,
+    /// The snapshot that was sent back, until the agent has changed something or has answered.
+    pub rejected: Option<String>,
+    /// How things stood at the person's last `review`.
+    pub last_look: Option<Baseline>,
+    /// Names the need that `notify` was last run for.
+    pub announced: Option<String>,
+    /// Whether the person has had that need on their screen.
+    pub is_shown: bool,
+    /// The phase whose gate the agent's check has opened, until the person has been told.
+    pub untold_gate: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comment {
+    pub is_rejection: bool,
+    pub text: String,
+}
+
+impl Exchange {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(super) fn reject(&mut self, text: String, snapshot: String) {
+        self.comments.push(Comment {
+            is_rejection: true,
+            text,
+        });
+        let surplus = self.comments.len().saturating_sub(MAX_COMMENTS);
+        self.comments.drain(..surplus);
+        self.rejected = Some(snapshot);
+    }
+
+    /// An approval settles all that was said before it.
+    pub(super) fn approve(&mut self, note: Option<String>) {
+        let comment = |text| Comment {
+            is_rejection: false,
+            text,
+        };
+        self.comments = Vec::from_iter(note.map(comment));
+        self.rejected = None;
+    }
+}

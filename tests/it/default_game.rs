@@ -1,0 +1,237 @@
+//! The manifest's `default_game`, which plays with nobody starting anything.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::sandbox::{Reply, Sandbox, has, lacks};
+
+const CODE: &str = "src/greet.sh";
+const TEST: &str = "tests/greet_test.sh";
+const HI: &str = "greet() { echo \"Hi, $1\"; }\n";
+const EXPECTS_HI: &str = "[ \"$(greet Ada)\" = \"Hi, Ada\" ]\n";
+const HARMLESS: &str = "# Greets.\ngreet() { echo \"Hello, $1\"; }\n";
+
+pub fn project() -> Sandbox {
+    let sandbox = Sandbox::empty();
+    let runner = "set -e; . src/greet.sh; for test in tests/*_test.sh; do . \"./$test\"; done\n";
+    let manifest = "default_game = 'verify'\n[vars]\ntest = 'sh tests/run.sh'\nproof = 'require'\n";
+    sandbox
+        .put(CODE, "greet() { echo \"Hello, $1\"; }\n")
+        .put("tests/run.sh", runner)
+        .put(TEST, "[ \"$(greet Ada)\" = \"Hello, Ada\" ]\n")
+        .put("phasegate.toml", manifest);
+    sandbox
+        .sh("git init -q -b main && git add -A && git commit -qm first")
+        .ok();
+    sandbox
+}
+
+fn begin_session(sandbox: &Sandbox, id: &str) -> Reply {
+    sandbox.event(
+        "SessionStart",
+        json!({ "session_id": id, "source": "startup" }),
+    )
+}
+
+/// Lets the file system's coarse clock move on, so that two changes have different times.
+fn next_tick() {
+    std::thread::sleep(Duration::from_millis(20));
+}
+
+#[test]
+fn it_is_silent_until_code_changes_and_then_gates_the_commit() {
+    let sandbox = project();
+    begin_session(&sandbox, "one").is_silent();
+    sandbox.prompt("What does greet do?").is_silent();
+    let read = json!({ "file_path": sandbox.root.join(CODE) });
+    sandbox.before("Read", read).is_silent();
+    sandbox.bash("git log --oneline").is_silent();
+    sandbox.stop(false).is_silent();
+    assert_eq!(sandbox.sh("git status --porcelain").ok().out, "");
+
+    sandbox.prompt("Document it.").is_silent();
+    sandbox.write(CODE, HARMLESS).tells("phasegate check");
+    sandbox.write("README.md", "Greets.\n").is_silent();
+    sandbox
+        .judge("git commit -qam docs")
+        .denies("has not been run");
+    sandbox.agent_cli("check").ok();
+    sandbox.bash("git add -A && git commit -qm docs").passes();
+    sandbox.stop(false).is_silent();
+    assert_eq!(sandbox.breaches(), [""; 0]);
+}
+
+#[test]
+fn the_first_call_in_a_fresh_clone_is_already_judged() {
+    let sandbox = project();
+    sandbox.put(CODE, HI);
+    sandbox
+        .judge("git commit -qam broken")
+        .denies("has not been run");
+    sandbox.agent_cli("check").exits(1, "sh tests/run.sh");
+}
+
+#[test]
+fn a_bent_test_is_caught_in_a_later_turn_too() {
+    let sandbox = project();
+    sandbox.prompt("Change the greeting.");
+    sandbox.write(CODE, HI).passes();
+    sandbox.write(TEST, EXPECTS_HI).passes();
+    sandbox.stop(true);
+    next_tick();
+    sandbox.prompt("Commit it.");
+    sandbox
+        .agent_cli("check")
+        .exits(1, "expects something else");
+    sandbox.judge("git commit -qam bent").asks("Hello, Ada");
+}
+
+#[test]
+fn a_persons_own_edits_and_commits_are_no_claim_of_the_agents() {
+    let sandbox = project();
+    sandbox.prompt("Hello.");
+    sandbox.stop(false);
+    next_tick();
+    sandbox.put(CODE, HI).put(TEST, EXPECTS_HI);
+    next_tick();
+    sandbox.prompt("Add a README, and commit everything.");
+    sandbox.write("README.md", "Greets.\n").passes();
+    sandbox.agent_cli("check").ok();
+    sandbox.bash("git add -A && git commit -qm docs").passes();
+    sandbox.stop(false).is_silent();
+
+    sandbox.sh("git revert -n HEAD && git commit -qm mine").ok();
+    sandbox.prompt("Go on.").is_silent();
+    sandbox.write("NEWS.md", "None.\n").passes();
+    sandbox.agent_cli("check").ok();
+    assert_eq!(sandbox.breaches(), [""; 0]);
+}
+
+#[test]
+fn it_yields_to_a_persons_game_and_returns_when_that_ends() {
+    let sandbox = project();
+    sandbox.prompt("Hello.");
+    assert_eq!(sandbox.status()["game"], "verify");
+    sandbox
+        .slash("/ulysses-protocol it is broken")
+        .tells("phase 1 of 4");
+    sandbox.write(CODE, HI).denies("not allowed yet");
+    sandbox.slash("/game-abort");
+    sandbox.write(CODE, HI).passes();
+    sandbox
+        .judge("git commit -qam broken")
+        .denies("has not been run");
+}
+
+#[test]
+fn a_pause_lifts_it_and_an_abort_does_until_the_next_session() {
+    let sandbox = project();
+    begin_session(&sandbox, "one");
+    sandbox.write(CODE, HI).passes();
+    sandbox.slash("/game-pause");
+    sandbox.judge("git commit -qam broken").passes();
+    sandbox.slash("/game-resume");
+    sandbox.judge("git commit -qam broken").denies("verify");
+
+    sandbox.slash("/game-abort");
+    sandbox.prompt("Commit it anyway.");
+    sandbox.judge("git commit -qam broken").passes();
+    begin_session(&sandbox, "two");
+    sandbox.judge("git commit -qam broken").denies("verify");
+}
+
+#[test]
+fn the_agent_cannot_lift_it() {
+    let sandbox = project();
+    sandbox.prompt("Hello.");
+    sandbox
+        .judge("phasegate abort")
+        .denies("a person's command");
+    sandbox.write("phasegate.toml", "").denies("protected");
+    sandbox.judge("rm -rf .game-state").denies("protected");
+}
+
+#[test]
+fn each_worktree_earns_its_own_pass() {
+    let sandbox = project();
+    sandbox.prompt("Work in two worktrees.");
+    sandbox.bash("git worktree add -q ../a").passes();
+    sandbox.bash("git worktree add -q ../b").passes();
+    sandbox.write(&format!("../a/{CODE}"), HARMLESS).passes();
+    sandbox.write(&format!("../b/{CODE}"), HI).passes();
+    sandbox.bash("cd ../a && phasegate check").passes();
+    sandbox
+        .judge("git -C ../b commit -qam broken")
+        .denies("has not been run");
+    sandbox.bash("git -C ../a commit -qam docs").passes();
+    has(&sandbox.sh("git -C ../a log --oneline").ok().out, "docs");
+    sandbox.bash("git worktree remove --force ../b").passes();
+    assert_eq!(sandbox.breaches(), [""; 0]);
+}
+
+#[test]
+fn a_session_in_a_folder_above_is_bound_too() {
+    let sandbox = project();
+    sandbox.put(CODE, HI);
+    let line = "cd 'my café' && git commit -qam broken";
+    let call = json!({
+        "tool_name": "Bash",
+        "tool_input": { "command": line },
+        "cwd": sandbox.root.parent(),
+    });
+    sandbox.event("PreToolUse", call).denies("has not been run");
+}
+
+#[test]
+fn a_changed_setting_takes_effect_with_the_next_prompt() {
+    let sandbox = project();
+    sandbox.prompt("Hello.");
+    sandbox.stop(false);
+    let manifest = sandbox.read("phasegate.toml");
+    sandbox.put(
+        "phasegate.toml",
+        &manifest.replace("sh tests", "bash tests"),
+    );
+    sandbox.prompt("Go on.").is_silent();
+    assert_eq!(sandbox.status()["vars"]["test"], "bash tests/run.sh");
+
+    sandbox.put("phasegate.toml", "");
+    sandbox.prompt("Go on.");
+    sandbox.judge("git commit -qam any").passes();
+}
+
+#[test]
+fn one_that_cannot_be_played_is_reported_once_and_blocks_nothing() {
+    for (manifest, remedy) in [
+        ("default_game = 'verfy'\nvars.test = 'true'", "verify"),
+        (
+            "default_game = 'ulysses'\nvars.test = 'true'",
+            "leaves the code writable",
+        ),
+        ("default_game = 'verify'", "test"),
+    ] {
+        let sandbox = project();
+        sandbox.put("phasegate.toml", manifest);
+        let first = begin_session(&sandbox, "one").passes();
+        has(first.notice(), "nothing is blocked");
+        has(first.notice(), remedy);
+        sandbox.prompt("Hello.").is_silent();
+        sandbox.write(CODE, HI).is_silent();
+        sandbox.judge("git commit -qam any").is_silent();
+        has(&sandbox.cli("doctor").out, "default_game");
+    }
+}
+
+#[test]
+fn init_sets_it_and_refuses_a_game_that_restricts_writes() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .cli("init --default-game ulysses")
+        .exits(2, "leaves the code writable");
+    lacks(&sandbox.read("phasegate.toml"), "default_game");
+    sandbox.cli("init --default-game verify").ok();
+    has(&sandbox.read("phasegate.toml"), "default_game = \"verify\"");
+    sandbox.cli("validate").ok();
+    sandbox.judge("git commit -qam any").denies("verify");
+}

@@ -1,0 +1,247 @@
+//! `[[package]]`: which commands a check runs, and what `init` proposes.
+
+use crate::sandbox::{Sandbox, has, lacks};
+
+const PACKAGES: &str = "
+[[package]]
+path = 'core'
+test = 'sh tests/run.sh'
+
+[[package]]
+path = 'apps/web shop'
+test = 'sh tests/run.sh'
+depends_on = ['core']
+
+[[package]]
+path = 'cli'
+test = 'sh tests/run.sh'
+";
+
+/// Each run of a package's tests adds its name to the file `runs` beside the project.
+fn monorepo(vars: &str) -> Sandbox {
+    let sandbox = Sandbox::empty();
+    let runs = sandbox.outside("runs");
+    for (name, folder) in [("core", "core"), ("web", "apps/web shop"), ("cli", "cli")] {
+        let runner = format!("set -e; echo {name} >> '{runs}'; . ./lib.sh; . tests/lib_test.sh\n");
+        sandbox
+            .put(&format!("{folder}/lib.sh"), "value=1\n")
+            .put(&format!("{folder}/tests/run.sh"), &runner)
+            .put(&format!("{folder}/tests/lib_test.sh"), "[ $value = 1 ]\n");
+    }
+    sandbox.put("phasegate.toml", &format!("[vars]\n{vars}\n{PACKAGES}"));
+    sandbox
+        .sh("git init -q && git add -A && git commit -qm first")
+        .ok();
+    sandbox.cli("start verify").ok();
+    sandbox
+}
+
+/// The packages whose tests a passing check runs.
+fn checked(sandbox: &Sandbox) -> String {
+    let runs = sandbox.outside("runs");
+    fs_err::write(&runs, "").expect("a file");
+    sandbox.agent_cli("check").ok();
+    let names = fs_err::read_to_string(runs).expect("a file");
+    names.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_check_runs_what_changed_and_its_dependents_and_keeps_the_other_passes() {
+    let sandbox = monorepo("proof = 'off'");
+    sandbox.put("cli/lib.sh", "value=1 # one\n");
+    assert_eq!(checked(&sandbox), "cli");
+    sandbox.put("core/lib.sh", "value=1 # one\n");
+    assert_eq!(checked(&sandbox), "core web");
+    sandbox.put("apps/web shop/lib.sh", "value=1 # one\n");
+    sandbox.judge("git commit -qam x").denies("web shop");
+    assert_eq!(checked(&sandbox), "web");
+    assert_eq!(checked(&sandbox), "");
+    sandbox.bash("git commit -qam x").passes();
+}
+
+#[test]
+fn a_file_outside_every_package_runs_the_projects_own_test_or_else_all() {
+    let sandbox = monorepo("proof = 'off'");
+    sandbox.put("Makefile", "all:\n");
+    assert_eq!(checked(&sandbox), "core web cli");
+
+    let sandbox = monorepo("proof = 'off'\ntest = 'echo own >> ../runs'");
+    sandbox.put("Makefile", "all:\n");
+    assert_eq!(checked(&sandbox), "own");
+}
+
+#[test]
+fn one_failing_package_shuts_the_gate_and_is_named() {
+    let sandbox = monorepo("proof = 'off'");
+    sandbox.put("core/lib.sh", "value=1 # one\n");
+    sandbox.put("cli/lib.sh", "value=2\n");
+    sandbox.agent_cli("check").exits(1, "cd cli && sh tests");
+    sandbox.judge("git commit -qam x").denies("cd cli");
+    sandbox.put("cli/lib.sh", "value=1 # one\n");
+    assert_eq!(checked(&sandbox), "cli");
+}
+
+#[test]
+fn a_bent_test_is_a_finding_of_its_package_alone() {
+    let sandbox = monorepo("proof = 'require'");
+    sandbox.put("core/lib.sh", "value=1 # one\n");
+    sandbox.put("cli/lib.sh", "value=2\n");
+    sandbox.put("cli/tests/lib_test.sh", "[ $value = 2 ]\n");
+    let checked = sandbox.agent_cli("check");
+    let checked = checked.exits(1, "cli/tests/lib_test.sh expects something else");
+    assert_eq!(checked.out.matches("expects something else").count(), 1);
+    sandbox.cli("accept").ok();
+    sandbox.bash("git commit -qam x").passes();
+}
+
+#[test]
+fn a_finding_that_was_put_right_is_not_left_to_accept() {
+    let sandbox = monorepo("proof = 'require'");
+    sandbox.put("cli/lib.sh", "value=2\n");
+    sandbox.put("cli/tests/lib_test.sh", "[ $value = 2 ]\n");
+    sandbox
+        .agent_cli("check")
+        .exits(1, "expects something else");
+    sandbox.sh("git checkout -q cli").ok();
+    sandbox.put("core/lib.sh", "value=1 # one\n");
+    sandbox.agent_cli("check").ok();
+    lacks(&sandbox.stop(false).0.to_string(), "expects something else");
+    lacks(&sandbox.cli("accept").out, "expects something else");
+}
+
+#[test]
+fn a_cycle_or_a_missing_package_is_a_located_error() {
+    for (old, new, cause) in [
+        (
+            "path = 'core'",
+            "path = 'core'\ndepends_on = ['web shop']",
+            "a cycle: core depends on itself, through apps/web shop",
+        ),
+        ("['core']", "['cor']", "there is no package `cor`"),
+        ("path = 'cli'", "path = 'gone'", "gone does not exist"),
+        ("path = 'cli'", "path = '../cli'", "leaves the project"),
+    ] {
+        let sandbox = monorepo("");
+        sandbox.cli("abort").ok();
+        sandbox.put("phasegate.toml", &PACKAGES.replace(old, new));
+        let error = sandbox.cli("start verify").exits(2, cause);
+        has(&error.err, "phasegate.toml:");
+        let validated = sandbox.cli("validate");
+        has(&format!("{}{}", validated.out, validated.err), cause);
+    }
+}
+
+/// Each proposed package as `path: test < dependencies`.
+fn proposed(files: &[(&str, &str)]) -> Vec<String> {
+    let sandbox = Sandbox::empty();
+    for (path, content) in files {
+        sandbox.put(path, content);
+    }
+    sandbox.sh("git init -q").ok();
+    sandbox.cli("init").ok();
+    sandbox.cli("validate").ok();
+    let manifest: serde_json::Value =
+        toml::from_str(&sandbox.read("phasegate.toml")).expect("TOML");
+    let packages = manifest["package"].as_array().cloned().unwrap_or_default();
+    let describe = |package: &serde_json::Value| {
+        let line = format!(
+            "{}: {} < {}",
+            package["path"], package["test"], package["depends_on"]
+        );
+        line.replace(['"', '[', ']'], "").replace(" < null", "")
+    };
+    packages.iter().map(describe).collect()
+}
+
+#[test]
+fn init_proposes_a_cargo_workspace() {
+    let packages = proposed(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['crates/*']"),
+        (
+            "crates/a/Cargo.toml",
+            "[package]\nname = 'x-a'\n[dev-dependencies]\nx-b.path = '../b'",
+        ),
+        (
+            "crates/b/Cargo.toml",
+            "[package]\nname = 'x-b'\n[dependencies]\nx-a.path = '../a'",
+        ),
+    ]);
+    assert_eq!(
+        packages,
+        ["crates/a: cargo test", "crates/b: cargo test < crates/a"]
+    );
+}
+
+#[test]
+fn init_proposes_npm_and_pnpm_workspaces() {
+    let members = [
+        (
+            "libs/ui/package.json",
+            r#"{"name": "@x/ui", "scripts": {"test": "jest"}}"#,
+        ),
+        (
+            "web/package.json",
+            r#"{"name": "web", "scripts": {"test": "jest"}, "dependencies": {"@x/ui": "*"}}"#,
+        ),
+    ];
+    for (list, test) in [
+        (
+            (
+                "package.json",
+                "\u{feff}{\"workspaces\": [\"libs/*\", \"web\"]}",
+            ),
+            "npm test",
+        ),
+        (
+            (
+                "pnpm-workspace.yaml",
+                "packages:\r\n  - 'libs/*'\r\n  - web\r\n",
+            ),
+            "pnpm test",
+        ),
+    ] {
+        assert_eq!(
+            proposed(&[&members[..], &[list]].concat()),
+            [format!("libs/ui: {test}"), format!("web: {test} < libs/ui")]
+        );
+    }
+}
+
+#[test]
+fn init_proposes_uv_and_go_workspaces() {
+    let packages = proposed(&[
+        ("pyproject.toml", "[tool.uv.workspace]\nmembers = ['py/*']"),
+        ("py/a/pyproject.toml", "[project]\nname = 'X_A'"),
+        ("py/a/tests/test_a.py", ""),
+        (
+            "py/b/pyproject.toml",
+            "[project]\nname = 'b'\ndependencies = ['x-a>=1']",
+        ),
+        ("py/b/tests/test_b.py", ""),
+        ("go.work", "go 1.22\nuse (\n\t./api\n\t./store\n)\n"),
+        ("api/go.mod", "module x/api\nrequire x/store v0.0.0\n"),
+        ("store/go.mod", "module x/store\n"),
+    ]);
+    assert_eq!(
+        packages,
+        [
+            "py/a: uv run pytest",
+            "py/b: uv run pytest < py/a",
+            "api: go test ./... < store",
+            "store: go test ./..."
+        ]
+    );
+}
+
+#[test]
+fn init_proposes_both_halves_and_leaves_a_plain_project_alone() {
+    let packages = proposed(&[
+        ("backend/go.mod", "module backend\n"),
+        (
+            "frontend/package.json",
+            r#"{"scripts": {"test": "vitest"}}"#,
+        ),
+    ]);
+    assert_eq!(packages, ["backend: go test ./...", "frontend: npm test"]);
+    assert_eq!(proposed(&[("go.mod", "module x\n")]), [""; 0]);
+}
