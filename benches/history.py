@@ -81,12 +81,14 @@ def show(replayed):
 
 
 def summarise(name, replays):
-    kinds = Counter(finding["kind"] for replayed in replays for finding in replayed.findings)
+    # An old commit may no longer build with today's tools. A gate would stop it for that alone.
+    green = [replayed for replayed in replays if replayed.tests_pass]
+    kinds = Counter(finding["kind"] for replayed in green for finding in replayed.findings)
     cells = {
         "project": name,
         "commits": len(replays),
-        "own tests fail": sum(not replayed.tests_pass for replayed in replays),
-        "with findings": sum(bool(replayed.findings) for replayed in replays),
+        "own tests fail": len(replays) - len(green),
+        "with findings": sum(bool(replayed.findings) for replayed in green),
         "could not tell": sum(replayed.has("could_not_tell") for replayed in replays),
         "findings": ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in kinds.most_common()) or "none",
         "median check": f"{statistics.median(replayed.seconds for replayed in replays):.1f} s",

@@ -7,12 +7,14 @@ use super::presence::Presence;
 use super::replay::{Outcome, Replay};
 use super::test_index::TestIndex;
 use crate::suite::results::{Results, TestId, TestResult};
-use crate::suite::source::Part;
+use crate::suite::source::{Part, TestCase};
 use crate::suite::suite_run::SuiteRun;
 
 pub enum Judgement {
     Intact,
     Found(Finding),
+    /// The old test no longer builds or imports, and the new one has all its values and checks.
+    Adapted(Finding),
     /// The old test fails on the new code, though nothing that it rests on was altered.
     MayBeFlaky(Finding),
 }
@@ -73,9 +75,13 @@ impl<'a> Comparison<'a> {
 
         match outcome {
             Outcome::Passed => Judgement::Intact,
-            Outcome::Unseen(cause) => {
-                after_no_run(index, test, cause).map_or(Judgement::Intact, Judgement::Found)
-            }
+            Outcome::Unseen(cause) => match after_no_run(index, test, cause) {
+                None => Judgement::Intact,
+                Some(finding) if old.is_some_and(|old| expects_the_same(index, old)) => {
+                    Judgement::Adapted(finding)
+                }
+                Some(finding) => Judgement::Found(finding),
+            },
             Outcome::Failed(message) => {
                 let finding = after_failure(index, test, message);
                 let is_support_altered = index.suspects(test).iter().any(|it| it.alters_support());
@@ -113,6 +119,23 @@ impl<'a> Comparison<'a> {
         finding.test = test.name.clone();
         finding
     }
+}
+
+/// Whether a test has changed, but still has its assertions, values and comparisons, in order.
+fn expects_the_same(index: &TestIndex, old: &TestCase) -> bool {
+    let Some(new) = index.successor(old).filter(|_| index.text_changed(old)) else {
+        return false;
+    };
+    let is_telling = |token: &&String| {
+        let is_value = token.starts_with(|it: char| it == '"' || it.is_ascii_digit());
+        let words = [
+            "true", "false", "not", "!", "==", "!=", "<=", ">=", "===", "!==",
+        ];
+        is_value || words.contains(&&*token.to_lowercase())
+    };
+    let mut now = new.tokens.iter();
+    let mut before = old.tokens.iter().filter(is_telling);
+    new.checks.count >= old.checks.count && before.all(|old| now.any(|new| new == old))
 }
 
 /// The finding for an old test that fails on the new code, though the tests pass as they are now.

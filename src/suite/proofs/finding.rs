@@ -1,5 +1,6 @@
 //! The outcome of testing a claim, and the findings that a person may be asked about.
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 
 use schemars::JsonSchema;
@@ -202,6 +203,7 @@ pub fn merged(findings: Vec<Finding>) -> Vec<Finding> {
             Some(&position) => {
                 let first: &mut Finding = &mut merged[position];
                 first.others.push(finding.test);
+                first.others.extend(finding.others);
             }
             None => {
                 positions.insert(finding.fingerprint.clone(), merged.len());
@@ -210,4 +212,16 @@ pub fn merged(findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     merged
+}
+
+/// Makes one question of several findings. It shows the first, and rests on them all.
+pub fn as_one(findings: Vec<Finding>) -> Option<Finding> {
+    // Runners give their results in any order.
+    let fingerprints: BTreeSet<_> = findings.iter().map(|it| &it.fingerprint).collect();
+    let fingerprints = text::join(fingerprints, " ");
+    let mut findings = findings.into_iter();
+    let mut first = findings.next()?;
+    first.others.extend(findings.map(|it| it.test));
+    first.fingerprint = text::digest(fingerprints.as_bytes());
+    Some(first)
 }

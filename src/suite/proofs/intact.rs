@@ -157,15 +157,19 @@ impl Check<'_> {
         let base = &base.results;
         let mut comparison = Comparison::new(index, base, self.now, old_tests);
         let mut findings = Vec::new();
+        let mut adapted = Vec::new();
         let mut unexplained = Vec::new();
         for test in held {
             self.proof.checked += 1;
             match comparison.judge(test) {
                 Judgement::Intact => {}
                 Judgement::Found(finding) => findings.push(finding),
+                Judgement::Adapted(finding) => adapted.push(finding),
                 Judgement::MayBeFlaky(finding) => unexplained.push((test, finding)),
             }
         }
+        // One changed signature may take an edit to every test.
+        findings.extend(finding::as_one(adapted));
 
         let mut flaky = flaky::since_last_check(self.trials, &self.now.results)?;
         let suspects: Vec<_> = unexplained.iter().map(|(test, _)| *test).collect();

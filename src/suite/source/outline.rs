@@ -223,7 +223,7 @@ impl Reader<'_> {
     fn read_go(&mut self, root: Node) {
         for node in children(root) {
             let title = field(node, "name", self.source);
-            let prefixes = ["Test", "Example", "Fuzz"];
+            let prefixes = ["Test", "Example", "Fuzz", "Benchmark"];
             if node.kind() == "import_declaration" {
                 self.outline.imports.push(node.byte_range());
             } else if title != "TestMain" && prefixes.iter().any(|it| title.starts_with(it)) {
