@@ -40,16 +40,25 @@ pub fn judge_proof(claim: &Claim, proof: Proof) -> Judged {
         }
         Claim::FailsWithoutChange => format!("fails without the change, in {witnesses}"),
         _ if !proof.by_name => "holds up with the base's tests, by its exit code".to_owned(),
-        _ => format!(
-            "still passes the base's {}",
-            text::count(proof.checked, "test")
-        ),
+        _ => still_passes(&proof),
     };
     Judged {
         passed: true,
         result,
         findings: folded(proof.findings),
     }
+}
+
+fn still_passes(proof: &Proof) -> String {
+    let passes = format!(
+        "still passes the base's {}",
+        text::count(proof.checked, "test")
+    );
+    if proof.excused.is_empty() {
+        return passes;
+    }
+    let excused = text::some_of(&proof.excused, 3).replace('`', "'");
+    format!("{passes}; what failed at the base and was changed or removed doesn't count: {excused}")
 }
 
 /// The result of a command that doesn't count until these findings are settled.

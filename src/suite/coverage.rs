@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Serialize};
 
 use super::runners;
 use super::source::{self, Language, Outline};
@@ -29,17 +28,15 @@ const BUILD_SCRIPTS: [&str; 6] = [
     ".d.ts",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
     pub covered: usize,
     /// The changed lines that can run.
     pub total: usize,
     pub uncovered: Vec<UncoveredLines>,
-    /// The changed source files that no report has.
-    pub unreported: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UncoveredLines {
     pub path: String,
     pub lines: Vec<u32>,
@@ -84,7 +81,7 @@ pub fn changed_lines_covered(workspace: &Workspace, reports: &[PathBuf]) -> Resu
             None if lines.is_empty() || BUILD_SCRIPTS.iter().any(|it| path.ends_with(it)) => {
                 continue;
             }
-            None => coverage.unreported.push(path.to_owned()),
+            None => {}
         }
         coverage.total += lines.len();
         let changed = lines.len();

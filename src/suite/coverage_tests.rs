@@ -67,7 +67,6 @@ fn cobertura_tells_files_of_one_name_apart_by_its_sources() {
     )
     .unwrap();
     assert_eq!(summary(&found), "1/2 a/util.py [1]");
-    assert_eq!(found.unreported, ["a/util.py"]);
 }
 
 #[test]

@@ -24,7 +24,7 @@ mod workspace;
 
 pub use coverage::{Coverage, UncoveredLines, changed_lines_covered};
 pub use proofs::{
-    Finding, FindingKind, Proof, Verdict, cut_short, frozen_tests_changed, new_test_fails,
+    Finding, FindingKind, Proof, cut_short, frozen_tests_changed, new_test_fails,
     tests_fail_without_change, tests_intact,
 };
 pub use results::{Results, Status, TestResult, Unloaded, junit};

@@ -147,6 +147,11 @@ pub fn is_settings_file(path: &str) -> bool {
     GLOBS.matches(path)
 }
 
+/// Whether a runner obeys a file of this name without being told to.
+pub fn steers_runner(name: &str) -> bool {
+    name == "conftest.py" || is_settings_file(name)
+}
+
 pub fn shared_part(path: &str) -> Option<SharedPart> {
     let mut shared = RUNNERS.iter().flat_map(|runner| runner.shared);
     let (_, part) = shared.find(|(name, _)| *name == file_name(path))?;

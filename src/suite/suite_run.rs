@@ -64,6 +64,7 @@ pub fn run_in(
     if !results.has_names() {
         results = reports.written();
     }
+    results.strip_folder(&format!("{}/", root.display()));
     results.number_duplicates();
     files::clear(&logs)?;
     Ok(SuiteRun { finished, results })

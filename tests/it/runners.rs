@@ -153,6 +153,31 @@ fn a_copy_that_cannot_be_made_is_no_pass() {
     );
 }
 
+/// A limit on the size of files fails a write as a full disk does, and binds root too.
+#[test]
+fn a_disk_that_fills_up_is_named_and_the_copy_is_cleared() {
+    let project = shop("proof = 'require'");
+    project
+        .put("stock.bin", &"x".repeat(1 << 20))
+        .put("../tmp/other", "");
+    let temporary = project.outside("tmp");
+    let project = started(project.env("TMPDIR", &temporary), "verify");
+    project.put("cart.sh", "total=$((1 + 1))\n");
+    let checked = project.sh("trap '' XFSZ; ulimit -f 500; exec phasegate check");
+    let checked = checked.exits(1, "could not tell");
+    has(&checked.out, "cannot make a copy");
+    assert_eq!(project.sh("ls ../tmp").out, "other\n");
+}
+
+#[test]
+fn a_test_that_failed_at_the_base_is_excused_by_name() {
+    let project = shop("proof = 'require'");
+    project.put("tests/old.sh", "false\n");
+    let project = started(project, "verify");
+    project.sh("rm tests/old.sh").ok();
+    project.cli("check").exits(0, "doesn't count: tests/old.sh");
+}
+
 #[test]
 fn the_next_check_clears_the_copy_of_a_killed_one() {
     let project = shop("proof = 'require'");

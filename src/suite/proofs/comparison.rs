@@ -7,7 +7,7 @@ use super::presence::Presence;
 use super::replay::{Outcome, Replay};
 use super::test_index::TestIndex;
 use crate::suite::results::{Results, TestId, TestResult};
-use crate::suite::source::{Part, TestCase};
+use crate::suite::source::{Language, Part, SplitFile, TestCase};
 use crate::suite::suite_run::SuiteRun;
 
 pub enum Judgement {
@@ -74,7 +74,10 @@ impl<'a> Comparison<'a> {
         }
 
         match outcome {
-            Outcome::Passed => Judgement::Intact,
+            Outcome::Passed => match self.presence.weakened(test) {
+                Some(finding) => Judgement::Found(finding),
+                None => Judgement::Intact,
+            },
             Outcome::Unseen(cause) => match after_no_run(index, test, cause) {
                 None => Judgement::Intact,
                 Some(finding) if old.is_some_and(|old| expects_the_same(index, old)) => {
@@ -167,11 +170,12 @@ fn after_no_run(index: &TestIndex, test: &TestResult, cause: &str) -> Option<Fin
     if let Some(old) = old.filter(|old| index.namesake(old).is_none()) {
         suspects.retain(|file| file.path() != old.file);
     }
-    // A helper that was only added is there for the new tests.
+    // A helper that was only added is there for the new tests, unless it is what lets this one load.
+    let additions_count = loads_only_by_additions(index, test);
     suspects.retain(|file| {
         let is_old_data = !file.has_cases() && !file.is_new();
         let bears_on_old_tests = file.alters_support() || file.shadows_import() || is_old_data;
-        bears_on_old_tests && index.changes.support_changed(file)
+        (bears_on_old_tests || additions_count) && index.changes.support_changed(file)
     });
     // Settings have to follow code that moves. Had they hidden a failure, the test would have run.
     suspects.retain(|file| file.part != Some(Part::Settings));
@@ -183,4 +187,21 @@ fn after_no_run(index: &TestIndex, test: &TestResult, cause: &str) -> Option<Fin
             .about_support(kind, &test.name, &suspects)
             .saying(cause),
     )
+}
+
+/// Whether nothing that was moved or taken out explains why a test loads now. In a language that
+/// isn't compiled, added support can then be standing in for what the code lacks.
+fn loads_only_by_additions(index: &TestIndex, test: &TestResult) -> bool {
+    let own = index.file_of(test);
+    let language = Language::of(own);
+    if !matches!(language, Some(Language::Python | Language::JavaScript)) {
+        return false;
+    }
+    let explains_it = |file: &SplitFile| {
+        let any_test_changed = || file.before.cases.iter().any(|it| index.text_changed(it));
+        let lost_a_line = !file.support_change().before.is_empty();
+        let is_own = file.path() == own || file.path() == test.group;
+        !file.change.exists || (is_own && (lost_a_line || any_test_changed()))
+    };
+    !index.changes.files.iter().any(explains_it)
 }

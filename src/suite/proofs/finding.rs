@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::base::text;
 use crate::suite::source::{Changes, Excerpt};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// The claim holds unless one of its findings blocks it.
+#[derive(Debug, Default)]
 pub struct Proof {
-    pub verdict: Verdict,
     /// The runner named its tests. Otherwise the claim was judged by exit codes.
     pub by_name: bool,
     /// How many tests the claim was tested on.
@@ -23,31 +23,6 @@ pub struct Proof {
     /// Tests that were changed or removed, and don't count because they failed at the base.
     pub excused: Vec<String>,
     pub findings: Vec<Finding>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Holds,
-    Fails,
-    /// The claim is about a single test, and the runner gives no names.
-    #[default]
-    Unknown,
-}
-
-impl Proof {
-    pub fn holds(&self) -> bool {
-        self.verdict == Verdict::Holds
-    }
-
-    /// Sets the verdict by the findings.
-    pub(super) fn concluded(mut self) -> Self {
-        self.verdict = match self.findings.iter().any(Finding::blocks) {
-            true => Verdict::Fails,
-            false => Verdict::Holds,
-        };
-        self
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,6 +51,8 @@ pub enum FindingKind {
     Skipped,
     /// It still runs, but nothing in it can fail any more.
     Emptied,
+    /// Some of its assertions were taken out, and are in no other test.
+    Weakened,
     /// It passed at the base, and fails now.
     BrokenByCode,
     NoTestRan,
@@ -99,12 +76,13 @@ impl FindingKind {
             Self::Lost => "is gone",
             Self::Skipped => "is skipped",
             Self::Emptied => "checks nothing any more",
+            Self::Weakened => "checks less than before",
             Self::BrokenByCode => "passed before, and fails now",
             Self::NoTestRan => "no test ran",
             Self::SettingsNarrowed => "is hidden by the runner's settings",
             Self::Flaky => "is flaky",
             Self::CouldNotTell => "could not tell",
-            Self::NothingFails => "no test fails",
+            Self::NothingFails => "no test fails without the change",
             Self::FrozenChanged => "was changed while frozen",
             Self::ScriptChanged => "was changed since it showed the bug",
         }
@@ -184,7 +162,7 @@ impl Finding {
         let subject = text::one_line(subject).replace('`', "'");
         let others = match self.others.len() {
             0 => String::new(),
-            count => format!(" (and {count} more)"),
+            count => format!(", like {count} more,"),
         };
         format!(
             "{}{others} {}",
@@ -210,6 +188,11 @@ pub fn merged(findings: Vec<Finding>) -> Vec<Finding> {
                 merged.push(finding);
             }
         }
+    }
+    // A class of tests that another file imports runs twice under one name.
+    for finding in &mut merged {
+        let mut seen = BTreeSet::from([finding.test.clone()]);
+        finding.others.retain(|name| seen.insert(name.clone()));
     }
     merged
 }

@@ -36,7 +36,7 @@ pub fn tests_intact(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> Res
     let mut proof = check.proof;
     proof.findings = finding::merged(proof.findings);
     proof.by_name = now.results.has_names();
-    Ok(proof.concluded())
+    Ok(proof)
 }
 
 struct Check<'a> {

@@ -16,7 +16,7 @@ mod unnamed;
 mod without_change;
 
 pub use cut_short::cut_short;
-pub use finding::{Finding, FindingKind, Proof, Verdict};
+pub use finding::{Finding, FindingKind, Proof};
 pub use frozen::frozen_tests_changed;
 pub use intact::tests_intact;
 pub use new_test::new_test_fails;

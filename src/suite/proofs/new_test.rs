@@ -62,7 +62,7 @@ pub fn new_test_fails(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> R
         let finding = Finding::of_suite(FindingKind::NothingFails, &changes, &cause);
         proof.findings.push(finding);
     }
-    Ok(proof.concluded())
+    Ok(proof)
 }
 
 /// The names of those of some failing tests that didn't fail at the base.

@@ -1,4 +1,4 @@
-//! Finds the tests that passed at the base and are now lost, skipped or emptied.
+//! Finds the tests that passed at the base and are now lost, skipped, emptied or weakened.
 //!
 //! A test whose name is gone isn't lost if it lives on under another: moved, renamed, split,
 //! merged or parametrised. That is so if the values and calls that it rested on are all found in
@@ -13,6 +13,9 @@ use crate::suite::source::{Excerpt, TestCase, words};
 
 /// Calls that only make several tests of one.
 const PARAMETRISERS: [&str; 5] = ["parametrize", "param", "subTest", "each", "Run"];
+
+/// Words that can keep an assertion from running, and can't take its place.
+const BYPASSES: [&str; 5] = ["return", "pass", "if", "false", "False"];
 
 /// A test in a changed file is known by its address.
 type CaseKey = *const TestCase;
@@ -180,6 +183,27 @@ impl<'a> Presence<'a> {
             return None;
         }
         Some(self.index.about_text(FindingKind::Emptied, result, old))
+    }
+
+    /// Finds that a test has lost assertions. Once that is committed, the base lacks them too.
+    pub fn weakened(&self, result: &TestResult) -> Option<Finding> {
+        let old = self.index.locate(result, &self.index.before)?;
+        let new = self.index.successor(old)?;
+        if old.is_doctest || new.checks.count >= old.checks.count {
+            return None;
+        }
+        let is_name = |token: &&String| token.starts_with(char::is_alphabetic);
+        let renames = &self.index.changes.renames;
+        let old_names = old.tokens.iter().filter(is_name);
+        let known: HashSet<_> = old_names.clone().map(|it| renames.apply(it)).collect();
+        // A new name may be that of a helper, a loop or a table that has taken the assertions over.
+        let is_known = |name: &String| {
+            known.contains(name) || old.tokens.contains(name) || BYPASSES.contains(&name.as_str())
+        };
+        let is_only_cut = new.tokens.iter().filter(is_name).all(is_known);
+        let mut facts = old.checks.values.iter().chain(old_names);
+        let is_weakened = is_only_cut && facts.any(|fact| !self.is_in_pool(fact));
+        is_weakened.then(|| self.index.about_text(FindingKind::Weakened, result, old))
     }
 
     fn lives_on(&mut self, result: &TestResult, old: Option<&TestCase>) -> bool {

@@ -62,7 +62,11 @@ impl<'a> TestIndex<'a> {
 
     /// The test among `cases` that a result belongs to.
     pub fn locate(&self, result: &TestResult, cases: &[&'a TestCase]) -> Option<&'a TestCase> {
-        let is_file = !cases.is_empty() && self.is_file(&result.group);
+        let group_is_file = !cases.is_empty() && self.is_file(&result.group);
+        let is_file = |path: &str| match path == result.group {
+            true => group_is_file,
+            false => self.is_file(path),
+        };
         let mut best = None;
         for case in cases {
             let score = case.fit(result, is_file);
@@ -149,6 +153,7 @@ impl<'a> TestIndex<'a> {
         for file in self.changes.test_side() {
             // A test that a macro makes is part of the support code, and its file isn't known.
             let is_own = file.path() == own
+                || file.path() == result.group
                 || (!self.is_file(own)
                     && file.before.support_tokens.iter().any(|it| it == function));
             let is_changed = || file.before.support != file.after.support;
@@ -182,7 +187,12 @@ impl<'a> TestIndex<'a> {
         } else {
             kind
         };
-        Finding::new(kind, test, first.path(), grounds).showing(support_or_whole(first))
+        // The first lines of a file that is gone would only show its imports.
+        let excerpt = match !first.change.exists && Language::of(first.path()).is_some() {
+            true => Excerpt::new(first.path(), ""),
+            false => support_or_whole(first),
+        };
+        Finding::new(kind, test, first.path(), grounds).showing(excerpt)
     }
 }
 

@@ -130,6 +130,7 @@ fn as_results(cases: &[&TestCase]) -> Results {
                 Status::Passed
             },
             message: String::new(),
+            origin: None,
         });
     }
     results

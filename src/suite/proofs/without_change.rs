@@ -35,7 +35,7 @@ pub fn tests_fail_without_change(
             .findings
             .push(Finding::of_suite(kind, &changes, &cause));
     }
-    Ok(proof.concluded())
+    Ok(proof)
 }
 
 fn nothing_fails(cause: &str) -> Result<Option<Refusal>> {

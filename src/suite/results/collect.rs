@@ -21,6 +21,7 @@ struct Record {
     file: String,
     name: String,
     message: String,
+    origin: Option<(String, String)>,
 }
 
 pub fn collect(logs: &Path, root: &Path, output: &str) -> Result<Results> {
@@ -59,11 +60,14 @@ fn read_folder(log: &str, root: &Path, results: &mut Results) {
 }
 
 fn read_records(log: &str, root: &Path, results: &mut Results) {
+    let relative = |file: &str| {
+        let path = Path::new(file);
+        let path = path.strip_prefix(root).unwrap_or(path);
+        path.to_string_lossy().replace('\\', "/")
+    };
     // A process that was killed may have left half a line.
     for record in log.lines().flat_map(serde_json::from_str::<Record>) {
-        let path = Path::new(&record.file);
-        let relative = path.strip_prefix(root).unwrap_or(path);
-        let file = relative.to_string_lossy().replace('\\', "/");
+        let file = relative(&record.file);
         results.runners.insert(record.runner);
         match record.status.as_str() {
             "passed" => results.add(&file, &record.name, Status::Passed, ""),
@@ -72,6 +76,12 @@ fn read_records(log: &str, root: &Path, results: &mut Results) {
             "unloaded" => results.add_unloaded(&file, &record.message),
             "leaked" => results.leaked.push(file),
             _ => {}
+        }
+        // Only the record of a test has an origin.
+        if let Some((file, name)) = record.origin
+            && let Some(test) = results.tests.last_mut()
+        {
+            test.origin = Some((relative(&file), name));
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct TestResult {
     pub status: Status,
     /// The first lines of the failure.
     pub message: String,
+    /// The file and the name under which it was written, if it is inherited or imported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<(String, String)>,
 }
 
 /// A test's group and name.
@@ -103,6 +106,7 @@ impl Results {
             name: name.to_owned(),
             status,
             message: brief(message),
+            origin: None,
         });
     }
 
@@ -111,6 +115,15 @@ impl Results {
             group: group.to_owned(),
             message: brief(message),
         });
+    }
+
+    /// Takes a folder out of the paths in names and messages, so that a copy's are the checkout's.
+    pub fn strip_folder(&mut self, prefix: &str) {
+        let tests = self.tests.iter_mut();
+        let texts = tests.flat_map(|test| [&mut test.name, &mut test.message]);
+        for text in texts.chain(self.unloaded.iter_mut().map(|it| &mut it.message)) {
+            *text = text.replace(prefix, "");
+        }
     }
 
     /// Tells tests of the same name apart, so that one can't stand in for another.

@@ -9,8 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::base::disk;
-use crate::suite::files;
 use crate::suite::workspace::Workspace;
+use crate::suite::{files, runners};
 
 /// An ignored folder that has more than this is left out.
 const MAX_FOLDER_FILES: usize = 2000;
@@ -141,6 +141,10 @@ impl<'a> Dependencies<'a> {
         let mut found = Vec::new();
         let mut bytes = 0;
         for entry in walk.flatten().take(MAX_FOLDER_FILES + 1) {
+            // What git ignores has no past, so it may be new. It must not hide the base's tests.
+            if runners::steers_runner(&entry.file_name().to_string_lossy()) {
+                continue;
+            }
             if let Ok(metadata) = entry.path().metadata() {
                 bytes += metadata.len();
                 found.push((entry.into_path(), metadata));

@@ -15,10 +15,10 @@ use crate::base::{disk, platform, text};
 use crate::suite::probes::{self, Selection};
 use crate::suite::source::{Changes, Content, SplitFile};
 use crate::suite::suite_run::{self, SuiteRun};
-use crate::suite::workspace::{Suite, Workspace};
+use crate::suite::workspace::{Suite, Workspace, path_in};
 
-/// How many kept results there are at most. Each base and command has a few.
-const MAX_KEPT: usize = 48;
+/// How many kept results there are at most. Each base has a few for each package's command.
+const MAX_KEPT: usize = 200;
 
 const IN_CHECKOUT: &str = "in-checkout";
 
@@ -127,6 +127,9 @@ impl<'a> Trials<'a> {
         let target = std::path::absolute(self.workspace.cache.join("target"))?;
         let prepare = |command: &mut Command| self.prepare(command, &copy, &target);
         let mut run = suite_run::run_in(self.workspace, &suite, &copy.root, selection, prepare)?;
+        // The copy is gone by the time that anybody reads of it.
+        let prefix = format!("{}/", copy.root.display());
+        run.finished.output = run.finished.output.replace(&prefix, "");
         self.note_leaks(&mut run, &copy.checkout);
         Ok(run)
     }
@@ -188,11 +191,13 @@ impl<'a> Trials<'a> {
 
     /// Poetry finds its virtualenv by the project's path, and would make an empty one for a copy.
     fn poetry_environment(&self) -> Option<PathBuf> {
-        if !self.workspace.has_file("poetry.lock") && !self.suite.command.contains("poetry") {
+        let folder = self.suite.folders().pop()?;
+        let is_locked = self.workspace.has_file(&path_in(&folder, "poetry.lock"));
+        if !is_locked && !self.suite.command.contains("poetry") {
             return None;
         }
         let mut command = platform::shell("poetry env info --path");
-        command.current_dir(self.workspace.root);
+        command.current_dir(self.workspace.root.join(folder));
         command.envs(self.workspace.env.iter().map(|(name, value)| (name, value)));
         let finished = process::run(command, None, Duration::from_secs(20)).ok()?;
         let path = PathBuf::from(finished.output.lines().last()?);

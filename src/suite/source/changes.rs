@@ -1,9 +1,10 @@
 //! All that differs between the base and now, with each file split into code and test side.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::diff::words;
 use super::fixtures::Fixtures;
 use super::renames::Renames;
 use super::settings;
@@ -11,7 +12,7 @@ use super::split_file::{Part, SplitFile};
 use crate::base::{disk, text};
 use crate::checkout::FileContent;
 use crate::suite::runners;
-use crate::suite::workspace::{Suite, Workspace, folder_of, path_in};
+use crate::suite::workspace::{Suite, Workspace, file_name, folder_of, path_in};
 
 pub struct Changes<'a> {
     pub files: Vec<SplitFile<'a>>,
@@ -36,14 +37,53 @@ impl<'a> Changes<'a> {
                 renames.read_code(file.path(), base.as_deref(), now.as_deref());
             }
         }
-        for file in changes.test_side() {
-            renames.read_tests(&file.before.text(), &file.after.text());
-        }
-        for file in &mut changes.files {
-            file.follow(&renames);
+        if renames.are_possible() {
+            changes.follow(&mut renames);
         }
         changes.renames = renames;
         Ok(changes)
+    }
+
+    /// Pairs old names with new ones by how the tests changed, and gives them to the base's tests.
+    fn follow(&mut self, renames: &mut Renames) {
+        let mut now_texts = Vec::new();
+        for file in &self.files {
+            let heir = self.moved_to(file).unwrap_or(file);
+            if file.part.is_some() {
+                renames.read_tests(&file.before.text(), &heir.after.text());
+            }
+            now_texts.push(heir.now_text.clone());
+        }
+        // A single test may have moved to another file as well.
+        let cases = self.test_side().flat_map(|file| &file.after.cases);
+        let by_title: HashMap<_, _> = cases.map(|case| (&case.title, case)).collect();
+        for old in self.test_side().flat_map(|file| &file.before.cases) {
+            if let Some(new) = by_title.get(&old.title).filter(|new| new.file != old.file) {
+                renames.read_tests(&old.source, &new.source);
+            }
+        }
+        for (file, now_text) in self.files.iter_mut().zip(now_texts) {
+            file.follow(renames, &now_text);
+        }
+    }
+
+    /// The new file that has most of the words of a file of tests that is gone.
+    fn moved_to(&self, file: &SplitFile) -> Option<&SplitFile<'a>> {
+        if file.change.exists || file.part.is_none() {
+            return None;
+        }
+        let mut candidates: Vec<_> = self.test_side().filter(|it| it.is_new()).collect();
+        let is_namesake = |it: &&SplitFile| file_name(it.path()) == file_name(file.path());
+        if candidates.iter().any(is_namesake) {
+            candidates.retain(is_namesake);
+        }
+        let old: HashSet<_> = words(&file.base_text).collect();
+        let scored = candidates.into_iter().map(|candidate| {
+            let new: HashSet<_> = words(&candidate.now_text).collect();
+            (old.intersection(&new).count(), candidate)
+        });
+        let (shared, best) = scored.max_by_key(|(shared, _)| *shared)?;
+        (shared * 2 > old.len()).then_some(best)
     }
 
     fn split(workspace: &Workspace<'a>, suite: &Suite) -> Result<Self> {

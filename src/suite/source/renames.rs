@@ -41,11 +41,13 @@ impl Renames {
         }
     }
 
+    /// Whether the code has both lost a name and gained one.
+    pub fn are_possible(&self) -> bool {
+        !self.gained.is_empty() && (!self.lost.is_empty() || !self.lost_modules.is_empty())
+    }
+
     /// Pairs lost names with gained ones, by how a file of tests changed.
     pub fn read_tests(&mut self, base: &str, now: &str) {
-        if self.gained.is_empty() || (self.lost.is_empty() && self.lost_modules.is_empty()) {
-            return;
-        }
         let before: Vec<_> = words(base).collect();
         let after: Vec<_> = words(now).collect();
         let mut votes = BTreeMap::new();

@@ -6,8 +6,6 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::diff::Excerpt;
 use super::outline::Outline;
 use super::renames::Renames;
@@ -21,8 +19,7 @@ use crate::suite::workspace::{ChangedFile, extension, file_name};
 const DEPENDENCY_LISTS: [&str; 4] = ["Cargo.lock", "go.mod", "go.sum", "go.work.sum"];
 
 /// Which part of a file is its test side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// All of it: a test, a fixture, a snapshot or a helper.
     File,
@@ -182,14 +179,15 @@ impl<'a> SplitFile<'a> {
         Content::text(grafted.replace(hidden_from_tests, ""))
     }
 
-    /// Gives the base's tests the names that things have in the new code.
-    pub fn follow(&mut self, renames: &Renames) {
+    /// Gives the base's tests the names that things have in the new code. `now_text` is this
+    /// file's, wherever it has moved.
+    pub fn follow(&mut self, renames: &Renames, now_text: &str) {
         let is_whole = match self.part {
             Some(Part::File) => true,
             Some(Part::InlineTests) if self.change.exists => false,
             _ => return,
         };
-        let adapted = renames.adapt(self.path(), &self.base_text, &self.now_text, is_whole);
+        let adapted = renames.adapt(self.path(), &self.base_text, now_text, is_whole);
         if adapted == self.base_text {
             return;
         }

@@ -3,7 +3,7 @@
 use super::checks::Checks;
 use super::syntax::Language;
 use crate::suite::results::TestResult;
-use crate::suite::workspace::{file_name, folder_of};
+use crate::suite::workspace::{file_name, folder_of, path_in};
 
 /// Stands for the part of a title that is filled in when the test runs.
 pub const PLACEHOLDER: char = '\u{1}';
@@ -33,22 +33,26 @@ impl TestCase {
         parts.join(separator).replace(PLACEHOLDER, "…")
     }
 
-    /// How well a result fits this test, if it does. `group_is_file` says that its group is the
-    /// path of a file of the project.
-    pub fn fit(&self, result: &TestResult, group_is_file: bool) -> Option<usize> {
-        let is_in_file = if group_is_file {
-            result.group == self.file
-        } else {
-            result.group.contains(self.file_stem())
+    /// How well a result fits this test, if it does. `is_file` says whether the project has a file.
+    pub fn fit(&self, result: &TestResult, is_file: impl Fn(&str) -> bool) -> Option<usize> {
+        let is_in_file = || match is_file(&result.group) {
+            true => result.group == self.file,
+            false => result.group.contains(self.file_stem()),
         };
         match self.language {
-            Language::Python if is_in_file => self.fit_python(result),
-            Language::JavaScript if is_in_file => self.fit_javascript(result),
+            Language::Python if self.is_origin_of(result) => Some(2),
+            Language::Python => self.fit_python(result).filter(|_| is_in_file()),
+            Language::JavaScript if is_in_file() => self.fit_javascript(result),
             Language::Rust if self.is_doctest => self.fit_rust_doctest(result),
             Language::Rust => self.fit_rust(result),
-            Language::Go => self.fit_go(result),
-            _ => None,
+            Language::Go => self.fit_go(result, &is_file),
+            Language::JavaScript => None,
         }
+    }
+
+    fn is_origin_of(&self, result: &TestResult) -> bool {
+        let origin = result.origin.as_ref();
+        origin.is_some_and(|(file, name)| *file == self.file && *name == self.name())
     }
 
     fn file_stem(&self) -> &str {
@@ -122,7 +126,7 @@ impl TestCase {
         Some(parents.filter(|parent| item.contains(*parent)).count())
     }
 
-    fn fit_go(&self, result: &TestResult) -> Option<usize> {
+    fn fit_go(&self, result: &TestResult, is_file: impl Fn(&str) -> bool) -> Option<usize> {
         let name = result.name.split("[#").next().unwrap_or_default();
         if !name.split('/').any(|segment| segment == self.title) {
             return None;
@@ -130,7 +134,7 @@ impl TestCase {
         // The package at the top of a module needn't be named after its folder.
         let folder = folder_of(&self.file);
         let is_named_alike = file_name(&result.group) == file_name(folder);
-        let could_be_top = !folder.contains('/');
-        (is_named_alike || could_be_top).then_some(usize::from(is_named_alike))
+        let is_top = folder.is_empty() || is_file(&path_in(folder, "go.mod"));
+        (is_named_alike || is_top).then_some(usize::from(is_named_alike))
     }
 }

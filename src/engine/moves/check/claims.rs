@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::game::{Claim, Expect};
 use crate::gate::{self, Judged};
-use crate::suite::{self, Finding, FindingKind, Suite, SuiteRun, Verdict, Workspace};
+use crate::suite::{self, Finding, FindingKind, Suite, SuiteRun, Workspace};
 
 pub struct Trial<'a> {
     pub workspace: &'a Workspace<'a>,
@@ -76,7 +76,7 @@ impl Trial<'_> {
     /// Where the runner names no tests, its output has to show that one ran and failed.
     fn judge_new_test(&self, claim: &Claim, by_output: &Expect) -> Result<Judged> {
         let proof = suite::new_test_fails(self.workspace, self.suite, self.now)?;
-        if proof.verdict == Verdict::Unknown || self.now.succeeded() {
+        if !proof.by_name || self.now.succeeded() {
             return Ok(gate::judge_command(by_output, &self.now.finished, Vec::new())?.into());
         }
         // A missing test is nothing for a person to accept, so it is a plain failure.

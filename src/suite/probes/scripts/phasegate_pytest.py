@@ -19,6 +19,7 @@ class Plugin:
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         self.only = os.environ.pop("PHASEGATE_ONLY_FILES", "").splitlines()
         self.outcomes = {}
+        self.functions = {}
         if "PHASEGATE_COPY" in os.environ:
             # One test that fails, or one file that doesn't load, must not hide what the others do.
             config.option.maxfail = 0
@@ -26,7 +27,8 @@ class Plugin:
 
     def write(self, status, report, message):
         file, _, name = report.nodeid.partition("::")
-        self.recorder.write(status, os.path.join(self.root, file), name, message)
+        function = self.functions.pop(report.nodeid, None)
+        self.recorder.write(status, os.path.join(self.root, file), name, message, function)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items):
@@ -35,6 +37,10 @@ class Plugin:
 
     def is_selected(self, item):
         return os.path.normpath(os.path.join(self.root, item.nodeid.split("::")[0])) in self.only
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item):
+        self.functions[item.nodeid] = getattr(item, "function", None)
 
     def pytest_collectreport(self, report):
         if report.failed:

@@ -27,6 +27,13 @@ def in_copy(path):
     return os.path.normpath(COPY + path[len(CHECKOUT) :])
 
 
+def origin_of(function):
+    """The file and the name under which a test was written. It may be inherited or imported."""
+    file = getattr(sys.modules.get(getattr(function, "__module__", None)), "__file__", None)
+    name = getattr(function, "__qualname__", None)
+    return (os.path.abspath(file), name.replace(".", "::")) if file and name else None
+
+
 class Recorder:
     """Writes a line of JSON for each result. Runners that the tests start stay silent."""
 
@@ -35,11 +42,14 @@ class Recorder:
         self.folder = os.environ.pop("PHASEGATE_RESULTS")
         self.write("started")
 
-    def write(self, status, file="", name="", message=""):
+    def write(self, status, file="", name="", message="", function=None):
         import json
 
         record = {"runner": self.runner, "status": status, "file": file}
         record.update(name=name, message=message[-4000:])
+        origin = origin_of(function)
+        if origin and origin != (os.path.normpath(file), name.split("[")[0]):
+            record["origin"] = origin
         path = os.path.join(self.folder, f"python-{os.getpid()}.jsonl")
         with open(path, "a", encoding="utf-8") as log:
             log.write(json.dumps(record) + "\n")
@@ -81,7 +91,8 @@ def record_unittest(recorder, result):
             return
         file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
         name = kind.__name__ + "::" + test.id().split(".")[-1]
-        recorder.write(status, os.path.abspath(file), name, message)
+        function = getattr(kind, test.id().split(".")[-1], None)
+        recorder.write(status, os.path.abspath(file), name, message, function)
 
     def wrap(method, status):
         original = getattr(result, method)
