@@ -243,7 +243,8 @@ fn mode_key(name: &str, hash: Hash) -> String {
 /// The files that are on the disk as a commit has them.
 fn clean_files(git: &Git, commit: &str) -> HashSet<String> {
     let changed = git.changed_on_disk_since(commit);
-    let unchecked = git.unchecked_files();
+    let mut unchecked = git.unchecked_files();
+    unchecked.extend(git.files_with_mixed_line_ends());
     let committed = git.modes_in(commit).into_keys();
     committed
         .filter(|name| !changed.contains(name) && !unchecked.contains(name))

@@ -183,6 +183,20 @@ impl Git {
         paths.map(str::to_owned).collect()
     }
 
+    /// Where git converts line ends, it takes such a file for clean and can't give its bytes back.
+    /// Finding them reads every file, so it is only done where git may convert.
+    pub(super) fn files_with_mixed_line_ends(&self) -> Vec<String> {
+        let setting = self.output(&["config", "core.autocrlf"]);
+        let is_set = setting.is_some_and(|value| !value.starts_with(b"false"));
+        if !is_set && !self.top.join(".gitattributes").exists() {
+            return Vec::new();
+        }
+        let entries = self.list(&["ls-files", "-z", "--eol"]);
+        let described = entries.iter().filter_map(|entry| entry.split_once('\t'));
+        let mixed = described.filter(|(ends, _)| ends.contains("w/mixed"));
+        mixed.map(|(_, path)| path.to_owned()).collect()
+    }
+
     /// The files that differ between two commits. With no first commit, that is all of them.
     pub fn changed_between(&self, from: Option<&str>, to: &str) -> Vec<String> {
         match from {

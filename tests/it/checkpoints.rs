@@ -190,3 +190,30 @@ fn back_with_restore_gives_up_an_attempt_and_keeps_the_notes() {
     assert!(sandbox.exists(".ulysses-protocol/findings.md"));
     has(&sandbox.read(&saved_patch(&sandbox)), "+a wrong idea");
 }
+
+#[test]
+fn a_file_with_mixed_line_ends_comes_back_under_autocrlf() {
+    let sandbox = Sandbox::new();
+    sandbox.put("mixed.txt", "a\r\nb\nc\r\n");
+    sandbox
+        .sh("git config core.autocrlf true && git add -A && git commit -qm mixed")
+        .ok();
+    sandbox.cli("start ulysses").ok();
+    sandbox
+        .script("../tool", "echo > mixed.txt")
+        .bash("../tool");
+    sandbox.agent_cli("undo").ok();
+    assert_eq!(sandbox.read("mixed.txt"), "a\r\nb\nc\r\n");
+}
+
+#[test]
+fn a_restore_leaves_what_was_pulled_since() {
+    let sandbox = Sandbox::implementing("");
+    let upstream = "git clone -q . ../up && cd ../up && echo new > README.md && git commit -qam up";
+    sandbox.sh(upstream).ok();
+    sandbox.sh("git pull -q ../up main").ok();
+    sandbox.write("src/lib.rs", "wrong").passes();
+    sandbox.cli("back planning --restore").ok();
+    assert_eq!(sandbox.read("src/lib.rs"), "old\n");
+    assert_eq!(sandbox.read("README.md"), "new\n");
+}

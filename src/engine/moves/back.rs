@@ -64,7 +64,8 @@ fn restore_code(
     let Some(then) = run.when_left(phase).cloned() else {
         return Err(Rejection::NeverLeft(phase.to_owned()).into());
     };
-    let changes = transaction.tree().changes_since(&then.snapshot)?;
+    // What a pull has brought in since is no work of this run's, so it stays.
+    let changes = transaction.tree().local_changes_since(&then)?;
     let mut targets = Vec::new();
     for change in gate::in_scope(changes, None, run.game().notes_folder()) {
         targets.push(Target {
