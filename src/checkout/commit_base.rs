@@ -3,7 +3,7 @@
 //! Only the files that the commits have changed take their new content. The others stay as the
 //! baseline had them, so work that was uncommitted then is not mistaken for a later change.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::committed::Commit;
 use super::reflog;
@@ -31,5 +31,21 @@ pub fn moved_to_head(tree: &WorkTree, baseline: &Baseline) -> Result<Baseline> {
     Ok(Baseline {
         snapshot: tree.store().save(&moved)?,
         head: Some(head),
+    })
+}
+
+/// The checkout as it stands, except that these files are as an earlier commit has them. It is stored.
+pub fn with_files_of(tree: &WorkTree, commit: &str, names: &[String]) -> Result<Baseline> {
+    let now = tree.snapshot();
+    let commit = Commit {
+        git: tree.git().context("there is no git repository")?,
+        id: commit,
+        classifier: tree.classifier(),
+        now: &now,
+    };
+    let earlier = commit.laid_over(now.files().collect(), names)?;
+    Ok(Baseline {
+        snapshot: tree.store().save(&earlier)?,
+        head: tree.head(),
     })
 }

@@ -13,6 +13,8 @@ pub struct Root {
     path: PathBuf,
     git: Option<Git>,
     backup_folder: PathBuf,
+    /// A throw-away folder that stands in for `.game-state`.
+    own_state: Option<PathBuf>,
     host_files: &'static dyn HostFiles,
 }
 
@@ -30,6 +32,7 @@ impl Root {
             path,
             git,
             backup_folder,
+            own_state: None,
             host_files,
         }
     }
@@ -81,7 +84,22 @@ impl Root {
     }
 
     pub fn state_folder(&self) -> PathBuf {
-        self.path.join(STATE_FOLDER)
+        let usual = || self.path.join(STATE_FOLDER);
+        self.own_state.clone().unwrap_or_else(usual)
+    }
+
+    /// The same project with all its state in a new folder, so that what it has stored is neither
+    /// read nor changed.
+    pub fn with_state_in(&self, folder: &Path) -> Self {
+        Self {
+            own_state: Some(folder.join("primary")),
+            backup_folder: folder.join("backup"),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn has_new_state(&self) -> bool {
+        self.own_state.is_some()
     }
 
     /// Where the second copy of the state is kept, out of the way of `git clean`.

@@ -207,7 +207,7 @@ impl WorkTree {
         let Some(git) = self.git() else { return };
         let is_added_and_tracked =
             |change: &Change| change.before.is_none() && self.classifier.is_tracked(&change.path);
-        if !changes.iter().any(is_added_and_tracked) {
+        if self.classifier.root().has_new_state() || !changes.iter().any(is_added_and_tracked) {
             return;
         }
         let ignored = git.list(&[

@@ -4,9 +4,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::context::Context;
 use super::{
-    abort, accept, approve, back, budget, check, demo, diff, doctor, explain, finish, games, graph,
-    history, hook, init, lint, new, pause, reject, resume, review, set, skip, start, stats, status,
-    statusline, sync, test, undo, uninstall, validate,
+    abort, accept, approve, audit, back, budget, check, demo, diff, doctor, explain, finish, games,
+    graph, history, hook, init, lint, new, pause, reject, resume, review, set, skip, start, stats,
+    status, statusline, sync, test, undo, uninstall, validate,
 };
 use crate::engine::moves::default_game;
 use crate::engine::verbs::{self, Access};
@@ -71,6 +71,7 @@ pub enum Verb {
     New(new::Args),
     Validate(validate::Args),
     Graph(graph::Args),
+    Audit(audit::Args),
     Lint(lint::Args),
     Budget(budget::Args),
     Stats(stats::Args),
@@ -170,6 +171,7 @@ pub fn run(context: &Context, name: &str, verb: Verb) -> Result<Answer> {
         Verb::New(args) => new::run(context, args),
         Verb::Validate(args) => validate::run(context, args),
         Verb::Graph(args) => graph::run(context, args),
+        Verb::Audit(args) => audit::run(context, args),
         Verb::Lint(args) => lint::run(context, args),
         Verb::Budget(args) => budget::run(context, args),
         Verb::Stats(args) => stats::run(context, args),

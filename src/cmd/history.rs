@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 
 use super::context::Context;
-use crate::engine::{Answer, Result, moves};
+use crate::engine::{self, Answer, Result, moves};
 use crate::render::history;
 use crate::render::write_up::WriteUp;
 use crate::run::{Entry, State};
@@ -66,7 +66,8 @@ pub fn report(context: &Context, args: ReportArgs) -> Result<Answer> {
     // This judges the gate again, so that a live run is written up as it stands now.
     moves::status(&context.caller)?;
     let state = find_run(context, args.run.as_deref())?;
-    let write_up = WriteUp::new(&state, &entries_of(context, &state));
+    let entries = entries_of(context, &state);
+    let write_up = WriteUp::new(&engine::story(context.project(), state, entries)?);
     Ok(Answer::data(if args.html {
         write_up.html()
     } else {

@@ -1,6 +1,7 @@
 //! `phasegate lint` holds whole files against the manifest's rules, as if each line had just been added.
+//! With `--staged` or `--since` it judges only the lines that really were.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, anyhow, ensure};
@@ -8,6 +9,7 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::base::{disk, paths, text};
+use crate::checkout::{Git, PathClass, Version};
 use crate::engine::{Answer, Project, Result};
 use crate::host::claude;
 use crate::render::findings;
@@ -18,7 +20,8 @@ use crate::rules::{self, Edit, Finding, Rule, RuleResults, ScriptContext};
 #[command(after_help = "Examples:
   phasegate lint
   phasegate lint src --fix
-  phasegate lint --json")]
+  phasegate lint --staged
+  phasegate lint --since origin/main --json")]
 pub struct Args {
     /// Files and folders; the default is the whole project
     paths: Vec<PathBuf>,
@@ -31,19 +34,43 @@ pub struct Args {
     /// Exit 1 only for findings that would refuse an edit
     #[arg(long)]
     allow_warnings: bool,
+    /// Judge only the lines that the next commit would add
+    #[arg(long, conflicts_with_all = ["since", "fix"])]
+    staged: bool,
+    /// Judge only the lines that have been added since the merge-base with this branch or commit
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Answer> {
     let project = context.project();
     let all_rules = &project.manifest()?.rule;
     let mut totals = Totals::default();
-    for path in files(context, &args.paths)? {
+    let comparison = Comparison::of(project, &args)?;
+    let mut paths = files(context, &args.paths)?;
+    if let Some(comparison) = &comparison {
+        // A staged file may be gone from the disk.
+        if args.staged && args.paths.is_empty() {
+            let tree = project.work_tree(None);
+            let is_code =
+                |name: &&String| tree.classifier().classify_relative(name) == PathClass::Code;
+            paths.extend(comparison.old_names.keys().filter(is_code).cloned());
+        }
+        paths.retain(|path| comparison.old_names.contains_key(path));
+    }
+    for path in paths {
         let rules: Vec<_> = all_rules
             .iter()
             .filter(|rule| rule.applies_to(&path))
             .collect();
         if !rules.is_empty() {
-            totals.add(lint_file(project, &rules, &path, args.fix));
+            totals.add(lint_file(
+                project,
+                &rules,
+                &path,
+                comparison.as_ref(),
+                args.fix,
+            ));
         }
     }
 
@@ -83,6 +110,45 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
         text::count(files, "file")
     ));
     Ok(Answer::text(lines.join("\n")).with_success(is_clean))
+}
+
+/// The two versions of the project between which lines count as added.
+struct Comparison<'a> {
+    git: &'a Git,
+    from: Option<String>,
+    to: Version<'a>,
+    /// Each file that was changed or added, with the name that it had before.
+    old_names: BTreeMap<String, Option<String>>,
+}
+
+impl<'a> Comparison<'a> {
+    fn of(project: &'a Project, args: &Args) -> anyhow::Result<Option<Self>> {
+        if !args.staged && args.since.is_none() {
+            return Ok(None);
+        }
+        let git = project.root().git();
+        let git =
+            git.context("--staged and --since need a git repository, and there is none here")?;
+        let (from, to) = match &args.since {
+            Some(base) => (Some(git.fork_from(base)?.merge_base), Version::Disk),
+            None => (git.head(), Version::Staged),
+        };
+        let changes = git.changed_paths(from.as_deref(), to)?.into_iter();
+        let old_names = changes.filter_map(|it| Some((it.new?, it.old))).collect();
+        Ok(Some(Self {
+            git,
+            from,
+            to,
+            old_names,
+        }))
+    }
+
+    fn old_text(&self, path: &str) -> String {
+        match (&self.from, self.old_names.get(path)) {
+            (Some(commit), Some(Some(old))) => self.git.text_in(Version::Commit(commit), old),
+            _ => String::new(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -143,13 +209,15 @@ fn lint_file(
     project: &Project,
     rules: &[&Rule],
     path: &str,
+    comparison: Option<&Comparison>,
     fix: bool,
 ) -> anyhow::Result<(RuleResults, usize)> {
     let file = project.file(path);
     let event = claude::edit_event(project.path(), &file);
+    let before = comparison.map(|it| it.old_text(path)).unwrap_or_default();
     let apply_rules = |content: &str| {
         let mut results = RuleResults::default();
-        let edits = Edit::of_file(path, String::new(), content.to_owned());
+        let edits = Edit::of_file(path, before.clone(), content.to_owned());
         results.edits(
             rules.iter().copied(),
             &edits,
@@ -160,6 +228,9 @@ fn lint_file(
         );
         results
     };
+    if let Some(staged) = comparison.filter(|it| matches!(it.to, Version::Staged)) {
+        return Ok((apply_rules(&staged.git.text_in(staged.to, path)), 0));
+    }
     let is_too_large = file.metadata()?.len() > disk::MAX_FILE_BYTES;
     let bytes = if is_too_large {
         Vec::new()

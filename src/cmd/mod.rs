@@ -8,6 +8,7 @@ mod abort;
 mod accept;
 mod agents;
 mod approve;
+mod audit;
 mod back;
 mod budget;
 mod check;

@@ -21,7 +21,7 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 const LEAD: Style = Style::new().bold();
 
 /// The words that are coloured where a line starts with them.
-const MARKS: [(&str, Style); 13] = [
+const MARKS: [(&str, Style); 16] = [
     ("[met]", GOOD),
     ("[ok]", GOOD),
     ("[stale]", DOUBT),
@@ -31,6 +31,9 @@ const MARKS: [(&str, Style); 13] = [
     ("[unmet]", BAD),
     ("[breach]", BAD),
     ("[fail]", BAD),
+    ("[failure]", BAD),
+    ("[finding]", BAD),
+    ("[accepted]", DOUBT),
     ("error:", BAD),
     ("Missing:", BAD),
     ("Next:", LEAD),

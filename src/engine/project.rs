@@ -41,6 +41,14 @@ impl Project {
         }
     }
 
+    /// This project under other settings, and with its state in a new folder.
+    pub fn apart(&self, state_folder: &Path, manifest: Manifest) -> Self {
+        Self {
+            manifest: OnceCell::from(Ok(manifest)),
+            ..Self::of_root(self.root.with_state_in(state_folder), self.hosts)
+        }
+    }
+
     /// The project that an event belongs to. That is the one around `cwd`, unless the one that the
     /// session started in has a better claim.
     pub fn of_event(cwd: &Path, started_in: Option<&Path>, hosts: &'static dyn Hosts) -> Self {

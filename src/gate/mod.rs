@@ -26,3 +26,4 @@ pub use command::judge_command;
 pub use evaluate::{Evaluator, describe_changes, in_scope, needs_snapshot};
 pub use facts::{Facts, NamedFile};
 pub use result::{ApprovedNote, CriterionResult, CriterionState, Evidence, Gate};
+pub use sections::section_text;

@@ -26,10 +26,14 @@ pub(super) fn describe(entry: &Entry) -> String {
         .iter()
         .chain(&entry.comment)
         .chain(&entry.findings)
+        .cloned()
         .collect();
     if entry.kind == EntryKind::Check {
         let unmet = entry.criteria.iter().filter(|result| !result.is_met());
-        details.extend(unmet.map(|result| &result.description));
+        details.extend(unmet.map(|result| match result.shuts_gate() {
+            true => result.description.clone(),
+            false => format!("not met, and only reported: {}", result.description),
+        }));
     }
     let what = what_happened(entry);
     if details.is_empty() {

@@ -4,6 +4,7 @@
 //! `Vocabulary`, so that it says `/game-approve` under one agent and `$game-approve` under another.
 //! A refusal always has three parts: what is refused, what is missing, and a next step that works.
 
+pub mod audit;
 mod breach;
 mod brief;
 pub mod budget;
@@ -14,6 +15,7 @@ pub mod explanation;
 pub mod findings;
 pub mod graph;
 pub mod history;
+mod markdown;
 mod message;
 mod next_step;
 mod note_html;
@@ -29,6 +31,7 @@ pub mod stats;
 pub mod status;
 pub mod table;
 pub mod write_up;
+mod write_up_page;
 
 pub use error::error;
 pub use message::reply;

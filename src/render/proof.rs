@@ -99,8 +99,19 @@ pub fn remedy(words: Vocabulary, progress: &Progress) -> String {
         }
         None => String::new(),
     };
+    let mut findings = progress.unmet().flat_map(|(_, result)| &result.findings);
+    let is_about_test = |finding: &Finding| {
+        !matches!(
+            finding.kind,
+            FindingKind::CouldNotTell | FindingKind::ScriptChanged | FindingKind::NoTestRan
+        )
+    };
+    let way = match findings.any(is_about_test) {
+        true => "put the tests back as they were and fix the code",
+        false => "remove the cause of the finding",
+    };
     format!(
-        "put the tests back as they were and fix the code, then run `phasegate check`. If the change \
+        "{way}, then run `phasegate check`. If the change \
          is right, tell the person why. Only they can accept it: with {accept}{asking}."
     )
 }

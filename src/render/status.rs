@@ -5,7 +5,7 @@ use super::phrases::{escalation, position, writable};
 use super::{breach, proof};
 use crate::base::text;
 use crate::engine::{Position, Progress, Vocabulary};
-use crate::gate::Gate;
+use crate::gate::{CriterionResult, Gate};
 use crate::run::{Comment, Status};
 
 pub(super) fn full(words: Vocabulary, progress: &Progress) -> String {
@@ -114,13 +114,16 @@ fn phases(progress: &Progress) -> String {
 
 pub(super) fn criteria(gate: &Gate) -> impl Iterator<Item = String> {
     gate.criteria.iter().map(|result| {
-        let word = if result.is_reported() {
-            "report"
-        } else {
-            result.state.word()
-        };
+        let word = state_word(result);
         format!("  {:9} {}", format!("[{word}]"), proof::result(result, 12))
     })
+}
+
+pub(super) fn state_word(result: &CriterionResult) -> &'static str {
+    match result.is_reported() {
+        true => "report",
+        false => result.state.word(),
+    }
 }
 
 pub(super) fn goal(progress: &Progress) -> Option<String> {

@@ -1,62 +1,29 @@
-//! A run written up for a pull request, as Markdown or as one HTML page.
+//! A run written up as the description of a pull request.
 //!
-//! [`WriteUp`] holds plain text throughout, and each format escapes it as it writes.
+//! The verdict comes first. Then come the goal, the root cause and the plan, the change, what the
+//! commands proved, and all that a person decided. A part with nothing in it is left out, so a clean
+//! run fits on one screen. The HTML page adds each phase's gate.
 
 use chrono::{DateTime, Utc};
 
+use super::diff;
 use super::history::{describe, time, time_between};
+use super::write_up_page::{Page, Section};
 use crate::base::text;
+use crate::engine::{CodeChanges, Story};
 use crate::gate::CriterionResult;
-use crate::run::{Entry, EntryKind, State, Status, journal};
+use crate::run::{Actor, Entry, EntryKind, State, Status, journal};
 
-const STYLE: &str = "\
-:root{color-scheme:light dark}\
-body{font:15px/1.5 system-ui,sans-serif;max-width:62rem;margin:2rem auto;padding:0 1rem;\
-overflow-wrap:anywhere}\
-h1{margin-bottom:.4rem}h2{font-size:1.15rem;margin:2rem 0 .4rem}p{margin:.2rem 0}\
-table{border-collapse:collapse;width:100%}\
-th,td{text-align:left;vertical-align:top;padding:.35rem .9rem .35rem 0;\
-border-bottom:1px solid #8884}\
-td:not(:last-child){overflow-wrap:normal}th{font-size:.85rem;opacity:.7}\
-.met{color:#1a9850;font-weight:600}.unmet{color:#d73027;font-weight:600}";
-
-const EVENT_SECTIONS: [(&str, &[EntryKind]); 4] = [
-    (
-        "Approvals",
-        &[EntryKind::Approval, EntryKind::Reject, EntryKind::Amend],
-    ),
-    ("Skips", &[EntryKind::Skip]),
-    (
-        "Breaches",
-        &[
-            EntryKind::Breach,
-            EntryKind::Undone,
-            EntryKind::Restore,
-            EntryKind::Accept,
-            EntryKind::Repair,
-        ],
-    ),
-    (
-        "Escalations, pauses and changed vars",
-        &[
-            EntryKind::Escalate,
-            EntryKind::Pause,
-            EntryKind::Resume,
-            EntryKind::Set,
-        ],
-    ),
-];
+const MAX_EXCERPT_CHARS: usize = 500;
+const MAX_LISTED: usize = 12;
+const MAX_ROWS: usize = 100;
 
 pub struct WriteUp {
-    title: String,
+    verdict: String,
     facts: Vec<(&'static str, String)>,
     sections: Vec<Section>,
-}
-
-struct Section {
-    title: String,
-    columns: &'static [&'static str],
-    rows: Vec<Vec<String>>,
+    /// These are only on the HTML page.
+    details: Vec<Section>,
 }
 
 /// The run's time in one phase.
@@ -68,99 +35,230 @@ struct Stay<'a> {
 }
 
 impl WriteUp {
-    pub fn new(state: &State, entries: &[Entry]) -> Self {
-        let mut facts = vec![
-            ("Goal", state.goal().to_owned()),
-            ("Run", state.run_id().to_owned()),
-            ("Started", time(state.started_at())),
-        ];
-        facts.extend(
-            state
-                .ended_at()
-                .map(|end| ("Took", time_between(state.started_at(), end))),
+    pub fn new(story: &Story) -> Self {
+        let stays = stays(&story.state, &story.entries);
+        let mut details = vec![timeline(story.state.started_at(), &stays)];
+        details.extend(
+            stays
+                .iter()
+                .enumerate()
+                .map(|(index, stay)| gate(index + 1, stay)),
         );
-        facts.retain(|(_, value)| !value.is_empty());
-
-        let stays = stays(state, entries);
-        let mut sections = vec![timeline(state.started_at(), &stays)];
-        for (index, stay) in stays.iter().enumerate() {
-            sections.push(gate(index + 1, stay));
-        }
-        for (title, kinds) in EVENT_SECTIONS {
-            sections.push(events(title, kinds, entries));
-        }
-        sections.push(accepted_findings(entries));
-        let title = format!("{} run: {}", state.game_name(), state.status().word());
         Self {
-            title,
-            facts,
-            sections,
+            verdict: verdict(story, &stays),
+            facts: facts(story, &stays),
+            sections: vec![evidence(story, &stays), decisions(story)],
+            details,
         }
     }
 
     pub fn markdown(&self) -> String {
-        let mut page = format!("# {}\n\n", markdown_text(&self.title));
-        for (name, value) in &self.facts {
-            page += &format!("- **{name}:** {}\n", markdown_text(value));
-        }
-        for Section {
-            title,
-            columns,
-            rows,
-        } in &self.sections
-        {
-            page += &format!("\n## {}\n\n", markdown_text(title));
-            if rows.is_empty() {
-                page += "None.\n";
-                continue;
-            }
-            page += &format!(
-                "| {} |\n|{}\n",
-                columns.join(" | "),
-                "---|".repeat(columns.len())
-            );
-            for cells in rows {
-                page += &format!(
-                    "| {} |\n",
-                    text::join(cells.iter().map(|cell| markdown_text(cell)), " | ")
-                );
-            }
-        }
-        page
+        self.page(&[]).markdown()
     }
 
     pub fn html(&self) -> String {
-        let title = html_text(&self.title);
-        let mut page = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
-             <style>{STYLE}</style>\n<h1>{title}</h1>\n"
-        );
-        for (name, value) in &self.facts {
-            page += &format!("<p><b>{name}:</b> {}</p>\n", html_text(value));
-        }
-        for Section {
-            title,
-            columns,
-            rows,
-        } in &self.sections
-        {
-            page += &format!("<h2>{}</h2>\n", html_text(title));
-            if rows.is_empty() {
-                page += "<p>None.</p>\n";
-                continue;
-            }
-            page += &format!("<table>\n<tr><th>{}</th></tr>\n", columns.join("</th><th>"));
-            for cells in rows {
-                page += &format!(
-                    "<tr>{}</tr>\n",
-                    text::join(cells.iter().map(|cell| html_cell(cell)), "")
-                );
-            }
-            page += "</table>\n";
-        }
-        page + "</html>"
+        self.page(&self.details).html()
     }
+
+    fn page<'a>(&'a self, more: &'a [Section]) -> Page<'a> {
+        let sections = self.sections.iter().chain(more);
+        Page {
+            verdict: &self.verdict,
+            facts: &self.facts,
+            sections: sections.filter(|it| !it.rows.is_empty()).collect(),
+        }
+    }
+}
+
+fn verdict(story: &Story, stays: &[Stay]) -> String {
+    let state = &story.state;
+    let game = state.game_name();
+    let last = stays.last().map_or(&[][..], |stay| &stay.criteria);
+    let holds = !last.is_empty() && !last.iter().any(CriterionResult::shuts_gate);
+    let holds = holds && state.breaches().is_empty();
+    let is_standing = state.game().is_standing(state.phase_index());
+    let phase = state.phase_name();
+
+    let exceptions = exceptions(&story.entries, stays);
+    let is_skipped = story.entries.iter().any(|it| it.kind == EntryKind::Skip);
+    let outcome = match state.status() {
+        Status::Finished if is_skipped => format!("Not proven: {game} finished"),
+        Status::Finished if holds || !is_standing => format!("Passed: {game} finished"),
+        Status::Finished => format!("Not passed: {game} finished at a shut gate"),
+        Status::Playing if holds && is_standing => format!("Passed: the gate of {game} holds"),
+        Status::Playing => format!("Not finished: {game} is in {phase}"),
+        other => format!("Not finished: {game} was {} in {phase}", other.word()),
+    };
+    match exceptions.is_empty() {
+        true => outcome,
+        false => format!("{outcome}, with {}", exceptions.join(", ")),
+    }
+}
+
+/// What a reviewer should look at even if the run has passed.
+fn exceptions(entries: &[Entry], stays: &[Stay]) -> Vec<String> {
+    let of_kind = |kind| entries.iter().filter(move |entry| entry.kind == kind);
+    let accepted = || of_kind(EntryKind::Accept);
+    let results = stays.iter().flat_map(|stay| &stay.criteria);
+    let mut reported: Vec<_> = results
+        .filter(|it| it.is_reported())
+        .map(|it| &it.id)
+        .collect();
+    reported.sort();
+    reported.dedup();
+    let counts = [
+        (of_kind(EntryKind::Skip).count(), "skipped gate"),
+        (
+            accepted().map(|it| it.findings.len()).sum(),
+            "accepted finding",
+        ),
+        (
+            accepted().filter(|it| it.findings.is_empty()).count(),
+            "accepted breach",
+        ),
+        (reported.len(), "unmet claim"),
+        (of_kind(EntryKind::Pause).count(), "pause"),
+        (of_kind(EntryKind::Set).count(), "changed var"),
+    ];
+    let present = counts.into_iter().filter(|(count, _)| *count > 0);
+    present
+        .map(|(count, noun)| text::count(count, noun))
+        .collect()
+}
+
+fn facts(story: &Story, stays: &[Stay]) -> Vec<(&'static str, String)> {
+    let state = &story.state;
+    let excerpt = |note: &Option<String>| {
+        let line = text::one_line(note.as_deref().unwrap_or_default());
+        text::clip(&line, MAX_EXCERPT_CHARS).into_owned()
+    };
+    let commits = story
+        .commits
+        .iter()
+        .map(|it| format!("{} ({})", it.subject, it.id));
+    let phases = text::some_of(stays.iter().map(|stay| stay.phase), MAX_LISTED);
+    let mut run = format!("{}, through {phases}", state.run_id());
+    run.extend(
+        state
+            .ended_at()
+            .map(|end| format!(", in {}", time_between(state.started_at(), end))),
+    );
+
+    let mut facts = vec![
+        ("Goal", state.goal().to_owned()),
+        ("Root cause", excerpt(&story.root_cause)),
+        ("Plan", excerpt(&story.plan)),
+        (
+            "Change",
+            story.changes.as_ref().map(diffstat).unwrap_or_default(),
+        ),
+        ("Commits", text::some_of(commits, MAX_LISTED)),
+        ("Run", run),
+    ];
+    facts.retain(|(_, value)| !value.is_empty());
+    facts
+}
+
+fn diffstat(changes: &CodeChanges) -> String {
+    let stat = diff::stat(changes);
+    let totals = stat.lines().last().unwrap_or_default();
+    let known = changes.files.iter().map(|file| match file.line_counts() {
+        Some((added, removed)) => format!("{} (+{added} -{removed})", file.name),
+        None => format!("{} (binary)", file.name),
+    });
+    match text::some_of(known.chain(changes.unknown.clone()), MAX_LISTED) {
+        files if files.is_empty() => totals.to_owned(),
+        files => format!("{totals}: {files}"),
+    }
+}
+
+/// What each command came to, at each check and at each gate. A result is listed once, so a pass
+/// that a later phase has reused isn't repeated. Of the other criteria, only the unmet are shown.
+fn evidence(story: &Story, stays: &[Stay]) -> Section {
+    let of_entries = story
+        .entries
+        .iter()
+        .map(|it| (it.phase.as_str(), &it.criteria, it.to.is_some()));
+    let of_last = stays.last().map(|stay| (stay.phase, &stay.criteria, true));
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for (phase, results, is_final) in of_entries.chain(of_last) {
+        for result in results {
+            let is_command = result.detail.starts_with('`');
+            let has_run = result.is_met() || result.state.word() == "unmet";
+            let is_shown = is_command && has_run || is_final && !result.is_met();
+            let mut row = vec![phase.to_owned()];
+            row.extend(result_cells(result));
+            if is_shown
+                && !rows
+                    .iter()
+                    .rev()
+                    .take(MAX_ROWS)
+                    .any(|it| it[1..] == row[1..])
+            {
+                rows.push(row);
+            }
+            // What follows a failed command in a check only echoes its failure.
+            if is_command && result.shuts_gate() && !is_final {
+                break;
+            }
+        }
+    }
+    latest("Evidence", &["Phase", "Check", "Result", "Evidence"], rows)
+}
+
+/// Approvals, findings, skips, pauses and breaches, each with who it was.
+fn decisions(story: &Story) -> Section {
+    let is_routine = |entry: &&Entry| {
+        matches!(
+            entry.kind,
+            EntryKind::Start | EntryKind::Check | EntryKind::Gate | EntryKind::Finish
+        )
+    };
+    let row = |entry: &Entry| {
+        let by = match (entry.by, &story.person) {
+            (Some(Actor::Person), Some(name)) => format!("a person ({name})"),
+            (Some(Actor::Person), None) => "a person".to_owned(),
+            (Some(Actor::Agent), _) => "the agent".to_owned(),
+            (None, _) => String::new(),
+        };
+        let what = describe(&Entry {
+            by: None,
+            ..entry.clone()
+        });
+        vec![entry.phase.clone(), what, by]
+    };
+    let rows = story.entries.iter().filter(|it| !is_routine(it)).map(row);
+    latest(
+        "Decisions and events",
+        &["Phase", "Decision or event", "By"],
+        rows.collect(),
+    )
+}
+
+fn latest(title: &str, columns: &'static [&'static str], mut rows: Vec<Vec<String>>) -> Section {
+    let surplus = rows.len().saturating_sub(MAX_ROWS);
+    if surplus > 0 {
+        let mut gap = vec![String::new(); columns.len()];
+        gap[1] = format!("{surplus} earlier ones are in phasegate log");
+        rows.splice(..surplus, [gap]);
+    }
+    Section {
+        title: title.to_owned(),
+        columns,
+        rows,
+    }
+}
+
+fn result_cells(result: &CriterionResult) -> Vec<String> {
+    let state = match result.is_reported() {
+        true => "reported",
+        false => result.state.word(),
+    };
+    vec![
+        result.description.clone(),
+        state.to_owned(),
+        result.detail.clone(),
+    ]
 }
 
 fn stays<'a>(state: &'a State, entries: &'a [Entry]) -> Vec<Stay<'a>> {
@@ -206,73 +304,9 @@ fn timeline(started: DateTime<Utc>, stays: &[Stay]) -> Section {
 }
 
 fn gate(number: usize, stay: &Stay) -> Section {
-    let row = |result: &CriterionResult| {
-        vec![
-            result.description.clone(),
-            if result.is_reported() {
-                "reported"
-            } else {
-                result.state.word()
-            }
-            .to_owned(),
-            result.detail.clone(),
-        ]
-    };
     Section {
         title: format!("Gate {number}: {}", stay.phase),
         columns: &["Criterion", "State", "Evidence"],
-        rows: stay.criteria.iter().map(row).collect(),
+        rows: stay.criteria.iter().map(result_cells).collect(),
     }
-}
-
-fn events(title: &str, kinds: &[EntryKind], entries: &[Entry]) -> Section {
-    let is_chosen = |entry: &&Entry| kinds.contains(&entry.kind) && entry.findings.is_empty();
-    let chosen = entries.iter().filter(is_chosen);
-    let rows = chosen.map(|entry| vec![time(entry.at), entry.phase.clone(), describe(entry)]);
-    Section {
-        title: title.to_owned(),
-        columns: &["When", "Phase", "What"],
-        rows: rows.collect(),
-    }
-}
-
-fn accepted_findings(entries: &[Entry]) -> Section {
-    let mut rows = Vec::new();
-    for entry in entries {
-        for finding in &entry.findings {
-            rows.push(vec![time(entry.at), entry.phase.clone(), finding.clone()]);
-        }
-    }
-    Section {
-        title: "Findings that a person accepted".to_owned(),
-        columns: &["When", "Phase", "Finding"],
-        rows,
-    }
-}
-
-fn html_cell(cell: &str) -> String {
-    match cell {
-        "met" | "unmet" => format!("<td class=\"{cell}\">{cell}</td>"),
-        other => format!("<td>{}</td>", html_text(other)),
-    }
-}
-
-fn html_text(words: &str) -> String {
-    html_escape::encode_safe(&text::printable(words)).into_owned()
-}
-
-/// Text that stays text in a line or a cell, with no tag, link, emphasis or column break.
-fn markdown_text(words: &str) -> String {
-    let chars: Vec<_> = text::printable(&text::one_line(words)).chars().collect();
-    let is_letter = |at: usize| chars.get(at).is_some_and(|c| c.is_alphanumeric());
-    let mut escaped = String::new();
-    for (at, c) in chars.iter().enumerate() {
-        match c {
-            // Inside a word an underscore is no emphasis.
-            '_' if at > 0 && is_letter(at - 1) && is_letter(at + 1) => escaped.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', *c]),
-            _ => escaped.push_str(&html_escape::encode_text(&c.to_string())),
-        }
-    }
-    escaped
 }

@@ -134,6 +134,15 @@ pub fn without_command_lines(result: &CriterionResult) -> CriterionResult {
 
 /// The first word after any assignments, unless it could be a piece of one of their values.
 fn program_of(line: &str) -> Option<String> {
+    // A package's command starts by changing to its folder.
+    if let Some((folder, rest)) = line
+        .strip_prefix("cd ")
+        .and_then(|it| it.split_once(" && "))
+        && is_plain_name(folder)
+        && !rest.starts_with("cd ")
+    {
+        return Some(format!("cd {folder} && {}", program_of(rest)?));
+    }
     let mut words = shlex::Shlex::new(line.trim_start_matches('('));
     let is_whole_assignment = |word: &String| word.contains('=') && !word.contains(['(', '{']);
     let first_other = words.find(|word| !is_whole_assignment(word))?;

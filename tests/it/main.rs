@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod architecture;
+mod audit;
 mod authoring;
 mod budget;
 mod check;

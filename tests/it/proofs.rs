@@ -84,7 +84,7 @@ fn a_bent_test_is_shown_to_both_and_only_a_person_can_accept_it() {
     let report = sandbox.cli("report").ok().out;
     has(
         &report,
-        "| work | tests/greet_test.sh expects something else |",
+        "| work | finding accepted: tests/greet_test.sh expects something else | a person |",
     );
     lacks(&sandbox.read(".game-state/journal.jsonl"), "Hi, Ada");
 }

@@ -87,11 +87,12 @@ fn a_write_up_has_the_runs_story_and_keeps_text_as_text() {
     for format in ["", "--html"] {
         let page = project.cli(&format!("report {id} {format}")).ok().out;
         for part in [
+            "Not finished",
+            "1 skipped gate, 1 accepted breach",
             "alert",
             "sly.txt",
             "known",
             "tech",
-            "Three approaches described",
         ] {
             has(&page, part);
         }
@@ -100,6 +101,49 @@ fn a_write_up_has_the_runs_story_and_keeps_text_as_text() {
         }
     }
     project.cli("report nosuch").exits(2, "phasegate runs");
+}
+
+#[test]
+fn a_clean_runs_write_up_starts_with_its_verdict_and_fits_on_one_screen() {
+    let project = Sandbox::with_manifest("vars.proof = 'off'");
+    project
+        .sh("git config user.name 'The Owner' && phasegate start ulysses the total fails")
+        .ok();
+    project
+        .notes(&crate::sandbox::RECONNAISSANCE)
+        .notes(&crate::sandbox::PLANNING);
+    project.cli("approve").ok();
+    project
+        .notes(&["findings.md", "validation.md"])
+        .put("src/lib.rs", "fixed\n");
+    project
+        .sh("phasegate check && phasegate check && git commit -qam 'Start at zero'")
+        .ok();
+
+    let page = project.cli("report").ok().out;
+    assert!(page.starts_with("## Passed: ulysses finished\n"), "{page}");
+    assert!(page.lines().count() <= 24, "{page}");
+    for part in [
+        "**Goal:** the total fails",
+        "**Root cause:** ",
+        "**Plan:** start at zero: The smallest change.",
+        "**Change:** 1 file changed, +1 -1: src/lib.rs (+1 -1)",
+        "**Commits:** Start at zero (",
+        "| implementation | Tests pass | met | `grep …` passed",
+        "| planning | approval: tech_lead | a person (The Owner) |",
+    ] {
+        has(&page, part);
+    }
+
+    // The next run moves the notes away.
+    let id = project.status()["run_id"]
+        .as_str()
+        .expect("an id")
+        .to_owned();
+    project.cli("start ulysses").ok();
+    project
+        .cli(&format!("report {id}"))
+        .exits(0, "**Plan:** start at zero");
 }
 
 #[test]
@@ -162,6 +206,7 @@ fn a_write_up_names_only_the_program_of_a_command() {
         ("true `echo` s3cret", "true …"),
         ("TOKEN=s3cret;true", "…"),
         ("TOKEN=$(echo s3cret ) true", "…"),
+        ("cd src && TOKEN=s3cret true", "cd src && true …"),
         ("true", "true"),
     ] {
         let project = Sandbox::new();
@@ -170,7 +215,7 @@ fn a_write_up_names_only_the_program_of_a_command() {
         let live = project.cli("report").ok().out;
         let ended = project.sh("phasegate finish && phasegate report").ok().out;
         for page in [live, ended] {
-            has(&page, &format!("\\`{shown}\\` passed"));
+            has(&page, &format!("`{shown}` passed"));
             lacks(&page, "s3cret");
         }
         lacks(&project.read(".game-state/journal.jsonl"), "s3cret");

@@ -143,12 +143,13 @@ fn read_actions(context: &mut Context, call: &Call) -> Result<Option<Vec<Action>
         }
         Err(limit) => return Err(limit.into()),
     };
-    // A game's scenarios are scripts, and the agent may have written them.
-    let mut commands = actions.iter().filter_map(Action::command);
-    if commands.any(|command| person_only::is_verb(command, "test")) {
-        actions.push(Action::Unknown {
-            what: "phasegate test".to_owned(),
-        });
+    // A game's scenarios are scripts, and an audit runs the tests. The agent may have written both.
+    for verb in ["test", "audit"] {
+        let mut commands = actions.iter().filter_map(Action::command);
+        if commands.any(|command| person_only::is_verb(command, verb)) {
+            let what = format!("phasegate {verb}");
+            actions.push(Action::Unknown { what });
+        }
     }
     note_actions(context, &actions);
     Ok(Some(actions))

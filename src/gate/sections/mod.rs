@@ -39,23 +39,35 @@ struct Counter {
     /// counted for it. "Options" around "Option 1" and "Option 2" is not a third option.
     superseded: Vec<usize>,
     found: Vec<Found>,
+    /// The text of the first section that was counted.
+    first_text: Option<String>,
 }
 
 /// Counts the sections of each name. With `counting`, several are wanted, so a title that only
 /// mentions the name isn't one more.
 pub fn count(text: &str, names: &[String], counting: bool) -> Vec<Found> {
-    let mut counter = Counter {
-        wanted: WantedNames::new(names, counting),
-        open: Vec::new(),
-        superseded: vec![0; names.len()],
-        found: vec![Found::default(); names.len()],
-    };
-    lines::read(text, &mut |line| counter.add_line(line));
-    counter.close_sections(0);
-    counter.found
+    Counter::of(text, names, counting).found
+}
+
+/// The text of the first section of this name that has any.
+pub fn section_text(text: &str, name: &str) -> Option<String> {
+    Counter::of(text, &[name.to_owned()], false).first_text
 }
 
 impl Counter {
+    fn of(text: &str, names: &[String], counting: bool) -> Self {
+        let mut counter = Self {
+            wanted: WantedNames::new(names, counting),
+            open: Vec::new(),
+            superseded: vec![0; names.len()],
+            found: vec![Found::default(); names.len()],
+            first_text: None,
+        };
+        lines::read(text, &mut |line| counter.add_line(line));
+        counter.close_sections(0);
+        counter
+    }
+
     fn add_line(&mut self, line: Line) {
         let body = match self.title_of(line) {
             Some(title) => self.start_section(&title, line.text),
@@ -107,6 +119,8 @@ impl Counter {
                     *superseded = depth;
                 } else if section.names.contains(&name) && is_filled {
                     self.found[name].filled += 1;
+                    self.first_text
+                        .get_or_insert_with(|| section.text.trim().to_owned());
                     *superseded = depth;
                 } else if section.names.contains(&name) {
                     self.found[name].empty += 1;

@@ -1,0 +1,69 @@
+//! `phasegate audit`: its arguments and its formats. The work is in `engine/audit/`.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::context::Context;
+use crate::engine::audit::{self, Audit, Request};
+use crate::engine::{Answer, Result};
+use crate::host::claude;
+use crate::render;
+
+/// Judge the commits of this branch, with no run and no hooks. It runs the branch's code
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  phasegate audit --base origin/main
+  phasegate audit --base origin/main --format sarif > audit.sarif")]
+pub struct Args {
+    /// The branch that this one is to be merged into. Its phasegate.toml is the one that counts
+    #[arg(long, value_name = "REF")]
+    base: String,
+    /// With `github`, the Markdown also goes to the job's summary
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// Show findings, and fail only for failures
+    #[arg(long)]
+    accept: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+    Sarif,
+    Github,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Answer> {
+    let request = Request {
+        base: &args.base,
+        accepts: args.accept,
+        edit_event: &|file: &Path| claude::edit_event(context.project().path(), file),
+    };
+    let audit = audit::audit(&context.caller, &request)?;
+    let answer = match args.format {
+        Format::Text => Answer::text(render::audit::text(&audit)),
+        Format::Markdown => Answer::data(render::audit::markdown(&audit)),
+        Format::Json => Answer::json(&render::audit::json(&audit))?,
+        Format::Sarif => Answer::json(&render::audit::sarif(&audit))?,
+        Format::Github => {
+            add_to_job_summary(&audit)?;
+            Answer::data(render::audit::annotations(&audit))
+        }
+    };
+    Ok(answer.with_success(audit.has_passed()))
+}
+
+/// A second audit, only for its Markdown, would run the whole suite again.
+fn add_to_job_summary(audit: &Audit) -> std::io::Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|it| !it.is_empty()) else {
+        return Ok(());
+    };
+    let mut summary = fs_err::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(path)?;
+    summary.write_all(render::audit::markdown(audit).as_bytes())
+}

@@ -1,0 +1,260 @@
+//! The steps of one audit, in order.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+
+use super::base_settings::BaseSettings;
+use super::item::{Item, Level};
+use crate::base::names::MANIFEST;
+use crate::base::process::Watchdog;
+use crate::base::source::Source;
+use crate::base::{globs, paths, text};
+use crate::checkout::{self, ChangedPath, Fork, Git, Version};
+use crate::engine::caller::{Activity, Caller};
+use crate::engine::error::Result;
+use crate::engine::moves::{self, choose_vars};
+use crate::engine::project::Project;
+use crate::engine::report::{FailedCommand, Headline};
+use crate::game::{self, GameDef, Library, PinnedGame};
+use crate::gate::CriterionResult;
+use crate::manifest::Manifest;
+use crate::rules::{Edit, RuleResults, ScriptContext, Severity};
+use crate::run::{Actor, NewRun, Run};
+use crate::suite;
+
+pub struct Request<'a> {
+    pub base: &'a str,
+    /// A maintainer has accepted the findings, so only failures count.
+    pub accepts: bool,
+    /// The event that a rule's script is given for a file.
+    pub edit_event: &'a dyn Fn(&Path) -> Vec<u8>,
+}
+
+pub struct Audit {
+    pub base: String,
+    pub fork: Fork,
+    pub accepts: bool,
+    pub commits: usize,
+    /// The files that the commits have changed.
+    pub changed: Vec<String>,
+    /// Where the project lies in its repository: nothing, or a folder with a slash after it.
+    pub prefix: String,
+    pub criteria: Vec<CriterionResult>,
+    /// The weightiest come first.
+    pub items: Vec<Item>,
+    /// The tracked files that weren't as HEAD has them while the commands ran.
+    pub uncommitted: Vec<String>,
+}
+
+impl Audit {
+    pub fn count(&self, level: Level) -> usize {
+        self.items.iter().filter(|it| it.level == level).count()
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.count(Level::Failure) == 0 && (self.accepts || self.count(Level::Finding) == 0)
+    }
+}
+
+pub fn audit(caller: &Caller, request: &Request) -> Result<Audit> {
+    let git = caller.project.root().git();
+    let git = git.context("an audit judges commits, and this folder is in no git repository")?;
+    let fork = git.fork_from(request.base)?;
+    let changes = git.changed_paths(Some(&fork.merge_base), Version::Commit(&fork.head))?;
+    let changed: Vec<_> = changes
+        .iter()
+        .flat_map(ChangedPath::names)
+        .cloned()
+        .collect();
+    let uncommitted = uncommitted_files(git, &fork, &changed)?;
+
+    let scratch = tempfile::Builder::new()
+        .prefix("phasegate-audit-")
+        .tempdir()?;
+    let _watchdog = Watchdog::removing(scratch.path());
+    let settings = BaseSettings {
+        git,
+        fork: &fork,
+        name: request.base,
+        changed: &changed,
+        scratch: scratch.path(),
+    };
+    let mut manifest = settings.manifest()?;
+    let mut items = changed_settings(git, &manifest, &changed);
+    settings.adapt(&mut manifest)?;
+    let project = caller
+        .project
+        .apart(&scratch.path().join("state"), manifest);
+    items.extend(broken_rules(&project, git, &fork, &changes, request)?);
+
+    let own_caller = Caller {
+        project: &project,
+        actor: Actor::Person,
+        ..*caller
+    };
+    start(&own_caller, &fork, &changed)?;
+    let (criteria, failures) = check(&own_caller)?;
+    items.extend(unmet_criteria(git, &criteria, &failures));
+    items.sort_by_key(|item| std::cmp::Reverse(item.level));
+
+    let below_top = paths::relative(git.top(), git.root()).filter(|it| !it.is_empty());
+    Ok(Audit {
+        base: request.base.to_owned(),
+        accepts: request.accepts,
+        commits: git.commits_since(&fork.merge_base).len(),
+        prefix: below_top.map(|folder| folder + "/").unwrap_or_default(),
+        fork,
+        changed,
+        criteria,
+        items,
+        uncommitted,
+    })
+}
+
+/// The commands run in the checkout. A job may have touched a lock file there, but the tests and
+/// the branch's own files have to be as they were committed.
+fn uncommitted_files(git: &Git, fork: &Fork, changed: &[String]) -> anyhow::Result<Vec<String>> {
+    let mut edited = Vec::from_iter(git.changed_on_disk_since(&fork.head));
+    edited.sort();
+    let bears_on_verdict = |name: &&String| changed.contains(name) || suite::is_test_file(name);
+    let in_the_way = text::some_of(edited.iter().filter(bears_on_verdict), 5);
+    ensure!(
+        in_the_way.is_empty(),
+        "an audit judges what is committed, and there are uncommitted changes to {in_the_way}. \
+         Commit them, or run: git stash"
+    );
+    Ok(edited)
+}
+
+fn changed_settings(git: &Git, manifest: &Manifest, changed: &[String]) -> Vec<Item> {
+    let scripts = manifest.rule.iter().filter_map(|it| it.script.as_deref());
+    let files: Vec<_> = scripts
+        .chain([MANIFEST])
+        .map(|it| git.root().join(it))
+        .collect();
+    let settings = changed
+        .iter()
+        .filter(|it| files.contains(&git.root().join(it)));
+    let mut items: Vec<_> = settings.map(|file| Item::of_settings(file)).collect();
+    for package in &manifest.package {
+        let folder = package.path.trim_start_matches("./").trim_end_matches('/');
+        let was_there = changed.iter().any(|name| globs::is_within(name, folder));
+        if was_there && !git.root().join(folder).is_dir() {
+            items.push(Item::of_removed_package(folder));
+        }
+    }
+    items
+}
+
+/// Patterns judge the added lines, scripts each changed file, and rules on paths every name.
+fn broken_rules(
+    project: &Project,
+    git: &Git,
+    fork: &Fork,
+    changes: &[ChangedPath],
+    request: &Request,
+) -> anyhow::Result<Vec<Item>> {
+    let rules = &project.manifest()?.rule;
+    let mut results = RuleResults::default();
+    for change in changes {
+        let names: Vec<_> = change.names().cloned().collect();
+        for rule in rules.iter().filter(|rule| rule.is_about_paths()) {
+            results.paths(rule, &names, None);
+        }
+        let is_ruled = |name: &&String| rules.iter().any(|rule| rule.applies_to(name));
+        let Some(name) = change.new.as_ref().filter(is_ruled) else {
+            continue;
+        };
+        let old_text = |old: &String| git.text_in(Version::Commit(&fork.merge_base), old);
+        let before = change.old.as_ref().map(old_text).unwrap_or_default();
+        let edits = Edit::of_file(name, before, git.text_in(Version::Disk, name));
+        let context = ScriptContext {
+            root: project.path(),
+            event: &(request.edit_event)(&project.file(name)),
+        };
+        results.edits(rules, &edits, &context);
+    }
+    if !results.failures.is_empty() {
+        results.failures.dedup();
+        return Err(anyhow!(results.failures.join("\n")));
+    }
+    let shown = results
+        .findings
+        .iter()
+        .filter(|it| it.severity != Severity::Info);
+    Ok(shown.map(Item::of_rule).collect())
+}
+
+/// Starts a run whose base is the checkout with the branch's changes taken back.
+fn start(caller: &Caller, fork: &Fork, changed: &[String]) -> Result<()> {
+    let project = caller.project;
+    let library = Library::bundled();
+    let (verify, _) = library.find("verify")?.get()?;
+    let source = Source {
+        name: verify.name.clone(),
+        text: verify.text.clone() + include_str!("proof.toml"),
+    };
+    let def: GameDef = source.parse()?;
+    let vars = choose_vars(project, &def, &[])?;
+    game::playable(&def, &vars).context("the base's phasegate.toml can't be audited by")?;
+
+    let lock = project.store().lock()?;
+    let tree = project.work_tree(None);
+    let take_back = || checkout::with_files_of(&tree, &fork.merge_base, changed);
+    let mut run = Run::start(NewRun {
+        id: Run::new_id(),
+        game: PinnedGame::new(&def),
+        goal: String::new(),
+        vars,
+        packages: project.packages()?,
+        by: caller.actor,
+        baseline: caller.during(Activity::ReadingCheckout, take_back)?,
+        command_prefix: String::new(),
+        hooked_settings: Default::default(),
+        delivery: None,
+        earlier_notes: BTreeMap::new(),
+        previous: None,
+    })?;
+    project.store().save(&mut run, &lock)?;
+    Ok(())
+}
+
+/// A first run of the suite may write files into a fresh clone. A second one then settles it.
+fn check(caller: &Caller) -> Result<(Vec<CriterionResult>, Vec<FailedCommand>)> {
+    let mut report = moves::check(caller, None, false)?;
+    if let Headline::CheckStayed {
+        changed_meanwhile, ..
+    } = &report.headline
+        && !changed_meanwhile.is_empty()
+    {
+        report = moves::check(caller, None, false)?;
+    }
+    let (Headline::CheckStayed { failures, .. }, Some(progress)) =
+        (report.headline, report.progress)
+    else {
+        return Err(anyhow!("the audit's state was changed while its commands ran").into());
+    };
+    Ok((progress.gate.criteria, failures))
+}
+
+fn unmet_criteria(
+    git: &Git,
+    criteria: &[CriterionResult],
+    failures: &[FailedCommand],
+) -> Vec<Item> {
+    let mut items = Vec::new();
+    // While the suite fails, the claims about it can only say so again.
+    let suite_fails = criteria.iter().any(|it| it.id == "tests" && !it.is_met());
+    for result in criteria {
+        let is_claim = !matches!(result.id.as_str(), "tests" | "lint");
+        let is_news = |it: &&suite::Finding| !suite_fails || it.is_question() || !it.blocks();
+        let findings = result.findings.iter().filter(is_news);
+        items.extend(findings.map(|finding| Item::of_finding(git, result, finding)));
+        if !result.is_met() && result.findings.is_empty() && !(is_claim && suite_fails) {
+            items.push(Item::of_unmet(result, failures));
+        }
+    }
+    items
+}

@@ -1,0 +1,76 @@
+//! Lays a write-up out, as Markdown or as one HTML page. Each format escapes the text as it writes.
+
+use super::markdown;
+use crate::base::text;
+
+const STYLE: &str = "\
+:root{color-scheme:light dark}\
+body{font:15px/1.5 system-ui,sans-serif;max-width:62rem;margin:2rem auto;padding:0 1rem;\
+overflow-wrap:anywhere}\
+h1{margin-bottom:.4rem}h2{font-size:1.15rem;margin:2rem 0 .4rem}p{margin:.2rem 0}\
+table{border-collapse:collapse;width:100%}\
+th,td{text-align:left;vertical-align:top;padding:.35rem .9rem .35rem 0;\
+border-bottom:1px solid #8884}\
+td:not(:last-child){overflow-wrap:normal}th{font-size:.85rem;opacity:.7}\
+.met{color:#1a9850;font-weight:600}.unmet{color:#d73027;font-weight:600}";
+
+pub struct Page<'a> {
+    pub verdict: &'a str,
+    pub facts: &'a [(&'static str, String)],
+    pub sections: Vec<&'a Section>,
+}
+
+pub struct Section {
+    pub title: String,
+    pub columns: &'static [&'static str],
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Page<'_> {
+    pub fn markdown(&self) -> String {
+        let mut page = format!("## {}\n\n", markdown::plain(self.verdict));
+        for (name, value) in self.facts {
+            page += &format!("- **{name}:** {}\n", markdown::plain(value));
+        }
+        for section in &self.sections {
+            page += &format!("\n{}\n", markdown::table(section.columns, &section.rows));
+        }
+        page
+    }
+
+    pub fn html(&self) -> String {
+        let title = html_text(self.verdict);
+        let mut page = format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
+             <style>{STYLE}</style>\n<h1>{title}</h1>\n"
+        );
+        for (name, value) in self.facts {
+            page += &format!("<p><b>{name}:</b> {}</p>\n", html_text(value));
+        }
+        for section in &self.sections {
+            page += &format!("<h2>{}</h2>\n", html_text(&section.title));
+            page += &format!(
+                "<table>\n<tr><th>{}</th></tr>\n",
+                section.columns.join("</th><th>")
+            );
+            for cells in &section.rows {
+                let cells = cells.iter().map(|cell| html_cell(cell));
+                page += &format!("<tr>{}</tr>\n", text::join(cells, ""));
+            }
+            page += "</table>\n";
+        }
+        page + "</html>"
+    }
+}
+
+fn html_cell(cell: &str) -> String {
+    match cell {
+        "met" | "unmet" => format!("<td class=\"{cell}\">{cell}</td>"),
+        other => format!("<td>{}</td>", html_text(other)),
+    }
+}
+
+fn html_text(words: &str) -> String {
+    html_escape::encode_safe(&text::printable(words)).into_owned()
+}
