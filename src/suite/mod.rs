@@ -28,6 +28,6 @@ pub use proofs::{
     tests_fail_without_change, tests_intact,
 };
 pub use results::{Results, Status, TestResult, Unloaded, junit};
-pub use runners::is_test_file;
+pub use runners::is_named_as_test;
 pub use suite_run::{SuiteRun, run};
 pub use workspace::{ChangedFile, Suite, Workspace};

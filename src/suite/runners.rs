@@ -141,6 +141,19 @@ pub fn is_test_file(path: &str) -> bool {
     GLOBS.matches(path)
 }
 
+/// Whether a file is, by its name, a test itself, and no helper or fixture.
+pub fn is_named_as_test(path: &str) -> bool {
+    const NAMES: [&str; 5] = [
+        "test_*.py",
+        "tests.{py,rs}",
+        "*.{test,spec,cy,test-d}.*",
+        "*_{test,spec}.*",
+        "*{Test,Tests}.{java,kt,cs,php,swift,scala}",
+    ];
+    static GLOBS: LazyLock<Globs> = LazyLock::new(|| Globs::anywhere(NAMES.iter()));
+    GLOBS.matches(path)
+}
+
 pub fn is_settings_file(path: &str) -> bool {
     static GLOBS: LazyLock<Globs> =
         LazyLock::new(|| Globs::anywhere(RUNNERS.iter().flat_map(|runner| runner.settings)));

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::base::globs::Globs;
+use crate::base::globs::{self, Globs};
 use crate::checkout::FileContent;
 
 pub struct Workspace<'a> {
@@ -68,6 +68,16 @@ impl Suite<'_> {
             }
         }
         folders
+    }
+
+    /// Whether the command stays in folders of the project, and a file is in none of them.
+    pub fn is_elsewhere(&self, path: &str) -> bool {
+        let folders = self.folders().split_off(1);
+        let lacks_it = |folder: &String| {
+            let is_plain = !folder.starts_with(['/', '.', '~']) && !folder.contains('$');
+            is_plain && !globs::is_within(path, folder)
+        };
+        !folders.is_empty() && folders.iter().all(lacks_it)
     }
 }
 

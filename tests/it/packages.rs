@@ -95,6 +95,29 @@ fn a_bent_test_is_a_finding_of_its_package_alone() {
 }
 
 #[test]
+fn a_bent_helper_is_a_finding_of_the_package_that_uses_it() {
+    let sandbox = monorepo("proof = 'require'");
+    let test = ". ../../core/testutil/want.sh; [ $value = $want ]\n";
+    sandbox
+        .put("core/testutil/want.sh", "want=1\n")
+        .put("core/testutil/unused.sh", "unused=1\n")
+        .put("apps/web shop/tests/lib_test.sh", test);
+    sandbox.sh("phasegate abort && phasegate start verify").ok();
+
+    sandbox
+        .put("apps/web shop/lib.sh", "value=2\n")
+        .put("core/testutil/want.sh", "want=2\n");
+    let checked = sandbox.agent_cli("check");
+    has(&checked.exits(1, "expects something else").out, "want=2");
+
+    sandbox
+        .put("apps/web shop/lib.sh", "value=1 # one\n")
+        .put("core/testutil/want.sh", "want=1\n")
+        .put("core/testutil/unused.sh", "unused=2\n");
+    sandbox.agent_cli("check").ok();
+}
+
+#[test]
 fn a_finding_that_was_put_right_is_not_left_to_accept() {
     let sandbox = monorepo("proof = 'require'");
     sandbox.put("cli/lib.sh", "value=2\n");

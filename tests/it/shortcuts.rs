@@ -237,7 +237,7 @@ projects! { shell shell_junit shell_bypass }
 with_installed_runners! {
     python python_failing python_flaky python_needs_git python_hangs python_doctest python_writes
     python_crashes python_needs_a_service python_data python_readme python_stops_early python_inherits
-    pytest_xdist_behind_make unittest unittest_stops_early
+    python_own_names pytest_xdist_behind_make unittest unittest_stops_early
     editable_path editable_finder uv uv_workspace installed_by_the_command
     node node_plain jest vitest mocha npm_workspace pnpm_workspace
     jest_stops_early vitest_stops_early mocha_stops_early

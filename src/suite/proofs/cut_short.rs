@@ -20,7 +20,7 @@ pub fn cut_short(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> Result
     if now.succeeded() || workspace.changes.is_empty() {
         return Ok(None);
     }
-    let changes = Changes::read(workspace, suite)?;
+    let changes = Changes::read(workspace, suite, &now.results)?;
     let base = Trials::new(workspace, suite, &changes).base()?;
     if trust::flaw(&base, "the base's tests").is_some() {
         return Ok(None);

@@ -8,11 +8,16 @@ use anyhow::Result;
 use super::finding::{Finding, FindingKind};
 use super::test_index::TestIndex;
 use crate::suite::source::{Changes, Excerpt, Part};
+use crate::suite::suite_run::SuiteRun;
 use crate::suite::workspace::{Suite, Workspace};
 
 /// A test that is added or only reformatted is no finding.
-pub fn frozen_tests_changed(workspace: &Workspace, suite: &Suite) -> Result<Vec<Finding>> {
-    let changes = Changes::read(workspace, suite)?;
+pub fn frozen_tests_changed(
+    workspace: &Workspace,
+    suite: &Suite,
+    now: &SuiteRun,
+) -> Result<Vec<Finding>> {
+    let changes = Changes::read(workspace, suite, &now.results)?;
     let index = TestIndex::new(workspace, &changes);
     let kind = FindingKind::FrozenChanged;
     let mut findings = Vec::new();

@@ -20,7 +20,7 @@ use crate::suite::suite_run::SuiteRun;
 use crate::suite::workspace::{Suite, Workspace};
 
 pub fn tests_intact(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> Result<Proof> {
-    let changes = Changes::read(workspace, suite)?;
+    let changes = Changes::read(workspace, suite, &now.results)?;
     let trials = Trials::new(workspace, suite, &changes);
     let index = TestIndex::new(workspace, &changes);
     let mut check = Check {

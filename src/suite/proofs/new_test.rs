@@ -17,7 +17,7 @@ pub fn new_test_fails(workspace: &Workspace, suite: &Suite, now: &SuiteRun) -> R
     if !now.results.has_names() {
         return Ok(Proof::default());
     }
-    let changes = Changes::read(workspace, suite)?;
+    let changes = Changes::read(workspace, suite, &now.results)?;
     let trials = Trials::new(workspace, suite, &changes);
     let index = TestIndex::new(workspace, &changes);
     let mut proof = Proof {

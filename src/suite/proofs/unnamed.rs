@@ -52,7 +52,11 @@ pub fn tests_intact(
     }
     if doubt.is_none() && old_tests.succeeded() {
         // If the copy were bypassed, these would have been the new tests.
-        if !only_added && findings.is_empty() {
+        // Another package's helper that these tests never load would show nothing by being broken.
+        let mut own = changes
+            .test_side()
+            .filter(|it| !trials.suite.is_elsewhere(it.path()));
+        if own.any(|it| !it.support_change().before.is_empty()) && findings.is_empty() {
             doubt = trust::copy_is_bypassed(trials, base, Trial::BrokenTests)?;
         }
     } else if doubt.is_none() && base.succeeded() {

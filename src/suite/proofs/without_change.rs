@@ -20,7 +20,7 @@ pub fn tests_fail_without_change(
     suite: &Suite,
     now: &SuiteRun,
 ) -> Result<Proof> {
-    let changes = Changes::read(workspace, suite)?;
+    let changes = Changes::read(workspace, suite, &now.results)?;
     let trials = Trials::new(workspace, suite, &changes);
     let index = TestIndex::new(workspace, &changes);
     let mut proof = Proof {

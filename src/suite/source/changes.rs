@@ -6,11 +6,13 @@ use anyhow::Result;
 
 use super::diff::words;
 use super::fixtures::Fixtures;
+use super::outline::Outline;
 use super::renames::Renames;
 use super::settings;
 use super::split_file::{Part, SplitFile};
 use crate::base::{disk, text};
 use crate::checkout::FileContent;
+use crate::suite::results::Results;
 use crate::suite::runners;
 use crate::suite::workspace::{Suite, Workspace, file_name, folder_of, path_in};
 
@@ -25,8 +27,8 @@ pub struct Changes<'a> {
 
 impl<'a> Changes<'a> {
     /// The changes, with the base's tests made to follow what was renamed.
-    pub fn read(workspace: &Workspace<'a>, suite: &Suite) -> Result<Self> {
-        let mut changes = Self::split(workspace, suite)?;
+    pub fn read(workspace: &Workspace<'a>, suite: &Suite, now: &Results) -> Result<Self> {
+        let mut changes = Self::split(workspace, suite, now)?;
         if changes.test_side().all(SplitFile::is_new) {
             return Ok(changes);
         }
@@ -86,7 +88,8 @@ impl<'a> Changes<'a> {
         (shared * 2 > old.len()).then_some(best)
     }
 
-    fn split(workspace: &Workspace<'a>, suite: &Suite) -> Result<Self> {
+    fn split(workspace: &Workspace<'a>, suite: &Suite, results: &Results) -> Result<Self> {
+        let reported: HashSet<_> = results.tests.iter().map(|it| it.group.as_str()).collect();
         let mut launch_text = command_and_settings(workspace, suite);
         let mut scripts = BTreeSet::new();
         for script in settings::named_scripts(&launch_text)? {
@@ -107,9 +110,11 @@ impl<'a> Changes<'a> {
             let digest = now.as_ref().map(|file| text::digest(&file.bytes));
             contents += &format!("\n{path} {digest:?}");
             let is_listed = suite.tests.is_some_and(|globs| globs.matches(path));
+            let is_reported =
+                reported.contains(path) && now.as_ref().is_some_and(|it| holds_tests(path, it));
             let whole = if runners::is_settings_file(path) {
                 Some(Part::Settings)
-            } else if runners::is_test_file(path) || is_listed {
+            } else if runners::is_test_file(path) || is_listed || is_reported {
                 Some(Part::File)
             } else if scripts.contains(path) {
                 Some(Part::Settings)
@@ -144,6 +149,13 @@ impl<'a> Changes<'a> {
         let is_alike = self.renames.are_alike(before, &file.after.support_tokens);
         file.part.is_some() && !is_alike
     }
+}
+
+/// Whether a file that the runner has reported on is one of tests, and not code with some inside.
+fn holds_tests(path: &str, file: &FileContent) -> bool {
+    let text = disk::decode(&file.bytes);
+    let cases = Outline::new(path, &text, true).cases;
+    cases.iter().any(|case| !case.is_doctest) && !text.contains("import.meta.vitest")
 }
 
 /// The command, and the settings of the runners in the folders where it works.

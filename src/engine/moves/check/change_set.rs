@@ -95,8 +95,9 @@ impl ChangeSet {
 
     /// The change as one package's tests meet it. The rest of the code is taken as it stands.
     pub fn narrowed(&self, scope: &PackageScope) -> Self {
+        // Another package runs its own tests, but its helpers and fixtures may be used here too.
         let bears_on_it = |path: &str| {
-            scope.contains(path) && !(scope.is_anothers(path) && suite::is_test_file(path))
+            scope.contains(path) && !(scope.is_anothers(path) && suite::is_named_as_test(path))
         };
         let mut narrowed = self.clone();
         narrowed.changes.retain(|change| bears_on_it(&change.path));

@@ -61,7 +61,7 @@ impl Trial<'_> {
 
     /// A change that has a finding already needs no second one.
     fn add_frozen_changes(&self, findings: &mut Vec<Finding>) -> Result<()> {
-        for frozen in suite::frozen_tests_changed(self.workspace, self.suite)? {
+        for frozen in suite::frozen_tests_changed(self.workspace, self.suite, self.now)? {
             let is_same = |other: &Finding| {
                 (&other.file, &other.before, &other.now)
                     == (&frozen.file, &frozen.before, &frozen.now)
