@@ -228,7 +228,7 @@ fn propose_packages(
     if packages.iter().any(|package| package.test.is_none())
         && let Some(test) = game::detect_test_command(root)
     {
-        *text = manifest_edits::with_test_command(text, &String::from(test))?;
+        *text = manifest_edits::with_test_command(text, &test)?;
     }
     *text += &format!("\n{}", tables.trim_start());
     let paths = text::some_of(packages.iter().map(|package| &package.path), 10);

@@ -71,7 +71,10 @@ pub fn judge(facts: &dyn Facts, note: &str, least: usize) -> Result<String, Stri
 
     let places = text::count(valid.len(), "place");
     if !faults.is_empty() {
-        Err(format!("cites {}", text::some_of(faults, 5)))
+        Err(format!(
+            "cites {}",
+            text::join(faults.iter().take(5), "; and ")
+        ))
     } else if valid.len() < least {
         Err(format!(
             "cites {places} in the code, and needs {least}, as in path/to/file.py:12"

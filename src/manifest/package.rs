@@ -52,7 +52,7 @@ pub fn resolve_packages(root: &Path, defs: &[PackageDef]) -> Result<Packages, Ve
                 }
             }
         }
-        let detect = || game::detect_test_command(&root.join(path)).map(String::from);
+        let detect = || game::detect_test_command(&root.join(path));
         packages.push(Package {
             path: path.clone(),
             test: def.test.clone().or_else(detect),

@@ -3,6 +3,7 @@
 //! `phasegate/phasegate.toml` in the user's config folder gives vars, rules, `default_game` and
 //! `notify` to all their projects. Where both files have a setting, the project's counts.
 
+use std::collections::btree_map::Entry;
 use std::path::Path;
 
 use super::file::Manifest;
@@ -78,9 +79,9 @@ impl Manifest {
     fn inherit(&mut self, users: Self, file: &str) {
         let mut names = Vec::new();
         for (name, value) in users.vars {
-            if !self.vars.contains_key(&name) {
-                names.push(format!("var {name}"));
-                self.vars.insert(name, value);
+            if let Entry::Vacant(unset) = self.vars.entry(name) {
+                names.push(format!("var {}", unset.key()));
+                unset.insert(value);
             }
         }
         for rule in users.rule {

@@ -319,7 +319,7 @@ fn plain_folders(root: &Path) -> Vec<Member> {
         if let Some(test) = detect_test_command(folder) {
             members.push(Member {
                 path,
-                test: Some(String::from(test)),
+                test: Some(test),
                 ..Member::default()
             });
         }

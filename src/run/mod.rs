@@ -17,6 +17,8 @@ mod json_lines;
 mod lifecycle;
 mod live;
 mod moves;
+mod new_run;
+mod observe;
 mod proof_records;
 mod records;
 mod seal;
@@ -27,8 +29,9 @@ pub use default_run::DefaultRun;
 pub use exchange::{Comment, Exchange};
 pub use journal::{Actor, Entry, EntryKind};
 pub use lifecycle::Status;
-pub use live::{MoveError, NewRun, Run};
+pub use live::{MoveError, Run};
 pub use moves::{Attempt, Exit, Limit, Move, Observation};
+pub use new_run::NewRun;
 pub use records::{
     Breach, BreachKind, FindingRef, Question, Session, Turn, Watch, WatchMode, WatchedCheckout,
 };

@@ -118,7 +118,7 @@ pub fn audit(caller: &Caller, request: &Request) -> Result<Audit> {
 fn uncommitted_files(git: &Git, fork: &Fork, changed: &[String]) -> anyhow::Result<Vec<String>> {
     let mut edited = Vec::from_iter(git.changed_on_disk_since(&fork.head));
     edited.sort();
-    let bears_on_verdict = |name: &&String| changed.contains(name) || suite::is_test_file(name);
+    let bears_on_verdict = |name: &&String| changed.contains(name) || suite::is_named_as_test(name);
     let in_the_way = text::some_of(edited.iter().filter(bears_on_verdict), 5);
     ensure!(
         in_the_way.is_empty(),

@@ -26,7 +26,7 @@ pub fn choose_vars(
     if vars.get("test").is_none_or(|test| test.trim().is_empty())
         && let Some(test) = game::detect_test_command(project.path())
     {
-        vars.insert("test".to_owned(), test.to_owned());
+        vars.insert("test".to_owned(), test);
     }
     game::choose(def, &vars, given)
 }

@@ -1,0 +1,146 @@
+//! Takes an observation into a run: something that was seen, and that the journal has no entry for.
+
+use std::collections::BTreeSet;
+
+use super::live::Run;
+use super::moves::Observation;
+use super::records::Session;
+use crate::base::globs;
+use crate::checkout::Baseline;
+use crate::game::Criterion;
+
+/// The most sessions that are remembered. One that is forgotten is only briefed again.
+const MAX_SESSIONS: usize = 200;
+
+impl Run {
+    /// Says whether anything changed. Most events change nothing, and then nothing is written.
+    pub(super) fn observe(&mut self, observation: Observation) -> bool {
+        match observation {
+            Observation::Gate(gate) => {
+                let is_new = self.last_gate() != Some(&gate);
+                if is_new {
+                    self.state.gates.insert(self.state.phase_name.clone(), gate);
+                }
+                replace(&mut self.visit().code_written, false) | is_new
+            }
+            Observation::Watches(watches) => replace(&mut self.state.internal.watches, watches),
+            Observation::Session(session) => self.put_session(session),
+            Observation::Write { path, is_one_file } => self.note_write(path, is_one_file),
+            Observation::NoteWritten(path) => {
+                self.state.internal.earlier_notes.remove(&path).is_some()
+            }
+            Observation::CodeWritten => replace(&mut self.visit().code_written, true),
+            Observation::Clock {
+                worked,
+                working_since,
+            } => {
+                let worked_ms = u64::try_from(worked.as_millis()).unwrap_or(u64::MAX);
+                let visit = self.visit();
+                replace(&mut visit.worked_ms, worked_ms)
+                    | replace(&mut visit.working_since, working_since)
+            }
+            Observation::HooksOn(settings) => self.state.internal.hooked_settings.insert(settings),
+            Observation::Base(base) => self.move_base(base),
+            Observation::AgentsFiles(files) => {
+                let default_run = self.state.internal.default_run.as_mut();
+                default_run.is_some_and(|it| {
+                    replace(&mut it.agents_files, files) | it.agent_since.take().is_some()
+                })
+            }
+            Observation::Exchange(exchange) => replace(&mut self.state.internal.exchange, exchange),
+            Observation::Question(question) => replace(&mut self.proof().question, question),
+            Observation::Untold(results) => replace(&mut self.proof().untold, results),
+            Observation::NoteRestored(path) => self.mark_note(&path, false),
+            Observation::Reproduced(scripts) => replace(&mut self.proof().repro_scripts, scripts),
+            Observation::Expectations { made, rewritten } => {
+                let internal = &mut self.state.internal;
+                internal.visit.new_expectations.extend(made);
+                for known in [
+                    &mut internal.expectations,
+                    &mut internal.visit.new_expectations,
+                ] {
+                    known.retain(|path| !rewritten.contains(path));
+                }
+                true
+            }
+            Observation::CommandsBegin => {
+                replace(&mut self.visit().written_in_check, Some(BTreeSet::new()))
+            }
+            Observation::CommandsDiscarded => replace(&mut self.visit().written_in_check, None),
+            Observation::CommandsEnd {
+                evidence,
+                leftovers,
+                changed,
+            } => {
+                self.state.internal.leftovers.extend(leftovers);
+                for (criterion, evidence) in &evidence {
+                    self.proof().forget_settled(criterion, evidence);
+                }
+                let visit = self.visit();
+                visit.evidence.extend(evidence);
+                visit.changed_in_last_check = changed;
+                visit.written_in_check = None;
+                true
+            }
+        }
+    }
+
+    fn move_base(&mut self, base: Baseline) -> bool {
+        if base == *self.base() {
+            return false;
+        }
+        let has_new_commit = base.head != self.base().head;
+        // A default game of one phase never ends, so its start is of no interest once it is past.
+        let is_endless = self.default_run().is_some() && self.game().phase_count() == 1;
+        if is_endless || !self.baseline().has_snapshot() {
+            self.state.internal.baseline = base.clone();
+            self.visit().baseline = base.clone();
+        }
+        if has_new_commit && !self.phase().criteria.iter().any(Criterion::takes_approval) {
+            // Where nothing is ever approved, a commit settles what the person has said.
+            self.state
+                .internal
+                .exchange
+                .comments
+                .retain(|comment| !comment.is_rejection);
+        }
+        self.proof().base = Some(base);
+        true
+    }
+
+    pub(super) fn mark_note(&mut self, path: &str, is_amended: bool) -> bool {
+        let note = self.proof().approved_notes.get_mut(path);
+        note.is_some_and(|note| replace(&mut note.is_amended, is_amended))
+    }
+
+    fn put_session(&mut self, session: Session) -> bool {
+        let sessions = &mut self.state.internal.sessions;
+        if let Some(known) = sessions.iter_mut().find(|known| known.id == session.id) {
+            return replace(known, session);
+        }
+        sessions.push(session);
+        sessions.drain(..sessions.len().saturating_sub(MAX_SESSIONS));
+        true
+    }
+
+    fn note_write(&mut self, path: String, is_one_file: bool) -> bool {
+        let leftovers = &mut self.state.internal.leftovers;
+        let count = leftovers.len();
+        if is_one_file {
+            // What the agent writes is code, even where a gate command first made the file.
+            leftovers.retain(|leftover| !globs::is_within(&path, leftover));
+        }
+        let mut has_changed = leftovers.len() < count;
+        if let Some(written) = &mut self.visit().written_in_check {
+            has_changed |= written.insert(path);
+        }
+        has_changed
+    }
+}
+
+/// Sets a value, and says whether it was another one before.
+fn replace<T: PartialEq>(place: &mut T, value: T) -> bool {
+    let differs = *place != value;
+    *place = value;
+    differs
+}
