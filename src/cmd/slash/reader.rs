@@ -157,7 +157,7 @@ fn find_flags(
             let values = var
                 .and_then(|var| game?.vars.get(*var))
                 .map(|var| &var.one_of);
-            values.is_some_and(|values| values.iter().any(|it| *it == token.value))
+            values.is_some_and(|values| values.contains(&token.value))
         };
         let may_be_mention = takes_prose && var.is_some() && attached.is_none();
         if may_be_mention
