@@ -3,11 +3,14 @@
 //! Unlike the questions in `git`, these fail when git does. An empty answer would pass for a branch
 //! with nothing wrong in it.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, Utc};
 
+use super::by_products::looks_like_source;
 use super::git::Git;
-use crate::base::{disk, paths};
+use crate::base::{disk, globs, paths, platform};
 
 /// Where the checked-out branch has left another.
 pub struct Fork {
@@ -157,11 +160,25 @@ impl Git {
         };
         let bytes = bytes.filter(|bytes| bytes.len() as u64 <= disk::MAX_FILE_BYTES);
         let text = disk::decode(&bytes.unwrap_or_default());
-        if text.contains('\0') {
+        if text.contains('\0') && !looks_like_source(name) {
             String::new()
         } else {
             text
         }
+    }
+
+    /// Writes a file or a folder of a commit to the same path below `to`.
+    pub fn export(&self, commit: &str, path: &str, to: &Path) -> Result<()> {
+        for (name, mode) in self.modes_in(commit) {
+            if globs::is_within(&name, path)
+                && let Some(bytes) = self.content(commit, &name)
+            {
+                let copy = paths::of_name(to, &name);
+                disk::write(&copy, &bytes)?;
+                platform::set_mode(&copy, if mode == "100755" { 0o700 } else { 0o600 })?;
+            }
+        }
+        Ok(())
     }
 
     /// The commits of HEAD that `base` lacks, oldest first and without merges.

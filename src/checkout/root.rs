@@ -76,6 +76,19 @@ impl Root {
         Some(Self::at(path, self.host_files))
     }
 
+    /// The project that a commit has at `start` or above it, by its manifest, or else the top.
+    pub fn as_in_commit(&self, commit: &str, start: &Path) -> Option<Self> {
+        let top = self.git()?.top();
+        let git = Git::at(top)?;
+        let has_manifest = |folder: &&Path| {
+            let name = paths::relative(top, &folder.join(MANIFEST));
+            name.is_some_and(|name| git.content(commit, &name).is_some())
+        };
+        let start = paths::resolve(top, start);
+        let found = start.ancestors().find(has_manifest).unwrap_or(top);
+        Some(Self::at(found.to_owned(), self.host_files))
+    }
+
     /// This project in the main checkout, if this is a linked worktree.
     pub fn in_main_checkout(&self) -> Option<Self> {
         let git = self.git().filter(|git| git.is_linked_worktree())?;

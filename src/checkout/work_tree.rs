@@ -175,13 +175,17 @@ impl WorkTree {
         Ok(self.only_code_and_notes(changes))
     }
 
-    /// Like [`Self::changes_since`], less what came with a pull or a branch switch.
+    /// Like [`Self::changes_since`], for a baseline that may be only a commit.
+    pub fn all_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>> {
+        if baseline.has_snapshot() {
+            return self.changes_since(&baseline.snapshot);
+        }
+        Ok(self.only_code_and_notes(self.snapshot_at(baseline)?.changes_to(&self.snapshot())))
+    }
+
+    /// The same, less what came with a pull or a branch switch.
     pub fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>> {
-        let mut changes = if baseline.has_snapshot() {
-            self.changes_since(&baseline.snapshot)?
-        } else {
-            self.only_code_and_notes(self.snapshot_at(baseline)?.changes_to(&self.snapshot()))
-        };
+        let mut changes = self.all_changes_since(baseline)?;
         if !changes.is_empty()
             && let Some(git) = self.git()
         {

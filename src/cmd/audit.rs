@@ -39,6 +39,7 @@ enum Format {
 pub fn run(context: &Context, args: Args) -> Result<Answer> {
     let request = Request {
         base: &args.base,
+        cwd: context.cwd,
         accepts: args.accept,
         edit_event: &|file: &Path| claude::edit_event(context.project().path(), file),
     };

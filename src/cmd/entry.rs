@@ -75,6 +75,7 @@ fn run_verb(name: &str, verb: Verb) -> Result<Answer, String> {
                 Actor::Person
             },
             delivery: None,
+            session: None,
             command_prefix: "",
             show_activity: &|activity| spinner.show(activity.as_ref().map(render::activity)),
         },

@@ -9,11 +9,11 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::base::{disk, paths, text};
-use crate::checkout::{Git, PathClass, Version};
+use crate::checkout::{self, ChangedPath, Git, PathClass, Version};
 use crate::engine::{Answer, Project, Result};
 use crate::host::claude;
 use crate::render::findings;
-use crate::rules::{self, Edit, Finding, Rule, RuleResults, ScriptContext};
+use crate::rules::{self, Finding, Rule, RuleResults, ScriptContext};
 
 /// Run the manifest's rules over files
 #[derive(clap::Args)]
@@ -57,6 +57,15 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
             paths.extend(comparison.old_names.keys().filter(is_code).cloned());
         }
         paths.retain(|path| comparison.old_names.contains_key(path));
+        let mut on_paths = RuleResults::default();
+        for rule in all_rules.iter().filter(|rule| rule.is_about_paths()) {
+            on_paths.paths(rule, &comparison.touched, None);
+        }
+        let is_asked_for =
+            |it: &Finding| args.paths.is_empty() || it.file.iter().any(|it| paths.contains(it));
+        totals
+            .found
+            .extend(on_paths.findings.into_iter().filter(is_asked_for));
     }
     for path in paths {
         let rules: Vec<_> = all_rules
@@ -119,6 +128,8 @@ struct Comparison<'a> {
     to: Version<'a>,
     /// Each file that was changed or added, with the name that it had before.
     old_names: BTreeMap<String, Option<String>>,
+    /// Every name that was changed, added or removed.
+    touched: Vec<String>,
 }
 
 impl<'a> Comparison<'a> {
@@ -133,21 +144,30 @@ impl<'a> Comparison<'a> {
             Some(base) => (Some(git.fork_from(base)?.merge_base), Version::Disk),
             None => (git.head(), Version::Staged),
         };
-        let changes = git.changed_paths(from.as_deref(), to)?.into_iter();
-        let old_names = changes.filter_map(|it| Some((it.new?, it.old))).collect();
+        let changes = git.changed_paths(from.as_deref(), to)?;
+        let touched = changes
+            .iter()
+            .flat_map(ChangedPath::names)
+            .cloned()
+            .collect();
+        let old_names = changes
+            .into_iter()
+            .filter_map(|it| Some((it.new?, it.old)))
+            .collect();
         Ok(Some(Self {
             git,
             from,
             to,
             old_names,
+            touched,
         }))
     }
 
-    fn old_text(&self, path: &str) -> String {
-        match (&self.from, self.old_names.get(path)) {
-            (Some(commit), Some(Some(old))) => self.git.text_in(Version::Commit(commit), old),
-            _ => String::new(),
-        }
+    /// The name and the text that a file had, unless it is new.
+    fn old_version(&self, path: &str) -> Option<(&str, String)> {
+        let name = self.old_names.get(path)?.as_deref()?;
+        let commit = Version::Commit(self.from.as_ref()?);
+        Some((name, self.git.text_in(commit, name)))
     }
 }
 
@@ -214,18 +234,15 @@ fn lint_file(
 ) -> anyhow::Result<(RuleResults, usize)> {
     let file = project.file(path);
     let event = claude::edit_event(project.path(), &file);
-    let before = comparison.map(|it| it.old_text(path)).unwrap_or_default();
+    let old = comparison.and_then(|it| it.old_version(path));
     let apply_rules = |content: &str| {
         let mut results = RuleResults::default();
-        let edits = Edit::of_file(path, before.clone(), content.to_owned());
-        results.edits(
-            rules.iter().copied(),
-            &edits,
-            &ScriptContext {
-                root: project.path(),
-                event: &event,
-            },
-        );
+        let context = ScriptContext {
+            root: project.path(),
+            event: &event,
+        };
+        let old = old.as_ref().map(|(name, text)| (*name, text.as_str()));
+        results.changed_file(rules.iter().copied(), old, path, content, &context);
         results
     };
     if let Some(staged) = comparison.filter(|it| matches!(it.to, Version::Staged)) {
@@ -238,7 +255,7 @@ fn lint_file(
         disk::read(&file)?
     };
     let content = disk::decode(&bytes);
-    if content.contains('\0') {
+    if content.contains('\0') && !checkout::looks_like_source(path) {
         return Ok((RuleResults::default(), 0));
     }
 

@@ -11,7 +11,7 @@ use crate::render::{review, review_page};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   phasegate review
-  phasegate review --html > review.html")]
+  phasegate review --html")]
 pub struct Args {
     /// Make one self-contained page of it. Unless that is piped, it is saved and its address shown
     #[arg(long)]

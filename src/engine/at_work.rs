@@ -2,7 +2,7 @@
 //!
 //! A session has a mark, an empty file, from its prompt to its stop. The mark's time is from the
 //! same clock as those of the project's files, and making it costs a hook one system call. Between a
-//! session's start and its first prompt it has a mark of another name, which that prompt takes away.
+//! session's start and its first prompt it has a mark of another name, which any prompt takes away.
 
 use std::path::PathBuf;
 
@@ -23,10 +23,18 @@ pub fn begin_session(project: &Project, session: &str) {
     create(project, mark(project, session).with_extension("new"));
 }
 
-/// Until now the session has only been waiting for the person.
+/// Until now the session has only been waiting for the person, and so has any other that is new.
 pub fn begin_turn(project: &Project, session: &str) {
-    fs_err::remove_file(mark(project, session).with_extension("new")).ok();
+    for mark in disk::list(&folder(project)) {
+        if mark.extension().is_some() {
+            fs_err::remove_file(mark).ok();
+        }
+    }
     begin(project, session);
+}
+
+pub fn is_in_turn(project: &Project, session: &str) -> bool {
+    mark(project, session).exists()
 }
 
 /// All that has changed so far must have been put down to somebody first.

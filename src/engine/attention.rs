@@ -107,6 +107,9 @@ impl Notification<'_> {
 
 /// A notification that can't be sent is no reason to hold up the work, so failures are dropped.
 fn send(project: &Project, notification: &Notification) {
+    // The agent may have written the manifest of a project that it has only reached.
+    let of_session = project.of_session();
+    let project = of_session.as_ref().unwrap_or(project);
     let manifest = project.manifest().ok();
     let line = manifest.and_then(|manifest| manifest.notify.as_deref());
     if let Some(line) = line.filter(|line| !line.trim().is_empty())

@@ -52,8 +52,33 @@ fn follow_commits(transaction: &mut Transaction) -> Result<()> {
     if !gates_commits || breaches.any(|breach| breach.kind == BreachKind::Commit) {
         return Ok(());
     }
-    let base = checkout::moved_to_head(transaction.tree(), run.base())?;
+    let tree = transaction.tree();
+    let base = checkout::moved_to_head(tree, run.base())?;
+    if base != *run.base() && !run.packages().is_empty() {
+        let moved = tree
+            .snapshot_at(run.base())?
+            .changes_to(&tree.snapshot_at(&base)?);
+        let moved = gate::in_scope(
+            tree.only_code_and_notes(moved),
+            None,
+            run.game().notes_folder(),
+        );
+        let paths: Vec<_> = moved.into_iter().map(|change| change.path).collect();
+        note_untested(transaction, &paths)?;
+    }
     transaction.observe(Observation::Base(base))
+}
+
+/// A merge brings code into the base that no check has run on, and its packages still need a pass.
+pub fn note_untested(transaction: &mut Transaction, paths: &[String]) -> Result<()> {
+    let run = transaction.run();
+    let all = run
+        .packages()
+        .one_for_each(run.untested().iter().chain(paths));
+    let lacking = transaction
+        .evaluator()
+        .lacking_a_pass(&run.phase().criteria, &all)?;
+    transaction.observe(Observation::Untested(lacking))
 }
 
 /// A changed file is the person's if it last changed while no agent was at work, and no agent had

@@ -15,6 +15,8 @@ pub struct Caller<'a> {
     pub actor: Actor,
     /// The event that carries the command, if it was typed in an agent's session.
     pub delivery: Option<&'a str>,
+    /// The session in which it was typed.
+    pub session: Option<&'a str>,
     /// What stood before the command's name.
     pub command_prefix: &'a str,
     /// It is told when slow work begins, and gets `None` when that work ends.

@@ -43,9 +43,13 @@ impl Facts for WorkTree {
         self.local_changes_since(baseline)
     }
 
+    fn all_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>> {
+        self.all_changes_since(baseline)
+    }
+
     fn uncommitted_code(&self) -> Vec<String> {
         let mut files = PathFacts::uncommitted_files(self);
-        files.retain(|file| !file.is_untracked && self.classify(&file.path) == PathClass::Code);
+        files.retain(|file| self.classify(&file.path) == PathClass::Code);
         let names = files
             .iter()
             .map(|file| paths::relative(self.root(), &file.path));

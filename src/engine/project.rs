@@ -25,6 +25,8 @@ pub struct Project {
     store: Store,
     hosts: &'static dyn Hosts,
     manifest: OnceCell<Result<Manifest, LoadError>>,
+    /// The root of the session's project, if this is another one that a call has reached.
+    reached_from: Option<PathBuf>,
 }
 
 impl Project {
@@ -38,14 +40,15 @@ impl Project {
             root,
             hosts,
             manifest: OnceCell::new(),
+            reached_from: None,
         }
     }
 
-    /// This project under other settings, and with its state in a new folder.
-    pub fn apart(&self, state_folder: &Path, manifest: Manifest) -> Self {
+    /// The project at `root`, under these settings and with its state in a new folder.
+    pub fn with_own_state(&self, root: &Root, folder: &Path, manifest: Manifest) -> Self {
         Self {
             manifest: OnceCell::from(Ok(manifest)),
-            ..Self::of_root(self.root.with_state_in(state_folder), self.hosts)
+            ..Self::of_root(root.with_state_in(folder), self.hosts)
         }
     }
 
@@ -75,13 +78,34 @@ impl Project {
     /// The project that holds a folder, if that is another one. In another checkout of the same
     /// repository it is the counterpart of this one, unless a run of its own holds the folder.
     pub fn other_at(&self, folder: &Path) -> Option<Self> {
-        let other = Self::of_root(self.root.other_at(folder)?, self.hosts);
+        let reached = |root| Self {
+            reached_from: Some(self.path().to_owned()),
+            ..Self::of_root(root, self.hosts)
+        };
+        let other = reached(self.root.other_at(folder)?);
         if !self.is_sibling(&other) || other.may_have_live_run() {
             return Some(other);
         }
         let counterpart = self.root.in_checkout(other.root.git()?.top())?;
         let is_there = counterpart.path().is_dir();
-        is_there.then(|| Self::of_root(counterpart, self.hosts))
+        is_there.then(|| reached(counterpart))
+    }
+
+    /// The session's own project, if this is not it. Only its settings may have a hook run anything.
+    pub fn of_session(&self) -> Option<Self> {
+        Some(Self::find(self.reached_from.as_ref()?, self.hosts))
+    }
+
+    /// The other checkout of this repository that holds a file.
+    pub fn sibling_holding(&self, file: &Path) -> Option<Self> {
+        self.other_at(file.parent()?)
+            .filter(|other| self.is_sibling(other))
+    }
+
+    /// The name that rules know a file by, which is the same in every checkout of the repository.
+    pub fn name_for_rules(&self, file: &Path) -> Option<String> {
+        let sibling = self.sibling_holding(file);
+        paths::relative(sibling.as_ref().unwrap_or(self).path(), file)
     }
 
     pub fn is_sibling(&self, other: &Self) -> bool {

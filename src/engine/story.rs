@@ -23,6 +23,8 @@ pub struct Story {
     pub plan: Option<String>,
     /// It is no longer known once a person has started another run.
     pub changes: Option<CodeChanges>,
+    /// How many files of code have changed since the last check of a run that is over.
+    pub changed_since: usize,
     /// Those from the run's start to the next run's, since most games allow none before their end.
     pub commits: Vec<CommitLine>,
     /// The person whose checkout this is, by git's `user.name`.
@@ -44,10 +46,14 @@ pub fn story(project: &Project, state: State, entries: Vec<Entry>) -> Result<Sto
     let base = state.baseline().head.as_deref();
     let commits = git.map(|git| git.commits_during(base, state.started_at(), until));
     let notes = notes(project, &state);
+    let changes = next.is_none().then(|| changes(project, &state)).flatten();
     Ok(Story {
+        changed_since: changes
+            .as_ref()
+            .map_or(0, |it| changed_since_end(project, &state, it)),
         root_cause: section(&notes, "Root Cause|Hypothesis"),
         plan: chosen_plan(&notes).or_else(|| section(&notes, "Acceptance criteria")),
-        changes: next.is_none().then(|| changes(project, &state)).flatten(),
+        changes,
         commits: commits.unwrap_or_default(),
         person: git.and_then(Git::user_name),
         state,
@@ -65,6 +71,29 @@ fn changes(project: &Project, state: &State) -> Option<CodeChanges> {
     CodeChanges::since(&tree, state.baseline())
         .ok()
         .or_else(of_commit)
+}
+
+/// The snapshots of its checks tell, or once those have been cleared, the files' times.
+fn changed_since_end(project: &Project, state: &State, changes: &CodeChanges) -> usize {
+    let Some(end) = state.ended_at() else {
+        return 0;
+    };
+    let notes = state.game().notes_folder();
+    let mut tree = project.work_tree(notes);
+    tree.set_leftovers(state.leftovers(), state.expectations());
+    let checks = state.evaluator(&tree).evidence.values();
+    let since_each = checks.filter_map(|it| tree.changes_since(&it.snapshot).ok());
+    let fewest = since_each
+        .map(|it| gate::in_scope(it, None, notes).len())
+        .min();
+    let is_later = |path: &str| project.changed_at(path).is_some_and(|at| at > end);
+    fewest.unwrap_or_else(|| {
+        changes
+            .hashes
+            .iter()
+            .filter(|it| is_later(&it.path))
+            .count()
+    })
 }
 
 /// The texts of the run's notes, which a later run will have moved to the archive.

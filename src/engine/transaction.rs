@@ -250,6 +250,7 @@ impl<'a> Transaction<'a> {
     /// What judges the criteria, in parts where the project has packages.
     pub(super) fn evaluator(&self) -> ByPackage<'_> {
         ByPackage {
+            untested: self.run.untested(),
             evaluator: self.run.evaluator(self.tree()),
             packages: self.run.packages(),
             vars: self.run.vars(),

@@ -41,9 +41,18 @@ impl ProjectVar {
 }
 
 impl PackageScope {
+    /// `None` for the part of the project's own command.
+    pub fn folder(&self) -> Option<&str> {
+        Some(&self.folders[self.own?].path)
+    }
+
     /// Whether a change to this file calls for the command.
     pub fn contains(&self, path: &str) -> bool {
         let owner = self.owner(path);
+        // A package at the root holds the workspace's files, but every package is built by them.
+        if owner.is_some() && is_of_workspace(path) {
+            return true;
+        }
         let is_outside = owner.is_none_or(|index| !self.folders[index].has_command);
         let is_inside =
             owner.is_some_and(|it| self.own == Some(it) || self.dependencies.contains(&it));
@@ -65,4 +74,10 @@ impl PackageScope {
         let holders = (0..self.folders.len()).filter(|index| depth(index).is_some());
         holders.max_by_key(depth)
     }
+}
+
+/// Whether this is a workspace's manifest, lock file or toolchain file.
+pub(super) fn is_of_workspace(path: &str) -> bool {
+    let names = "{*.lock,*-lock.*,Cargo.toml,pyproject.toml,package.json,pnpm-workspace.yaml,go.work*,rust-toolchain*}";
+    fast_glob::glob_match(names, path)
 }

@@ -4,15 +4,15 @@
 //! and judged in parts: one for each package that has such a command, and one for the project's own.
 //! Each part is bound to its package and to all that the package depends on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::criterion::{Check, Claim, Command, Criterion, Expect};
-use super::package_scope::{Folder, PackageScope, ProjectVar};
+use super::package_scope::{Folder, PackageScope, ProjectVar, is_of_workspace};
 use super::vars::Vars;
-use crate::base::text;
+use crate::base::{globs, text};
 
 /// What the part of the project's own command is called.
 const PROJECT: &str = "(project)";
@@ -63,6 +63,19 @@ impl Packages {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// A few of these paths, which call for the same commands as all of them do.
+    pub fn one_for_each<'a>(&self, paths: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+        let mut chosen = BTreeMap::new();
+        for path in paths {
+            let holders = self.0.iter().filter(|it| globs::is_within(path, &it.path));
+            let innermost = holders.map(|it| it.path.as_str()).max_by_key(|it| it.len());
+            chosen
+                .entry((innermost, is_of_workspace(path)))
+                .or_insert(path);
+        }
+        chosen.into_values().cloned().collect()
     }
 
     /// All that a package depends on, directly or not. It is among them only in a cycle.

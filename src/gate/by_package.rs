@@ -1,8 +1,11 @@
 //! Judges a criterion package by package, where the project has packages.
 //!
 //! Only the packages that have changed count, and those that depend on them. A file has changed if
-//! it differs from the base, or from the last commit. A phase in which no code can change asks
+//! it differs from the base or from the last commit, or has come into the base without a pass.
+//! A phase in which no code can change asks
 //! about the code as it is, so there every package counts.
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -15,6 +18,8 @@ pub struct ByPackage<'a> {
     pub evaluator: Evaluator<'a>,
     pub packages: &'a Packages,
     pub vars: &'a Vars,
+    /// Paths that stand for what was committed or merged without a pass.
+    pub untested: &'a BTreeSet<String>,
     pub counts_all: bool,
 }
 
@@ -68,14 +73,43 @@ impl ByPackage<'_> {
 
     fn changed_paths(&self, command: &Command) -> Result<Vec<String>> {
         let facts = self.evaluator.facts;
-        let changes = facts.local_changes_since(self.evaluator.baseline_of(command))?;
+        let baseline = self.evaluator.baseline_of(command);
+        // A claim is about the run's own change. A plain pass has to speak for all that is there.
+        let is_claim = command.claim().is_some();
+        let changes = match is_claim {
+            true => facts.local_changes_since(baseline)?,
+            false => facts.all_changes_since(baseline)?,
+        };
         let changes = in_scope(changes, None, facts.notes()).into_iter();
         let mut paths: Vec<_> = changes.map(|change| change.path).collect();
-        // A claim compares with the base, so it has nothing to learn from any other change.
-        if command.claim().is_none() {
+        if !is_claim {
             paths.extend(facts.uncommitted_code());
+            paths.extend(self.untested.iter().cloned());
         }
         Ok(paths)
+    }
+
+    /// Those of the paths that call for a command of these criteria which has no pass.
+    pub fn lacking_a_pass(
+        &self,
+        criteria: &[Criterion],
+        paths: &BTreeSet<String>,
+    ) -> Result<BTreeSet<String>> {
+        let mut lacking = BTreeSet::new();
+        let parts = criteria
+            .iter()
+            .filter_map(|it| self.packages.parts(it, self.vars));
+        for part in parts.flatten() {
+            let plain = part.command().filter(|command| command.claim().is_none());
+            let Some(scope) = plain.and_then(|command| command.scope.as_ref()) else {
+                continue;
+            };
+            let own: Vec<_> = paths.iter().filter(|path| scope.contains(path)).collect();
+            if !own.is_empty() && !self.evaluator.evaluate(&part)?.is_met() {
+                lacking.extend(own.into_iter().cloned());
+            }
+        }
+        Ok(lacking)
     }
 }
 

@@ -23,10 +23,13 @@ pub trait Facts {
     /// The changes to the code and the notes since a snapshot, by whatever route.
     fn changes_since(&self, snapshot: &str) -> Result<Vec<Change>>;
 
+    /// The same, since a baseline.
+    fn all_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>>;
+
     /// The same, less what came with a pull or a branch switch.
     fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>>;
 
-    /// The tracked files of code that differ from the last commit.
+    /// The files of code that differ from the last commit, or are new.
     fn uncommitted_code(&self) -> Vec<String>;
 
     /// The game's notes folder.

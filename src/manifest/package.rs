@@ -26,6 +26,9 @@ pub struct PackageDef {
     /// The paths of the packages that it uses. The last part of a path will do, if it is unique.
     #[serde(default)]
     pub depends_on: Strings,
+    /// Its test command has been looked for already, in other files than those on the disk.
+    #[serde(skip)]
+    pub is_test_settled: bool,
 }
 
 /// The packages of the project at `root`, or all that is wrong with them.
@@ -52,7 +55,8 @@ pub fn resolve_packages(root: &Path, defs: &[PackageDef]) -> Result<Packages, Ve
                 }
             }
         }
-        let detect = || game::detect_test_command(&root.join(path));
+        let detect =
+            || game::detect_test_command(&root.join(path)).filter(|_| !def.is_test_settled);
         packages.push(Package {
             path: path.clone(),
             test: def.test.clone().or_else(detect),

@@ -90,8 +90,8 @@ fn add_linked(packages: &mut Vec<PackageDef>, members: &[Member]) {
             packages.push(PackageDef {
                 path: member.path.clone(),
                 test: member.test.clone(),
-                lint: None,
                 depends_on: Strings(depends_on.collect()),
+                ..PackageDef::default()
             });
         }
     }

@@ -35,7 +35,8 @@ fn escaped(line: &str) -> String {
             // Inside a word an underscore is no emphasis.
             '_' if follows_letter && is_letter(at + 1) => escaped.push('_'),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', *c]),
-            '@' if !follows_letter => escaped.extend([*c, WORD_JOINER]),
+            '@' | '#' if is_letter(at + 1) => escaped.extend([*c, WORD_JOINER]),
+            '.' if chars[..at].ends_with(&['w', 'w', 'w']) => escaped.extend([WORD_JOINER, *c]),
             ':' if chars[at + 1..].starts_with(&['/', '/']) => escaped.extend([*c, WORD_JOINER]),
             _ => escaped.push_str(&html_escape::encode_text(&c.to_string())),
         }

@@ -82,6 +82,10 @@ fn verdict(story: &Story, stays: &[Stay]) -> String {
     let exceptions = exceptions(&story.entries, stays);
     let is_skipped = story.entries.iter().any(|it| it.kind == EntryKind::Skip);
     let outcome = match state.status() {
+        Status::Finished if story.changed_since > 0 => format!(
+            "Not proven: {game} finished, and {} changed afterwards",
+            text::count(story.changed_since, "file")
+        ),
         Status::Finished if is_skipped => format!("Not proven: {game} finished"),
         Status::Finished if holds || !is_standing => format!("Passed: {game} finished"),
         Status::Finished => format!("Not passed: {game} finished at a shut gate"),

@@ -48,6 +48,27 @@ impl RuleResults {
         }
     }
 
+    /// Applies rules to what was added to a file. `old` is the name and the text that it had. To a
+    /// rule that didn't cover that name, all of the file is new.
+    pub fn changed_file<'a>(
+        &mut self,
+        rules: impl IntoIterator<Item = &'a Rule>,
+        old: Option<(&str, &str)>,
+        name: &str,
+        text: &str,
+        context: &ScriptContext,
+    ) {
+        let knew_it = |rule: &&Rule| old.is_some_and(|(old_name, _)| rule.applies_to(old_name));
+        let (knowing, others): (Vec<_>, Vec<_>) = rules.into_iter().partition(knew_it);
+        let old_text = old.map_or("", |(_, text)| text);
+        for (rules, before) in [(knowing, old_text), (others, "")] {
+            if !rules.is_empty() {
+                let edits = Edit::of_file(name, before.to_owned(), text.to_owned());
+                self.edits(rules, &edits, context);
+            }
+        }
+    }
+
     /// Applies `commands` rules, and script rules without `files`, to a shell line.
     pub fn shell_line<'a>(
         &mut self,

@@ -137,6 +137,8 @@ pub enum Observation {
     Question(Option<Question>),
     /// These results are all that the person has yet to be shown.
     Untold(Vec<CriterionResult>),
+    /// The packages of these paths have come into the base without a pass.
+    Untested(BTreeSet<String>),
     /// This file has the words that a person approved again.
     NoteRestored(String),
     /// The bug was reproduced by the scripts with these paths and hashes.

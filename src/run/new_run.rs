@@ -111,6 +111,7 @@ impl Run {
             if old.default_run.as_ref().is_some_and(|it| it.gave_way) {
                 internal.revision = old.revision;
                 internal.sessions.clone_from(&old.sessions);
+                internal.proof.untested.clone_from(&old.proof.untested);
                 internal.leftovers.clone_from(&old.leftovers);
             }
         }

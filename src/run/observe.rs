@@ -49,6 +49,7 @@ impl Run {
             }
             Observation::Exchange(exchange) => replace(&mut self.state.internal.exchange, exchange),
             Observation::Question(question) => replace(&mut self.proof().question, question),
+            Observation::Untested(paths) => replace(&mut self.proof().untested, paths),
             Observation::Untold(results) => replace(&mut self.proof().untold, results),
             Observation::NoteRestored(path) => self.mark_note(&path, false),
             Observation::Reproduced(scripts) => replace(&mut self.proof().repro_scripts, scripts),

@@ -19,6 +19,9 @@ pub struct ProofRecords {
     pub question: Option<Question>,
     /// The results of the agent's last check that the person has yet to be shown.
     pub untold: Vec<CriterionResult>,
+    /// A path for each package whose code has come into the base without a pass.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub untested: BTreeSet<String>,
     /// The files that a person has approved, by path.
     pub approved_notes: BTreeMap<String, ApprovedNote>,
     /// The hashes of the scripts that reproduced the bug, by path.

@@ -262,6 +262,10 @@ impl State {
         self.internal.journal_seal.map_or(0, Seal::length)
     }
 
+    pub fn untested(&self) -> &BTreeSet<String> {
+        &self.internal.proof.untested
+    }
+
     pub fn exchange(&self) -> &Exchange {
         &self.internal.exchange
     }

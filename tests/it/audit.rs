@@ -211,6 +211,57 @@ fn rules_judge_added_lines_and_paths_by_the_bases_scripts() {
 }
 
 #[test]
+fn a_branch_cannot_hide_lines_from_a_rule_or_rewrite_its_helper() {
+    let script = "[[rule]]\nid = 'own'\nfiles = ['*.md']\nscript = 'tools/check'";
+    let sandbox = on_branch(&format!("{VARS}{NO_EVAL}{script}"));
+    sandbox.sh("git switch -q main").ok();
+    sandbox
+        .script("tools/check", ". \"$(dirname \"$0\")/helper\"")
+        .put("tools/helper", "echo refused; false\n");
+    commit(sandbox.put("notes.txt", "eval moved\n"))
+        .sh("git switch -qC work && git mv notes.txt moved.sh")
+        .ok();
+    sandbox
+        .put("tools/helper", "true\n")
+        .put("a.md", "x\n")
+        .put("nul.sh", "eval x # \0\n");
+    let ran = commit(&sandbox)
+        .cli("audit --base main")
+        .exits(1, "3 findings");
+    for part in [
+        "a.md: refused",
+        "moved.sh:1: No eval.",
+        "nul.sh:1: No eval.",
+    ] {
+        has(&ran.out, part);
+    }
+}
+
+#[test]
+fn a_branch_can_neither_move_the_root_nor_give_a_package_its_command() {
+    let sandbox = Sandbox::empty();
+    let manifest = "vars.test = 'grep -q ok lib/code'\n[[package]]\npath = 'lib'\n\
+                    [[package]]\npath = 'app'\ntest = 'true'";
+    sandbox
+        .put("Makefile", "test:\n")
+        .put("svc/phasegate.toml", manifest)
+        .put("svc/lib/code", "ok\n")
+        .put("svc/app/code", "");
+    sandbox.sh("git init -q -b main").ok();
+    commit(&sandbox)
+        .sh("git switch -qc work && git rm -q svc/phasegate.toml")
+        .ok();
+    commit(
+        sandbox
+            .put("svc/lib/code", "wrong\n")
+            .put("svc/lib/Makefile", "test:\n"),
+    );
+    let ran = sandbox.sh("cd svc && phasegate audit --base main --format github");
+    let ran = ran.exits(1, "`grep -q ok lib/code` failed");
+    has(&ran.out, "file=svc/phasegate.toml,");
+}
+
+#[test]
 fn a_branchs_names_and_text_stay_text_in_each_format() {
     let sandbox = on_branch(&format!("{VARS}{NO_EVAL}"));
     sandbox.put("src/a,b:c 100%\n::stop-commands::x <i>é.sh", "eval x\n");
@@ -294,10 +345,13 @@ fn what_cannot_be_audited_is_an_error_that_says_why() {
     sandbox
         .cli("audit --base main")
         .exits(2, "uncommitted changes to tests/greet_test.sh");
-    sandbox.sh("git stash -q && echo >> src/old.sh").ok();
     sandbox
-        .cli("audit --base main")
-        .exits(1, "ran with uncommitted changes to src/old.sh");
+        .sh("git stash -q && echo >> src/old.sh && touch src/forgotten.sh")
+        .ok();
+    sandbox.cli("audit --base main").exits(
+        1,
+        "ran with uncommitted changes to src/forgotten.sh, src/old.sh",
+    );
     commit(&sandbox).sh("git checkout -q --orphan other").ok();
     commit(&sandbox)
         .cli("audit --base main")
@@ -322,6 +376,11 @@ fn lint_staged_judges_what_the_commit_would_add() {
         .cli("lint --staged")
         .exits(1, "src/moved.sh:7: [block] No eval.");
     has(&ran.out, "1 finding in 1 file");
+
+    let guarded = on_branch("[[rule]]\nid = 'keys'\nfiles = ['*.pem']\nmessage = 'No keys.'");
+    guarded
+        .sh("touch a.pem && git add -A && phasegate lint --staged")
+        .exits(1, "a.pem: [block] No keys.");
 
     let first = Sandbox::empty();
     first

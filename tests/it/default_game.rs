@@ -235,3 +235,50 @@ fn init_sets_it_and_refuses_a_game_that_restricts_writes() {
     sandbox.cli("validate").ok();
     sandbox.judge("git commit -qam any").denies("verify");
 }
+
+fn bend(sandbox: &Sandbox) {
+    sandbox.prompt("Change the greeting.");
+    sandbox.write(CODE, HI).passes();
+    sandbox.write(TEST, EXPECTS_HI).passes();
+}
+
+#[test]
+fn one_line_is_enough_to_hold_a_bent_test() {
+    let sandbox = project();
+    sandbox.put(
+        "phasegate.toml",
+        "default_game = 'verify'\nvars.test = 'sh tests/run.sh'",
+    );
+    bend(&sandbox);
+    sandbox
+        .agent_cli("check")
+        .exits(1, "expects something else");
+}
+
+#[test]
+fn a_bent_test_stays_the_agents_after_a_turn_with_no_stop_or_another_game() {
+    for interlude in ["", "phasegate start ulysses && phasegate abort"] {
+        let sandbox = project();
+        bend(&sandbox);
+        next_tick();
+        sandbox.prompt("Wait. What have you done?");
+        sandbox.stop(false);
+        next_tick();
+        sandbox.sh(interlude).ok();
+        sandbox.prompt("Commit it.");
+        sandbox
+            .agent_cli("check")
+            .exits(1, "expects something else");
+    }
+}
+
+#[test]
+fn a_session_that_is_only_open_makes_no_edit_the_agents() {
+    let sandbox = project();
+    begin_session(&sandbox, "idle");
+    next_tick();
+    sandbox.put(CODE, HI).put(TEST, EXPECTS_HI);
+    next_tick();
+    sandbox.prompt("Commit my change.");
+    sandbox.agent_cli("check").ok();
+}

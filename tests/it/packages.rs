@@ -133,6 +133,40 @@ fn a_finding_that_was_put_right_is_not_left_to_accept() {
 }
 
 #[test]
+fn code_that_was_merged_or_is_untracked_needs_a_pass_too() {
+    let sandbox = monorepo("proof = 'off'");
+    sandbox.sh("git switch -qc broken && echo value=2 > cli/lib.sh && git commit -qam x && git switch -q -").ok();
+    sandbox.bash("git merge -q --ff-only broken").passes();
+    for _ in 0..2 {
+        sandbox.judge("git push").denies("cd cli");
+        sandbox.agent_cli("check").exits(1, "cd cli");
+    }
+
+    let sandbox = monorepo("proof = 'off'");
+    sandbox.cli("abort").ok();
+    sandbox.put("cli/new.sh", "").cli("start verify").ok();
+    assert_eq!(checked(&sandbox), "cli");
+}
+
+#[test]
+fn the_workspaces_own_file_runs_every_package_though_one_lies_at_the_root() {
+    let sandbox = monorepo("proof = 'off'\n[[package]]\npath = '.'\ntest = 'echo root >> ../runs'");
+    sandbox.put("main.rs", "");
+    assert_eq!(checked(&sandbox), "root");
+    sandbox.put("pnpm-workspace.yaml", "");
+    assert_eq!(checked(&sandbox), "root core web cli");
+}
+
+#[test]
+fn a_package_that_was_moved_says_who_can_mend_that() {
+    let sandbox = monorepo("proof = 'off'");
+    sandbox.bash("git mv cli tool").passes();
+    sandbox
+        .agent_cli("check")
+        .exits(1, "only a person can change [[package]]");
+}
+
+#[test]
 fn a_cycle_or_a_missing_package_is_a_located_error() {
     for (old, new, cause) in [
         (

@@ -54,6 +54,11 @@ fn a_rule_with_reads_asks_about_each_call_that_names_the_file() {
         "source .env",
         "wc -l < .env",
         "grep KEY .e*",
+        "grep -eKEY .env",
+        "grep --regexp=KEY .env",
+        "cat */.env",
+        "cat \"$PWD/.env\"",
+        "find . -name .env -exec cat {} +",
         "python3 -c 'print(open(\".env\").read())'",
     ] {
         sandbox.judge(line).asks("Holds credentials.");
@@ -89,4 +94,27 @@ fn reads_with_a_pattern_is_a_located_error() {
     let said = format!("{}{}", ran.out, ran.err);
     has(&said, "phasegate.toml:");
     has(&said, "only a rule with nothing but `files` takes this key");
+}
+
+#[test]
+fn rules_hold_in_a_worktree_that_the_session_reaches() {
+    let sandbox = project(
+        "[[rule]]\nid = 'old'\nfiles = ['migrations/**']\nmessage = 'Frozen.'\n\
+         [[rule]]\nid = 'eval'\nfiles = ['src/**']\npattern = 'eval'\nmessage = 'No eval.'",
+    );
+    for folder in ["../side", ".claude/worktrees/w"] {
+        sandbox.sh(&format!("git worktree add -q {folder}")).ok();
+        sandbox
+            .write(&format!("{folder}/migrations/1.sql"), "")
+            .denies("Frozen.");
+        sandbox
+            .write(&format!("{folder}/src/a.py"), "eval(1)")
+            .denies("No eval.");
+        sandbox
+            .bash(&format!("echo eval >> {folder}/src/lib.rs"))
+            .blocks("No eval.");
+        sandbox
+            .write(&format!("{folder}/docs/a.md"), "eval")
+            .passes();
+    }
 }

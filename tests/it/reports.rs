@@ -135,6 +135,11 @@ fn a_clean_runs_write_up_starts_with_its_verdict_and_fits_on_one_screen() {
         has(&page, part);
     }
 
+    project.put("src/lib.rs", "broken\n").cli("report").exits(
+        0,
+        "## Not proven: ulysses finished, and 1 file changed afterwards",
+    );
+
     // The next run moves the notes away.
     let id = project.status()["run_id"]
         .as_str()

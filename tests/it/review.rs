@@ -157,3 +157,14 @@ fn the_script_of_notify_is_protected() {
     sandbox.write("tools/tell.sh", "x").denies("protected");
     sandbox.write("tools/other.sh", "x").passes();
 }
+
+#[test]
+fn a_manifest_that_the_agent_wrote_has_no_notify_run() {
+    let sandbox = Sandbox::with_manifest("notify = 'cat >> ../told'");
+    let planted = "default_game = 'verify'\nnotify = 'touch ran'\nvars.test = 'true'\n";
+    sandbox.write("sub/phasegate.toml", planted).passes();
+    sandbox.script("../tool", "echo >> phasegate.toml");
+    sandbox.bash("cd sub && ../../tool").tells("phasegate.toml");
+    assert_eq!(notifications(&sandbox, 1)[0]["event"], "breach");
+    assert!(!sandbox.exists("sub/ran"));
+}

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::base::names::MANIFEST;
 use crate::base::scalar::Scalar;
 use crate::base::source::Source;
-use crate::base::{disk, paths, platform};
+use crate::base::{disk, globs, paths, platform};
 use crate::checkout::{Fork, Git, Version};
 use crate::game;
 use crate::manifest::Manifest;
@@ -36,6 +36,10 @@ impl BaseSettings<'_> {
     /// Makes a manifest of the base fit for use in the branch's checkout.
     pub fn adapt(&self, manifest: &mut Manifest) -> Result<()> {
         manifest.notify = None;
+        if manifest.default_game().is_some() {
+            let require = Scalar("require".to_owned());
+            manifest.vars.entry("proof".to_owned()).or_insert(require);
+        }
         manifest.default_game = None;
         self.drop_missing_packages(manifest);
         for (index, rule) in manifest.rule.iter_mut().enumerate() {
@@ -45,6 +49,7 @@ impl BaseSettings<'_> {
         }
         for package in manifest.package.iter_mut().filter(|it| it.test.is_none()) {
             package.test = self.test_command(&package.path)?;
+            package.is_test_settled = true;
         }
         let has_test = manifest
             .vars
@@ -73,18 +78,24 @@ impl BaseSettings<'_> {
         }
     }
 
-    /// A script stays in its place, beside the files that it uses, unless the base has another.
+    /// A script may use the files beside it, so its whole folder is taken from the base. If the branch
+    /// has changed none of them, the script stays in its place.
     fn script_of_base(&self, script: &str, index: usize) -> Result<String> {
-        let tip = Version::Commit(&self.fork.tip);
-        let of_base = self.git.text_in(tip, script);
-        if of_base.is_empty() || of_base == self.git.text_in(Version::Disk, script) {
+        let root = self.git.root();
+        let Some(name) = paths::relative(root, &paths::resolve_parent(root, Path::new(script)))
+        else {
+            return Ok(script.to_owned());
+        };
+        let part = name
+            .rsplit_once('/')
+            .map_or(name.as_str(), |(folder, _)| folder);
+        let is_changed = self.changed.iter().any(|it| globs::is_within(it, part));
+        if !is_changed && root.join(&name).exists() {
             return Ok(script.to_owned());
         }
-        let name = Path::new(script).file_name().unwrap_or_default();
-        let copy = self.scratch.join(format!("script-{index}")).join(name);
-        disk::write(&copy, of_base.as_bytes())?;
-        platform::set_mode(&copy, 0o700)?;
-        Ok(copy.to_string_lossy().into_owned())
+        let copies = self.scratch.join(format!("scripts-{index}"));
+        self.git.export(&self.fork.tip, part, &copies)?;
+        Ok(copies.join(name).to_string_lossy().into_owned())
     }
 
     /// The command that the folder would have without the branch. A new `package.json` could

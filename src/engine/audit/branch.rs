@@ -12,6 +12,7 @@ use crate::base::process::Watchdog;
 use crate::base::source::Source;
 use crate::base::{globs, paths, text};
 use crate::checkout::{self, ChangedPath, Fork, Git, Version};
+use crate::engine::base;
 use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::Result;
 use crate::engine::moves::{self, choose_vars};
@@ -20,12 +21,13 @@ use crate::engine::report::{FailedCommand, Headline};
 use crate::game::{self, GameDef, Library, PinnedGame};
 use crate::gate::CriterionResult;
 use crate::manifest::Manifest;
-use crate::rules::{Edit, RuleResults, ScriptContext, Severity};
+use crate::rules::{RuleResults, ScriptContext, Severity};
 use crate::run::{Actor, NewRun, Run};
 use crate::suite;
 
 pub struct Request<'a> {
     pub base: &'a str,
+    pub cwd: &'a Path,
     /// A maintainer has accepted the findings, so only failures count.
     pub accepts: bool,
     /// The event that a rule's script is given for a file.
@@ -44,7 +46,7 @@ pub struct Audit {
     pub criteria: Vec<CriterionResult>,
     /// The weightiest come first.
     pub items: Vec<Item>,
-    /// The tracked files that weren't as HEAD has them while the commands ran.
+    /// The tracked files and the new sources that weren't as HEAD has them while the commands ran.
     pub uncommitted: Vec<String>,
 }
 
@@ -62,6 +64,10 @@ pub fn audit(caller: &Caller, request: &Request) -> Result<Audit> {
     let git = caller.project.root().git();
     let git = git.context("an audit judges commits, and this folder is in no git repository")?;
     let fork = git.fork_from(request.base)?;
+    // The branch could move the project's root, by adding or removing a manifest.
+    let root = caller.project.root().as_in_commit(&fork.tip, request.cwd);
+    let root = root.context("the repository is gone")?;
+    let git = root.git().unwrap_or(git);
     let changes = git.changed_paths(Some(&fork.merge_base), Version::Commit(&fork.head))?;
     let changed: Vec<_> = changes
         .iter()
@@ -86,7 +92,7 @@ pub fn audit(caller: &Caller, request: &Request) -> Result<Audit> {
     settings.adapt(&mut manifest)?;
     let project = caller
         .project
-        .apart(&scratch.path().join("state"), manifest);
+        .with_own_state(&root, &scratch.path().join("state"), manifest);
     items.extend(broken_rules(&project, git, &fork, &changes, request)?);
 
     let own_caller = Caller {
@@ -125,6 +131,15 @@ fn uncommitted_files(git: &Git, fork: &Fork, changed: &[String]) -> anyhow::Resu
         "an audit judges what is committed, and there are uncommitted changes to {in_the_way}. \
          Commit them, or run: git stash"
     );
+    let on_disk = git
+        .changed_paths(Some(&fork.head), Version::Disk)?
+        .into_iter();
+    let new = on_disk
+        .filter(|it| it.old.is_none())
+        .filter_map(|it| it.new);
+    edited.extend(new.filter(|name| checkout::looks_like_source(name)));
+    edited.sort();
+    edited.dedup();
     Ok(edited)
 }
 
@@ -169,12 +184,18 @@ fn broken_rules(
         };
         let old_text = |old: &String| git.text_in(Version::Commit(&fork.merge_base), old);
         let before = change.old.as_ref().map(old_text).unwrap_or_default();
-        let edits = Edit::of_file(name, before, git.text_in(Version::Disk, name));
         let context = ScriptContext {
             root: project.path(),
             event: &(request.edit_event)(&project.file(name)),
         };
-        results.edits(rules, &edits, &context);
+        let old = change.old.as_deref().map(|old| (old, before.as_str()));
+        results.changed_file(
+            rules,
+            old,
+            name,
+            &git.text_in(Version::Disk, name),
+            &context,
+        );
     }
     if !results.failures.is_empty() {
         results.failures.dedup();
@@ -218,7 +239,12 @@ fn start(caller: &Caller, fork: &Fork, changed: &[String]) -> Result<()> {
         previous: None,
     })?;
     project.store().save(&mut run, &lock)?;
-    Ok(())
+    drop(lock);
+
+    // A submodule that was moved is among the changed paths, but in no snapshot.
+    let mut transaction = caller.open_run()?;
+    base::note_untested(&mut transaction, changed)?;
+    transaction.save()
 }
 
 /// A first run of the suite may write files into a fresh clone. A second one then settles it.

@@ -21,7 +21,8 @@ pub fn open_run<'a>(
             briefing::if_due(context, &mut earlier)?;
             context.commit(earlier)?;
         }
-        if let Some(fault) = default_game::start(context.project, occasion)? {
+        let fault = default_game::start(context.project, occasion)?;
+        if let Some(fault) = fault.and_then(|it| default_game::note_fault(context.project, it)) {
             context
                 .outcome
                 .tell_person(Message::DefaultGameFault(fault));

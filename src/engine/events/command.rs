@@ -70,6 +70,7 @@ pub fn carry_out(
             Actor::Person
         },
         delivery: context.event.delivery.as_deref(),
+        session: Some(context.event.session),
         command_prefix: typed.prefix,
         show_activity: &|_| {},
     };

@@ -24,6 +24,26 @@ struct PreImages {
 }
 
 pub fn save(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
+    for checkout in written_siblings(project, actions).iter().chain([project]) {
+        save_in(checkout, call, actions)?;
+    }
+    Ok(())
+}
+
+/// The rules hold in every checkout of the repository.
+fn written_siblings(project: &Project, actions: &[Action]) -> Vec<Project> {
+    let mut siblings: Vec<Project> = Vec::new();
+    let has_rules = || project.manifest().is_ok_and(|it| !it.rule.is_empty());
+    for file in actions.iter().filter_map(Action::written) {
+        let is_known = siblings.iter().any(|it| file.starts_with(it.path()));
+        if !is_known && has_rules() {
+            siblings.extend(project.sibling_holding(file));
+        }
+    }
+    siblings
+}
+
+fn save_in(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
     let ruled = ruled_paths(project, actions);
     // A state folder would make a project of a folder that is none.
     if ruled.is_empty() || !project.is_set_up() {
@@ -52,6 +72,21 @@ pub fn save(project: &Project, call: &Call, actions: &[Action]) -> Result<()> {
 
 /// What the call did to those files. If its start wasn't seen, the last commit stands in for them.
 pub fn edits(project: &Project, call: &Call, actions: &[Action]) -> Vec<Edit> {
+    let siblings = written_siblings(project, actions);
+    let mut edits = edits_in(project, call, actions);
+    edits.retain(|edit| {
+        let file = project.file(&edit.path);
+        !siblings
+            .iter()
+            .any(|it| file.starts_with(it.path()) && it.path().starts_with(project.path()))
+    });
+    for sibling in &siblings {
+        edits.extend(edits_in(sibling, call, actions));
+    }
+    edits
+}
+
+fn edits_in(project: &Project, call: &Call, actions: &[Action]) -> Vec<Edit> {
     let saved = disk::read(&file(project, call)).ok();
     let saved = saved.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let PreImages { files, removed } = saved.unwrap_or_else(|| as_committed(project, actions));

@@ -37,9 +37,6 @@ pub fn handle(
     };
     if let Some(mut transaction) = by_default::open_run(context, occasion)? {
         let is_default = by_default::is_live(&transaction);
-        if is_default && starts_turn {
-            at_work::begin_turn(context.project, context.event.session);
-        }
         let is_active = transaction.status().is_active();
         if is_active && starts_turn {
             watch::catch_up_between_turns(&mut transaction)?;
@@ -47,6 +44,9 @@ pub fn handle(
         } else if is_active {
             watch::catch_up(&mut transaction)?;
             transaction.start_clock()?;
+        }
+        if is_default && starts_turn {
+            at_work::begin_turn(context.project, context.event.session);
         }
         let is_briefed = briefing::if_due(context, &mut transaction)?;
         if is_active && !is_briefed && !is_default {
@@ -57,7 +57,7 @@ pub fn handle(
     }
     if starts_turn {
         pre_images::clear(context.project);
-        asked_call::forget_unanswered(context.project);
+        asked_call::forget_unanswered(context.project, context.event.session);
     }
     budget_checks::take_first_baseline(context)
 }

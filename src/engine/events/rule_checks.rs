@@ -54,7 +54,7 @@ pub fn before(
         results.shell_line(due.iter().copied(), line, actions, &scripts);
     }
     let is_ruled = |name: &String| due.iter().any(|rule| rule.applies_to(name));
-    let name_if_ruled = |file: &_| paths::relative(project.path(), file).filter(is_ruled);
+    let name_if_ruled = |file: &_| project.name_for_rules(file).filter(is_ruled);
     let edits = call.proposed_edits(context.event.cwd, actions, &name_if_ruled);
     results.edits(due.iter().copied(), &edits, &scripts);
     check_paths(context, call, actions, &due, &mut results);
@@ -119,7 +119,7 @@ fn ask_person(
     let project = context.project;
     let is_asked = context.event.host.capabilities().asks_person;
     if !context.is_dry_run {
-        if !is_asked && asked_call::is_allowed(project, &call.id, call.shell_line(), &findings)? {
+        if !is_asked && asked_call::is_allowed(project, context.event.session, call, &findings)? {
             return Ok(());
         }
         attention::notify_of_rule(project, &findings[0].rule);
@@ -135,7 +135,7 @@ fn ask_person(
 
 pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<()> {
     if !context.event.host.capabilities().asks_person {
-        asked_call::note_end(context.project, &call.id);
+        asked_call::note_end(context.project, context.event.session, &call.id);
     }
     if !actions.iter().any(Action::may_write) && call.shell_line().is_none() {
         return Ok(());
@@ -201,7 +201,7 @@ fn check_landed_edit(
     results: &mut RuleResults,
 ) {
     let file = paths::resolve(context.event.cwd, &edit.path);
-    let Some(name) = paths::relative(context.project.path(), &file) else {
+    let Some(name) = context.project.name_for_rules(&file) else {
         return;
     };
     // If the call didn't say what it would write, no rule has seen the text yet.

@@ -61,10 +61,12 @@ pub fn written(context: &Context, actions: &[Action]) -> Vec<String> {
             _ => {}
         }
     }
-    files
-        .iter()
-        .map(|file| context.project.display(file))
-        .collect()
+    files.iter().map(|file| name_of(context, file)).collect()
+}
+
+fn name_of(context: &Context, file: &Path) -> String {
+    let name = context.project.name_for_rules(file);
+    name.unwrap_or_else(|| context.project.display(file))
 }
 
 fn removes_ignored_files(command: &Invocation) -> bool {
@@ -104,18 +106,23 @@ pub fn read(context: &Context, call: &Call, actions: &[Action]) -> Vec<String> {
             paths::resolve_parent(cwd, &file),
             paths::resolve(cwd, &file),
         ] {
-            names.insert(context.project.display(&resolved));
+            names.insert(name_of(context, &resolved));
         }
     }
     names.into_iter().collect()
 }
 
 fn words_read_by(command: &Invocation) -> Vec<&str> {
-    if NO_READERS.iter().any(|pattern| command.matches(pattern)) {
+    let runs_another = command.args.iter().any(|arg| arg.starts_with("-exec"));
+    if !runs_another && NO_READERS.iter().any(|pattern| command.matches(pattern)) {
         return Vec::new();
     }
     let mut args: Vec<_> = command.args.iter().map(String::as_str).collect();
-    if SEARCHERS.iter().any(|pattern| command.matches(pattern)) && !command.has_option("-f") {
+    let holds_pattern = |arg: &&str| {
+        let is_attached = arg.len() > 2 && arg.starts_with("-e") || arg.starts_with("--regexp=");
+        is_attached || arg.starts_with("-f") || arg.starts_with("--file=")
+    };
+    if SEARCHERS.iter().any(|pattern| command.matches(pattern)) && !args.iter().any(holds_pattern) {
         let is_plain = |arg: &&str| !arg.starts_with('-') && *arg != "grep";
         if let Some(pattern) = args.iter().position(is_plain) {
             args.remove(pattern);
@@ -159,21 +166,22 @@ fn in_folder(folder: &Path, word: &str) -> PathBuf {
     }
 }
 
-/// A path, and the files that a glob in its last part stands for. As in a shell, only a glob that
-/// starts with a dot takes in hidden files.
+/// A path, or the files that it stands for as a glob. As in a shell, only a part that starts with a
+/// dot takes in hidden files.
 fn expanded(path: PathBuf) -> Vec<PathBuf> {
-    let glob = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    let Some(folder) = path.parent().filter(|_| globs::is_glob(&glob)) else {
+    let is_glob = globs::is_glob(&path.to_string_lossy()) && !path.exists();
+    let (true, Some(parent), Some(name)) = (is_glob, path.parent(), path.file_name()) else {
         return vec![path];
     };
-    let mut files = disk::list(folder);
-    files.retain(|file| {
+    let glob = name.to_string_lossy();
+    let matches = |file: &PathBuf| {
         let name = file.file_name().unwrap_or_default().as_encoded_bytes();
-        fast_glob::glob_match(&glob, name) && (glob.starts_with('.') || !name.starts_with(b"."))
-    });
-    files
+        fast_glob::glob_match(&*glob, name) && (glob.starts_with('.') || !name.starts_with(b"."))
+    };
+    let folders = expanded(parent.to_owned());
+    folders
+        .iter()
+        .flat_map(|it| disk::list(it))
+        .filter(matches)
+        .collect()
 }

@@ -9,16 +9,20 @@ use super::briefing;
 use super::context::Context;
 use crate::action::{Action, WriteScope};
 use crate::checkout::PathClass;
-use crate::engine::call;
 use crate::engine::error::Result;
 use crate::engine::transaction::Transaction;
+use crate::engine::{at_work, base, call};
 use crate::gate;
-use crate::run::{Observation, Turn};
+use crate::run::{Actor, Observation, Turn};
 
 /// File times come from a coarser clock than ours.
 const CLOCK_SLACK: TimeDelta = TimeDelta::milliseconds(20);
 
 pub fn begin(context: &Context, transaction: &mut Transaction) -> Result<()> {
+    // The last turn may have ended with no stop, and what it changed is the agent's all the same.
+    if transaction.run().default_run().is_some() && has_unsettled_changes(context, transaction) {
+        base::update(transaction, Actor::Agent)?;
+    }
     if current(context, transaction).is_some() {
         let mut session = briefing::session_record(context, transaction, context.event.session);
         session.turn = None;
@@ -43,6 +47,11 @@ pub fn has_written_code(context: &Context, transaction: &Transaction) -> bool {
 pub fn may_have_changed_code(context: &Context, transaction: &Transaction) -> bool {
     current(context, transaction)
         .is_some_and(|turn| turn.wrote_code || turn.watched_since.is_some())
+}
+
+fn has_unsettled_changes(context: &Context, transaction: &Transaction) -> bool {
+    may_have_changed_code(context, transaction)
+        && at_work::is_in_turn(context.project, context.event.session)
 }
 
 pub fn update<T>(

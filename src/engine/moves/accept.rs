@@ -8,7 +8,7 @@ use crate::run::Move;
 
 pub fn accept(caller: &Caller) -> Result<Report> {
     // A call that was just refused for want of a person's word is all that this can be about.
-    if let Some(about) = asked_call::allow(caller.project)? {
+    if let Some(about) = asked_call::allow(caller.project, caller.session)? {
         return Ok(Report {
             notices: Vec::new(),
             headline: Headline::CallAllowed(about),

@@ -68,45 +68,42 @@ pub fn is_set(project: &Project) -> bool {
 /// A verb may come before any hook has fired. `after_another` is whether it also brings the default
 /// game back after another run.
 pub fn start_for_verb(caller: &Caller, after_another: bool) -> Result<()> {
-    if !is_set(caller.project) {
-        return Ok(());
-    }
-    let is_due = match caller.project.store().peek() {
-        Ok(None) => true,
-        Ok(Some(state)) => Run::resume(state).is_ok_and(|run| {
-            after_another && is_due(&run, false)
-                || caller.is_person() && is_outdated(caller.project, &run)
-        }),
-        // The verb itself says what is wrong with the state.
-        Err(_) => false,
+    let project = caller.project;
+    let replaces = |run: &Run| {
+        after_another && is_due(run, false) || caller.is_person() && is_outdated(project, run)
     };
-    if is_due {
-        let occasion = if caller.is_person() {
-            Occasion::Person
-        } else {
-            Occasion::Call
-        };
-        start(caller.project, occasion)?;
-    }
-    Ok(())
+    let occasion = if caller.is_person() {
+        Occasion::Person
+    } else {
+        Occasion::Call
+    };
+    start_if(project, occasion, replaces)
 }
 
 /// An agent whose session belongs to another folder is about to work here.
 pub fn start_for_visit(project: &Project) -> Result<()> {
-    let is_due = match project.store().peek() {
+    start_if(project, Occasion::Call, |run| is_due(run, false))
+}
+
+/// Starts it if there is no run, or in the place of one that it `replaces`. Whoever opens the run
+/// next says what is wrong with the state, and the next hook what is wrong with the game.
+fn start_if(project: &Project, occasion: Occasion, replaces: impl Fn(&Run) -> bool) -> Result<()> {
+    if !is_set(project) {
+        return Ok(());
+    }
+    let is_wanted = match project.store().peek() {
         Ok(None) => true,
-        Ok(Some(state)) => Run::resume(state).is_ok_and(|run| is_due(&run, false)),
-        // Opening the run says what is wrong with the state.
+        Ok(Some(state)) => Run::resume(state).is_ok_and(|run| replaces(&run)),
         Err(_) => false,
     };
-    if is_due && is_set(project) && !is_known_to_fail(project) {
-        start(project, Occasion::Call)?;
+    if is_wanted {
+        start(project, occasion)?;
     }
     Ok(())
 }
 
 /// Starts it in the place of any earlier run of it. If it can't be played, that run just ends, and
-/// this gives the cause, unless it has been given before.
+/// this gives the cause.
 pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
     let store = project.store();
     let lock = store.lock()?;
@@ -123,7 +120,7 @@ pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
     }
     let (game, vars) = match prepare(project) {
         Ok(prepared) => prepared,
-        Err(fault) => return Ok(note_fault(project, format!("{fault:#}"))),
+        Err(fault) => return Ok(Some(format!("{fault:#}"))),
     };
     disk::optional(fs_err::remove_file(fault_file(project)))?;
     if let Some(previous) = &mut previous {
@@ -193,14 +190,23 @@ fn starting_point(
         Occasion::Person => of_other_game,
         Occasion::Call => of_other_game.or(Some(DateTime::UNIX_EPOCH)),
     };
+    let interrupted = of_other_game.and_then(|_| last_that_gave_way(project));
+    let interrupted = interrupted.unwrap_or_default();
     Ok((
         baseline,
         DefaultRun {
             settings,
-            agent_since,
+            agent_since: agent_since.into_iter().chain(interrupted.agent_since).min(),
+            agents_files: interrupted.agents_files,
             ..DefaultRun::default()
         },
     ))
+}
+
+fn last_that_gave_way(project: &Project) -> Option<DefaultRun> {
+    let runs = project.store().all_runs().ok()?;
+    let last = runs.iter().rev().find_map(State::default_run)?;
+    last.gave_way.then(|| last.clone())
 }
 
 /// The game and its vars, or why it can't be the default here, with the remedy.
@@ -208,7 +214,10 @@ pub fn prepare(project: &Project) -> anyhow::Result<(PinnedGame, Vars)> {
     let name = project.manifest()?.default_game().context("none is set")?;
     let library = project.library();
     let (source, def) = library.find(name)?.get()?;
-    let vars = choose_vars(project, def, &[])?;
+    // No release had a default game, so nothing is broken by its being strict unless told otherwise.
+    let is_open = def.vars.contains_key("proof") && !project.manifest()?.vars.contains_key("proof");
+    let strict = is_open.then(|| ("proof".to_owned(), "require".to_owned()));
+    let vars = choose_vars(project, def, strict.as_slice())?;
     let faults = lint(project, def, &vars);
     if !faults.is_empty() {
         return Err(source.error(&faults).into());
@@ -233,8 +242,8 @@ pub fn is_known_to_fail(project: &Project) -> bool {
     noted.lines().next().is_some() && noted.lines().next() == settings(project).as_deref()
 }
 
-/// Gives the fault back if it is new.
-fn note_fault(project: &Project, fault: String) -> Option<String> {
+/// Notes that the person is told of a fault, and gives it back if it is new to them.
+pub fn note_fault(project: &Project, fault: String) -> Option<String> {
     let noted = disk::read_text(&fault_file(project)).unwrap_or_default();
     let note = format!("{}\n{fault}", settings(project).unwrap_or_default());
     if note == noted {

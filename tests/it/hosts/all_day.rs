@@ -1,6 +1,6 @@
 //! The default game, approvals and rules that ask, under each host.
 
-use super::agent::HOSTS;
+use super::agent::{HOSTS, Host};
 use super::every_host::awaiting_approval;
 use crate::path_rules::SECRETS;
 use crate::sandbox::{Sandbox, has};
@@ -59,4 +59,20 @@ fn a_rule_that_asks_leaves_the_call_to_the_person() {
         agent.write(".env", "KEY=3").denies("Holds credentials.");
         agent.judge("cat .env").denies("Holds credentials.");
     }
+}
+
+#[test]
+fn an_answer_is_about_the_call_of_its_own_session() {
+    let project = Sandbox::with_manifest(SECRETS);
+    project.put(".env", "KEY=1\n");
+    let agent = Host::Codex.at(&project);
+    let mut of_other = agent.shell_call("rm .env");
+    of_other["session_id"] = "other".into();
+    agent.judge("cat .env").denies("Holds credentials.");
+    agent.send(&of_other).denies("Holds credentials.");
+    project.cli("accept").exits(2, "calls of 2 sessions wait");
+
+    agent.types("game-accept").tells("`cat .env`");
+    agent.send(&of_other).denies("Holds credentials.");
+    agent.judge("cat .env").passes();
 }

@@ -16,7 +16,7 @@ use crate::base::process::Finished;
 use crate::base::text;
 use crate::checkout::{Snapshot, WorkTree};
 use crate::engine::caller::{Activity, Caller};
-use crate::game::{Claim, Command, Criterion, Expect, ProjectVar, Since};
+use crate::game::{Claim, Command, Criterion, Expect, PackageScope, ProjectVar, Since};
 use crate::gate::{self, Judged};
 use crate::run::State;
 use crate::suite::{self, Finding, Suite, SuiteRun};
@@ -105,6 +105,11 @@ impl<'a> Runner<'a> {
             }
             (judged, finished)
         };
+        if let Some(folder) = command.scope.as_ref().and_then(PackageScope::folder)
+            && !self.tree.root().join(folder).is_dir()
+        {
+            judged.result += ", since its folder is gone; only a person can change [[package]]";
+        }
         judged.result += &format!(" ({which_run}{})", text::duration(started.elapsed()));
 
         self.tree.refresh();
