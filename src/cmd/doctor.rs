@@ -7,11 +7,11 @@ use anyhow::ensure;
 
 use super::context::Context;
 use super::scenario::Stage;
-use super::{agents, sync};
+use super::{agents, hooks_binary, sync};
 use crate::base::{platform, text};
 use crate::engine::moves::default_game;
 use crate::engine::{Answer, Project, Result, Transaction};
-use crate::host::{self, Adapter, Diagnosis, Place, registry};
+use crate::host::{Adapter, Diagnosis, Place, registry};
 use crate::manifest::Manifest;
 use crate::render::{self, history};
 use crate::run::hook_log;
@@ -24,7 +24,9 @@ pub struct Args {}
 
 pub fn run(context: &Context) -> Result<Answer> {
     let project = context.project();
-    let mut found = vec![check_binary()];
+    let manifest = project.manifest().ok();
+    let install = manifest.and_then(|manifest| manifest.installed_in.as_ref());
+    let mut found = vec![hooks_binary::check(project.path(), install)];
     let set_up = agents_to_check(project);
     let uses_any = set_up.iter().any(|agent| agent.is_in_use(project.path()));
     for agent in &set_up {
@@ -98,7 +100,7 @@ fn diagnose(project: &Project, agent: &dyn Adapter) -> Vec<Diagnosis> {
         return found;
     };
     let subject = format!("under {}, the installed command line", agent.title());
-    found.push(match try_early_write(agent, &line) {
+    found.push(match try_early_write(project, agent, &line) {
         Ok(()) => Diagnosis::Ok(format!(
             "{subject} refused an early Write in a scratch project"
         )),
@@ -110,13 +112,16 @@ fn diagnose(project: &Project, agent: &dyn Adapter) -> Vec<Diagnosis> {
     found
 }
 
-fn try_early_write(agent: &dyn Adapter, hook_line: &str) -> anyhow::Result<()> {
+fn try_early_write(project: &Project, agent: &dyn Adapter, hook_line: &str) -> anyhow::Result<()> {
+    // The line looks for the binary from the real project. Its event names the scratch project.
+    let root = project.path().to_string_lossy();
+    let hook_line = format!("cd {} || exit; {hook_line}", shlex::try_quote(&root)?);
     let mut stage = Stage::new([("phasegate.toml", "")])?;
     stage.person_types("/game-start ulysses --set test=true")?;
     let fields = agent.sample_write(&stage.path().join("src/early.txt"));
     let reply = stage
         .call_hook(
-            platform::shell(hook_line),
+            platform::shell(&hook_line),
             agent.before_call_event(),
             fields,
         )?
@@ -126,25 +131,6 @@ fn try_early_write(agent: &dyn Adapter, hook_line: &str) -> anyhow::Result<()> {
         "it raised no objection"
     );
     Ok(())
-}
-
-fn check_binary() -> Diagnosis {
-    let Some(path) = platform::find_on_path("phasegate") else {
-        return Diagnosis::fail(
-            "phasegate is not on the PATH, so the hooks do nothing",
-            "put the binary's folder, such as ~/.cargo/bin, on the PATH that the agent starts with",
-        );
-    };
-    let version = host::version_of(&path);
-    let path = path.display();
-    if version.ends_with(env!("CARGO_PKG_VERSION")) {
-        Diagnosis::Ok(format!("{version} is on the PATH, at {path}"))
-    } else {
-        Diagnosis::warn(
-            format!("the hooks run {path}, which is another version: {version}"),
-            "install one version only",
-        )
-    }
 }
 
 fn check_manifest(context: &Context) -> Diagnosis {

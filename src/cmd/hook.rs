@@ -13,7 +13,7 @@ use crate::engine::{
     self, Answer, Caller, Event, EventKind, Project, Reply, Result, Trace, Vocabulary, outbox,
 };
 use crate::host::registry::{self, AllHosts};
-use crate::host::{Adapter, Payload, RawPayload};
+use crate::host::{Adapter, Payload, RawPayload, missing_binary};
 use crate::render;
 
 /// Answer one of an agent's events, given as JSON on stdin
@@ -47,7 +47,14 @@ fn answer(args: &Args, raw: &RawPayload, run_command: RunCommand) -> Option<Stri
     let text = raw.text();
     let (payload, fault) = raw.parse(&text);
     let host = args.agent.unwrap_or_else(|| registry::sender_of(&payload));
-    let (name, kind) = decode(host, &payload, fault)?;
+    let (name, mut kind) = decode(host, &payload, fault)?;
+    match &mut kind {
+        EventKind::SessionStart => host.put_binary_on_shells_path(),
+        EventKind::AfterCall(call, end) => {
+            end.lacked_binary = missing_binary::is_reported(&payload, call);
+        }
+        _ => {}
+    }
 
     let cwd = match &payload.cwd {
         Some(cwd) if cwd.is_absolute() => cwd.clone(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, ensure};
 
 use super::context::Context;
-use super::{agents, manifest_edits, stubs};
+use super::{agents, hooks_binary, manifest_edits, stubs};
 use crate::base::names::{self, MANIFEST};
 use crate::base::source::Source;
 use crate::base::{platform, text};
@@ -57,9 +57,6 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
         plan_for_project(context, &args, &asked_for, &mut plan)?;
     }
 
-    if platform::find_on_path("phasegate").is_none() {
-        plan.remark("phasegate is not on the PATH, so the hooks will do nothing until it is.");
-    }
     for step in asked_for.iter().filter_map(|agent| agent.trust_step(place)) {
         plan.remark(step);
     }
@@ -112,6 +109,7 @@ fn plan_for_user(
             "",
         )?;
     }
+    hooks_binary::remark_if_out_of_reach(plan, None);
     let manifest = Manifest::default();
     let all = agents::union(
         &agents::installed(context.project(), Place::User),
@@ -154,6 +152,15 @@ fn plan_for_project(
     if let Some(file) = &args.from {
         source.text += &claude::import_hooks(plan, &context.cwd.join(file), &manifest)?;
     }
+    if manifest.installed_in.is_none()
+        && let Some(install) = hooks_binary::own_install(project.path())
+    {
+        source.text = manifest_edits::with_local_install(&source.text, &install);
+        plan.remark(format!(
+            "The hooks run the phasegate in {}, or else the one on the PATH.",
+            install.folder()
+        ));
+    }
     // A manifest that lists no agents may belong to a project that was set up for Claude Code.
     let earlier = if manifest.agents.is_empty() {
         agents::installed(project, Place::Project)
@@ -178,6 +185,7 @@ fn plan_for_project(
         agent.install(plan, Place::Project, Some(&setup))?;
     }
 
+    hooks_binary::remark_if_out_of_reach(plan, manifest.installed_in.as_ref());
     if !manifest.package.is_empty() {
         return Ok(());
     }

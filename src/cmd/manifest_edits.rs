@@ -3,12 +3,17 @@
 use anyhow::Result;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
 
-use crate::manifest::PackageDef;
+use crate::manifest::{LocalInstall, PackageDef};
 
 pub fn with_default_game(text: &str, game: &str) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     document["default_game"] = value(game);
     Ok(document.to_string())
+}
+
+/// The key goes at the very top, where it belongs to no table.
+pub fn with_local_install(text: &str, install: &LocalInstall) -> String {
+    format!("installed_in = {}\n\n{text}", value(install.folder()))
 }
 
 pub fn with_test_command(text: &str, command: &str) -> Result<String> {

@@ -26,6 +26,7 @@ mod generated;
 mod graph;
 mod history;
 mod hook;
+mod hooks_binary;
 mod init;
 mod lint;
 mod manifest_edits;

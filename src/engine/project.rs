@@ -266,8 +266,18 @@ impl Project {
             self.root.clone(),
             ignore.unwrap_or_default(),
             notes,
-            self.hook_scripts(),
+            self.hook_programs(),
         ))
+    }
+
+    /// The scripts that hooks run, and the project's own copy of phasegate.
+    fn hook_programs(&self) -> Vec<PathBuf> {
+        let mut programs = self.hook_scripts();
+        let manifest = self.manifest().ok();
+        if let Some(install) = manifest.and_then(|manifest| manifest.installed_in.as_ref()) {
+            programs.extend(install.files(self.path()));
+        }
+        programs
     }
 
     /// The scripts that hooks run. Rewriting one would switch its rule off, or run the agent's code

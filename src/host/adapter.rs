@@ -6,13 +6,15 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::diagnosis::Diagnosis;
+use super::hook_entries::HookEntry;
+use super::local_lookup;
 use super::payload::Payload;
 use super::plan::Plan;
 use super::stub::Stub;
 use crate::base::platform;
 use crate::checkout::Root;
 use crate::engine::{EventKind, HookSettings, Host, Reply};
-use crate::manifest::Manifest;
+use crate::manifest::{LocalInstall, Manifest};
 
 /// Where phasegate is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,24 @@ pub struct Setup<'a> {
     /// The names of all the hosts that are being set up. Some read each other's files.
     pub agents: &'a [&'static str],
     pub wants_status_line: bool,
+}
+
+impl Setup<'_> {
+    /// A plugin's hooks and the user's serve every project, so they only know of the PATH.
+    pub(super) fn local_install(&self, place: Place) -> Option<&LocalInstall> {
+        let install = self.manifest.installed_in.as_ref();
+        install.filter(|_| place == Place::Project)
+    }
+
+    /// Makes our hooks try the project's own copy of phasegate first, if it has one.
+    pub(super) fn locate(&self, place: Place, mut hooks: Vec<HookEntry>) -> Vec<HookEntry> {
+        for entry in &mut hooks {
+            let line = entry.command_line().unwrap_or_default();
+            let line = local_lookup::put_before(&line, self.local_install(place));
+            entry.hook["command"] = line.into();
+        }
+        hooks
+    }
 }
 
 pub trait Adapter: Host {
@@ -56,6 +76,9 @@ pub trait Adapter: Host {
 
     /// The folder that the session started in.
     fn starting_folder(&self) -> Option<PathBuf>;
+
+    /// Puts the binary on the PATH of the model's shell as a session starts, where a hook can.
+    fn put_binary_on_shells_path(&self) {}
 
     /// Whether the host passes the context of this event on to the model.
     fn takes_context(&self, _payload: &Payload) -> bool {

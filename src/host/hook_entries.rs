@@ -6,6 +6,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::local_lookup;
+
 /// A teammate who doesn't have the binary is not troubled.
 const IF_INSTALLED: &str = "command -v phasegate >/dev/null 2>&1 || exit 0; exec ";
 const IF_INSTALLED_ELSE_HINT: &str = concat!(
@@ -85,10 +87,11 @@ impl HookEntry {
     /// Whether it runs `phasegate hook`, as we wrote it or as a person would.
     pub fn is_ours(&self) -> bool {
         let line = self.command_line().unwrap_or_default();
+        let line = local_lookup::strip(&line);
         let unguarded = line
             .strip_prefix(IF_INSTALLED)
             .or(line.strip_prefix(IF_INSTALLED_ELSE_HINT));
-        let words: Vec<_> = unguarded.unwrap_or(&line).split_whitespace().collect();
+        let words: Vec<_> = unguarded.unwrap_or(line).split_whitespace().collect();
         match words.as_slice() {
             [program, "hook"] | [program, "hook", "--agent", _] => {
                 program.rsplit('/').next() == Some("phasegate")

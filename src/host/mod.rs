@@ -13,6 +13,8 @@ mod diagnosis;
 mod gemini;
 mod hook_entries;
 mod hook_settings;
+mod local_lookup;
+pub mod missing_binary;
 mod payload;
 mod plan;
 pub mod registry;

@@ -45,6 +45,8 @@ pub struct Payload<'a> {
     #[serde(borrow, alias = "tool_result", alias = "toolResult")]
     pub tool_response: Option<&'a RawValue>,
     #[serde(borrow)]
+    pub error: Option<&'a RawValue>,
+    #[serde(borrow)]
     pub mcp_context: Option<&'a RawValue>,
     pub prompt: Option<String>,
     pub command_name: Option<String>,

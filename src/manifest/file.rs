@@ -13,6 +13,7 @@ use super::budget_config::BudgetConfig;
 use super::carried_hook::CarriedHook;
 use super::count::Count;
 use super::custom_command::CustomCommand;
+use super::local_install::LocalInstall;
 use super::package::PackageDef;
 use crate::base::globs;
 use crate::base::names::MANIFEST;
@@ -30,6 +31,8 @@ pub struct Manifest {
     pub version: Option<u32>,
     /// The agents that `init` set up, for `sync`, `doctor` and `uninstall`.
     pub agents: Strings,
+    /// The `node_modules` or the virtualenv in which the hooks look for phasegate before the PATH.
+    pub installed_in: Option<LocalInstall>,
     /// Values for games' vars, such as `test` and `lint`.
     pub vars: BTreeMap<String, Scalar>,
     /// Globs, as in `.gitignore`, of files that are no part of the code.
@@ -98,6 +101,7 @@ impl Manifest {
                 faults.push(Fault::new("ignore", message));
             }
         }
+        faults.extend(self.installed_in.as_ref().and_then(LocalInstall::fault));
         if let Some(budget) = &self.budget {
             faults.extend(budget.fault());
         }

@@ -63,6 +63,7 @@ impl Manifest {
     fn first_key_of_projects(&self) -> Option<&'static str> {
         let keys = [
             ("agents", !self.agents.is_empty()),
+            ("installed_in", self.installed_in.is_some()),
             ("ignore", !self.ignore.is_empty()),
             ("fail_closed", self.fail_closed),
             ("stop_holds", self.stop_holds.is_some()),

@@ -18,6 +18,7 @@ mod durability;
 mod evidence;
 mod hosts;
 mod install;
+mod local_install;
 mod packages;
 mod path_rules;
 mod payloads;

@@ -68,6 +68,11 @@ impl Adapter for Claude {
         user_folder::named_by("CLAUDE_PROJECT_DIR")
     }
 
+    fn put_binary_on_shells_path(&self) {
+        // If this fails, the model is told where the binary is once its shell has missed it.
+        super::shell_path::add_own_folder().ok();
+    }
+
     fn encode(&self, event: &str, reply: &Reply) -> Option<String> {
         encode::reply(event, reply)
     }

@@ -11,6 +11,7 @@ use crate::base::disk;
 use crate::checkout::Root;
 use crate::host::adapter::{Place, Setup};
 use crate::host::hook_entries::{self, HookEntry, IfMissing, PROMPT_TIMEOUT_SECONDS};
+use crate::host::local_lookup;
 use crate::host::plan::Plan;
 use crate::host::settings_file::Syntax;
 use crate::host::stub::Stub;
@@ -66,10 +67,12 @@ pub fn plan(plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()> 
     let root = plan.root().path();
     let adds_status_line =
         setup.is_some_and(|setup| setup.wants_status_line) && has_no_status_line(plan, place);
+    let install = setup.and_then(|setup| setup.local_install(place));
+    let status_line = local_lookup::put_before(STATUS_LINE, install);
     for (index, path) in files::hook_files(root, place).into_iter().enumerate() {
         let is_main = index == 0;
         let mut wanted = setup
-            .map(|setup| our_hooks(setup.manifest.fail_closed))
+            .map(|setup| setup.locate(place, our_hooks(setup.manifest.fail_closed)))
             .unwrap_or_default();
         let mut carried = Carried::default();
         if is_main {
@@ -96,7 +99,7 @@ pub fn plan(plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()> 
                 }
             }
             if adds_status_line && is_main {
-                settings["statusLine"] = json!({ "type": "command", "command": STATUS_LINE });
+                settings["statusLine"] = json!({ "type": "command", "command": status_line });
             } else if setup.is_none() && has_our_status_line(settings) {
                 hook_entries::remove_key(settings, "statusLine");
             }
@@ -137,7 +140,9 @@ pub fn ignore_local_settings(root: &Root) -> Result<()> {
 
 fn has_our_status_line(settings: &Value) -> bool {
     matches!(
-        settings["statusLine"]["command"].as_str(),
+        settings["statusLine"]["command"]
+            .as_str()
+            .map(local_lookup::strip),
         Some(STATUS_LINE | "phasegate statusline")
     )
 }

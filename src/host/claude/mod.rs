@@ -13,6 +13,7 @@ mod install;
 mod sandbox;
 mod setting_types;
 mod settings;
+mod shell_path;
 mod status_line;
 mod tools;
 

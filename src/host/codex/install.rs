@@ -25,7 +25,7 @@ const NO_LOGIN_SHELL: &str =
 pub fn plan(plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()> {
     let root = plan.root().path();
     let wanted = setup
-        .map(|setup| our_hooks(setup.manifest.fail_closed))
+        .map(|setup| setup.locate(place, our_hooks(setup.manifest.fail_closed)))
         .unwrap_or_default();
     for path in files::hook_files(root, place) {
         plan.edit_settings(path, Syntax::Strict, "hooks", |settings| {

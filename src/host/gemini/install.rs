@@ -22,7 +22,7 @@ pub fn plan(plan: &mut Plan, place: Place, setup: Option<&Setup>) -> Result<()> 
         return Ok(());
     };
     let wanted = setup
-        .map(|setup| our_hooks(setup.manifest.fail_closed))
+        .map(|setup| setup.locate(place, our_hooks(setup.manifest.fail_closed)))
         .unwrap_or_default();
     let skills = skills_to_disable(&folder, setup);
     for path in files::hook_files(root, place) {
