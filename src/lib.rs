@@ -14,6 +14,9 @@ mod base;
 mod checkout;
 mod cmd;
 mod engine;
+#[cfg(fuzzing)]
+#[path = "../fuzz/checks.rs"]
+pub mod fuzzing;
 mod game;
 mod gate;
 mod host;
