@@ -12,6 +12,7 @@
 //!   apart from the cause of a result that can't be trusted.
 
 mod coverage;
+mod earlier_pass;
 mod files;
 mod probes;
 mod proofs;
@@ -23,6 +24,7 @@ mod suite_run;
 mod workspace;
 
 pub use coverage::{Coverage, UncoveredLines, changed_lines_covered};
+pub use earlier_pass::earlier_pass;
 pub use proofs::{
     Finding, FindingKind, Proof, cut_short, frozen_tests_changed, new_test_fails,
     tests_fail_without_change, tests_intact,

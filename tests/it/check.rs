@@ -238,6 +238,11 @@ fn a_filter_at_the_end_of_a_pipe_hides_no_failure() {
     for filter in [
         "tail -3",
         "head -1",
+        "awk '{ print $0 }'",
+        "LC_ALL=C sort",
+        "stdbuf -oL nl",
+        "tee>../log /dev/stderr",
+        "\\\n tac",
         "tee ../log | cat",
         "grep failed | tail",
         "\ngrep -E 'failed|passed' && true",
@@ -245,7 +250,13 @@ fn a_filter_at_the_end_of_a_pipe_hides_no_failure() {
         let project = gate(&format!("{red} | {filter}"), "");
         project.cli("check").exits(1, "1 failed");
     }
+    for start in ["echo it\\'s;", "[ ! -d none ] &&"] {
+        let project = gate(&format!("{start} {red} | tail"), "");
+        project.cli("check").exits(1, "1 failed");
+    }
     let passing = [
+        format!("{red} | awk '{{ exit !/failed/ }}'"),
+        "echo 2 passed | LC_ALL=C grep failed | tail".to_owned(),
         "seq 200000 | head -1".to_owned(),
         "yes | head -1".to_owned(),
         "echo 2 passed | grep failed | tail".to_owned(),
@@ -258,4 +269,45 @@ fn a_filter_at_the_end_of_a_pipe_hides_no_failure() {
         project.cli("check").ok();
         assert_eq!(project.standings(), ["met"], "{command}");
     }
+}
+
+#[test]
+fn a_new_claim_on_a_standing_pass_does_not_run_the_tests_again() {
+    let project = Sandbox::new();
+    let test = |claim: &str| {
+        format!(
+            "import unittest, cart\nclass T(unittest.TestCase):\n    def test_it(self): assert {claim}\n"
+        )
+    };
+    project.put("cart.py", "TOTAL = 1\n");
+    project.put("test_old.py", &test("cart.TOTAL > 0"));
+    project
+        .cli("start tdd --set 'test=echo >> ../runs; python3 -B -m unittest -q'")
+        .ok();
+    project.put("test_new.py", &test("cart.TOTAL == 2"));
+    project.agent_cli("check").ok();
+    project
+        .put("cart.py", "TOTAL = 2\n")
+        .agent_cli("check")
+        .ok();
+    assert_eq!(project.phase(), "refactor");
+
+    let before = runs(&project);
+    project.agent_cli("check").ok();
+    assert_eq!(runs(&project), before);
+    project.agent_cli("check --fresh").ok();
+    assert_eq!(runs(&project), before + 1);
+}
+
+#[test]
+fn a_missing_program_uses_no_attempt() {
+    let project = Sandbox::playing_phase(
+        "limits.attempts = 1\n[[phase.criteria]]\ntype = 'command_success'\ncommand = '../suite'",
+    );
+    project.put("src/lib.rs", "first try");
+    project.agent_cli("check").exits(1, "command not found");
+    assert_eq!(project.status()["status"], "playing");
+    project.script("../suite", "exit 1");
+    project.agent_cli("check").exits(1, "exit 1");
+    assert_eq!(project.status()["status"], "escalated");
 }

@@ -24,6 +24,11 @@ impl Exit {
         self == Self::Code(0)
     }
 
+    /// Whether the shell found the program, and could run it.
+    pub fn has_started(self) -> bool {
+        !matches!(self, Self::Code(126 | 127))
+    }
+
     /// Whether the command ran and reported a failure itself. A shell reports a program that it
     /// can't run as 126 or 127, and signal n as 128 + n.
     pub fn is_failure(self) -> bool {

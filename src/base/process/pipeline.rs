@@ -8,23 +8,12 @@ use std::process::Command;
 
 use crate::base::platform;
 
-const FILTERS: [&str; 15] = [
-    "tail",
-    "head",
-    "tee",
-    "cat",
-    "sed",
-    "cut",
-    "sort",
-    "uniq",
-    "tr",
-    "wc",
-    "less",
-    "more",
-    "ts",
-    "xcpretty",
-    "xcbeautify",
-];
+const FILTERS: &str = "tail head tee cat sed cut sort uniq tr wc less more ts nl tac rev fold fmt \
+                       column paste expand strings col bat pv sponge ansi2txt xcpretty xcbeautify \
+                       go-junit-report gotestfmt tparse cargo2junit tap-spec tap-dot tap-junit \
+                       faucet pino-pretty";
+/// These are filters too, unless they are told to give a verdict.
+const INTERPRETERS: [&str; 5] = ["awk", "gawk", "mawk", "perl", "jq"];
 const SEARCHES: [&str; 3] = ["grep", "egrep", "rg"];
 
 /// Under `pipefail` three harmless things would fail a green suite. `head` stops reading early,
@@ -33,7 +22,7 @@ const SEARCHES: [&str; 3] = ["grep", "egrep", "rg"];
 const PRELUDE: &str = r#"set -o pipefail; \
 head() { command head "$@" && command head -c 100000000 >/dev/null; }; \
 yes() { command yes "$@" || true; }; \
-may_find_nothing() { "$@" || [ $? = 1 ]; }; "#;
+may_find_nothing() { env "$@" || [ $? = 1 ]; }; "#;
 
 /// A program that reads from a pipe, with its arguments.
 struct Stage<'a> {
@@ -45,10 +34,8 @@ struct Stage<'a> {
 /// A shell that runs `line`, and whose status is that of the work and not of a filter.
 pub fn judged_shell(line: &str) -> Command {
     let stages = piped_stages(line);
-    // A negated pipeline means what it says.
-    let is_negated = line.split_whitespace().any(|word| word == "!");
     let ends_in_filter = |stage: &Stage| stage.is_last && stage.is_filter();
-    if is_negated || !stages.iter().any(ends_in_filter) {
+    if has_negation(line) || !stages.iter().any(ends_in_filter) {
         return platform::shell(line);
     }
     let mut line = line.to_owned();
@@ -67,6 +54,15 @@ pub fn judged_shell(line: &str) -> Command {
     command
 }
 
+/// A negated pipeline means what it says. The `!` of `[ ! -d a ]` or of `find` negates none.
+fn has_negation(line: &str) -> bool {
+    let mut commands = line.split([';', '&', '|', '(', '{', '\n']);
+    commands.any(|command| {
+        let is_keyword = |word: &&str| ["if", "then", "else", "do"].contains(word);
+        command.split_whitespace().find(|word| !is_keyword(word)) == Some("!")
+    })
+}
+
 /// What follows each `|` of the line. What is in quotes doesn't count.
 fn piped_stages(line: &str) -> Vec<Stage<'_>> {
     let mut stages = Vec::new();
@@ -82,15 +78,19 @@ fn piped_stages(line: &str) -> Vec<Stage<'_>> {
     };
     let mut stage_start = None;
     let mut open_quote = None;
-    for (offset, character) in line.char_indices() {
+    let mut characters = line.char_indices();
+    while let Some((offset, character)) = characters.next() {
         let rest = &line[offset..];
-        let is_continued = || line[..offset].trim_end_matches(' ').ends_with(['|', '\\']);
+        let is_continued = || line[..offset].trim_end_matches(' ').ends_with('|');
         let ends_pipeline = character == ';'
             || character == '\n' && !is_continued()
             || rest.starts_with("&&")
             || rest.starts_with("||");
         match (open_quote, character) {
             (Some(quote), _) if quote == character => open_quote = None,
+            (None | Some('"'), '\\') => {
+                characters.next();
+            }
             (Some(_), _) => {}
             (None, '"' | '\'') => open_quote = Some(character),
             _ if ends_pipeline => end_stage(stage_start.take(), offset, true),
@@ -106,7 +106,12 @@ fn piped_stages(line: &str) -> Vec<Stage<'_>> {
 
 impl Stage<'_> {
     fn is_filter(&self) -> bool {
-        FILTERS.contains(&self.program()) || self.is_search()
+        let program = self.program();
+        let gives_verdict = self.text.contains("exit")
+            || program == "jq" && self.text.split_whitespace().any(|word| word == "-e");
+        FILTERS.split_whitespace().any(|name| name == program)
+            || INTERPRETERS.contains(&program) && !gives_verdict
+            || self.is_search()
     }
 
     /// A quiet search is no filter, since its status is all that it gives.
@@ -119,7 +124,11 @@ impl Stage<'_> {
     }
 
     fn program(&self) -> &str {
-        let first_word = self.text.split([' ', '\t', '\n', ')']).next();
+        let is_prefix = |word: &&str| {
+            word.contains('=') || word.starts_with('-') || ["", "env", "stdbuf"].contains(word)
+        };
+        let mut words = self.text.split([' ', '\t', '\n', ')', '>']);
+        let first_word = words.find(|word| !is_prefix(word));
         let name = first_word.and_then(|word| word.rsplit('/').next());
         name.unwrap_or_default()
     }

@@ -9,7 +9,7 @@ use crate::run::{Attempt, Limit, Move};
 
 /// A check counts if it failed on code that has changed since the last one that counted. Waiting
 /// for a person or for another run of a command is no failure. Nor is a check that stopped short of
-/// the gate's commands, as for a missing note: it has tried nothing.
+/// the gate's commands, as for a missing note or a missing program: it has tried nothing.
 pub fn failed_attempt(
     transaction: &Transaction,
     gate: &Gate,

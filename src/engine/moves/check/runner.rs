@@ -170,7 +170,12 @@ impl<'a> Runner<'a> {
         let workspace = change_set.workspace(&show_step)?;
         let suite = suite_of(self.due, command);
         if !self.suite_runs.contains_key(&command.line) {
-            let run = suite::run(&workspace, &suite)?;
+            let mut earlier = None;
+            if self.can_reuse_pass(&command.line) {
+                // Whatever is wrong with the change, the claim itself will report it.
+                earlier = suite::earlier_pass(&workspace, &suite).unwrap_or_default();
+            }
+            let run = earlier.map_or_else(|| suite::run(&workspace, &suite), Ok)?;
             self.suite_runs.insert(command.line.clone(), run);
         }
         let now = &self.suite_runs[&command.line];
@@ -209,6 +214,22 @@ impl<'a> Runner<'a> {
             }
         };
         Ok((judged, now.finished.clone()))
+    }
+
+    /// Whether the line's own pass stands, and all that is due needs only each test's result.
+    fn can_reuse_pass(&self, line: &str) -> bool {
+        let of_line = |criteria| {
+            let all = commands(criteria).map(|(_, command)| command);
+            all.filter(|command| command.line == line)
+        };
+        let needs_only_results = |command: &Command| {
+            matches!(
+                command.claim(),
+                Some(Claim::TestsIntact { .. } | Claim::FailsWithoutChange)
+            )
+        };
+        of_line(self.due).all(needs_only_results)
+            && of_line(&self.phase.criteria).any(|command| command.claim().is_none())
     }
 
     /// A command that writes JUnit XML may fail for known failures, which its own criterion judges.

@@ -185,7 +185,7 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
         let name = format!("{}.{safe_id}.log", transaction.run().phase_index() + 1);
         let log = project.store().folder().join("output").join(name);
         disk::write(&log, run.finished.output.as_bytes())?;
-        remarks.any_failed |= !run.judged.passed;
+        remarks.any_failed |= !run.judged.passed && run.finished.exit.has_started();
         if output_tells_why(run, &remarks.failures) {
             remarks.failures.push(FailedCommand {
                 command: run.command.clone(),
