@@ -1,8 +1,9 @@
 //! Tells a section's real text from what a template left in it.
 //!
-//! A placeholder is `TODO`, `TBD`, or words in brackets: `[goal]`, `<goal>`, `{{goal}}`. Bracketed
-//! placeholders are first replaced by a mark, since one may be wrapped over several lines. The
-//! section then has real text if any line holds more than marks, bullets and labels for marks.
+//! A placeholder is a note to write it later, such as `TODO`, or words in brackets: `[goal]`,
+//! `<goal>`, `{{goal}}`. Bracketed placeholders are first replaced by a mark, since one may be
+//! wrapped over several lines. The section then has real text if any line holds more than marks,
+//! bullets and labels for marks.
 
 use super::title::list_item;
 
@@ -14,8 +15,29 @@ const BRACKETS: [(char, char); 3] = [('[', ']'), ('<', '>'), ('{', '}')];
 /// In `Expected result: [value]` the label is the template's too. More words are a sentence.
 const MAX_LABEL_WORDS: usize = 3;
 
+/// A line that says nothing else is a placeholder.
+const PROMISES: [&str; 14] = [
+    "todo",
+    "to do",
+    "tbd",
+    "tba",
+    "fixme",
+    "xxx",
+    "wip",
+    "placeholder",
+    "coming soon",
+    "fill in",
+    "to be written",
+    "to be determined",
+    "to be decided",
+    "to be filled in",
+];
+
+/// A line that starts with one of these is a placeholder, whatever follows.
+const OPENINGS: [&str; 5] = ["TODO:", "TODO -", "TBD:", "TBD -", "Lorem ipsum"];
+
 pub fn has_real_text(section: &str) -> bool {
-    let mut text = section.to_owned();
+    let mut text = section.replace("&nbsp;", " ");
     for (open, close) in BRACKETS {
         text = mark_placeholders(&text, open, close);
     }
@@ -58,7 +80,9 @@ fn is_real_line(line: &str) -> bool {
         _ => line,
     };
     let core = content.trim_matches(|c: char| !c.is_alphanumeric());
-    !core.is_empty() && !core.eq_ignore_ascii_case("todo") && !core.eq_ignore_ascii_case("tbd")
+    let is_promise = PROMISES.iter().any(|it| core.eq_ignore_ascii_case(it))
+        || OPENINGS.iter().any(|it| core.starts_with(it));
+    !core.is_empty() && !is_promise
 }
 
 /// Whether the line is a list item's number with nothing after it, such as `1.`.

@@ -92,6 +92,9 @@ fn placeholders_are_no_text() {
         "- **Where**: [file]:[line]",
         "```text\n<paste the error>\n```",
         "TODO: [cause]\nTBD",
+        "- TODO: find the cause",
+        "(To be determined.)",
+        "&nbsp;",
         "<!-- Say it here. -->",
     ] {
         assert_eq!(
@@ -112,6 +115,7 @@ fn brackets_in_real_text_are_no_placeholders() {
         "[1, 2, 3]",
         "```json\n{\n  \"total\": null\n}\n```",
         "<p>A null.</p>",
+        "Todo: items are saved twice.",
         "- [cause]\n- A null.",
     ] {
         assert_eq!(
