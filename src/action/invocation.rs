@@ -48,11 +48,17 @@ pub enum Role {
     ConfiguresGit,
     /// It adds these files to git's index.
     Stages(Selection),
+    /// It takes the changes to these files out of the index.
+    Unstages(Selection),
+    /// It takes these files out of the index, and leaves them on disk.
+    Untracks(Selection),
+    /// It moves the branch or refills the index, and leaves the files alone.
+    Rewinds { keeps_index: bool },
     /// It commits these files.
     Commits(Selection),
     /// It pushes these revisions. With none, that is the current branch.
     Pushes(Vec<String>),
-    /// It takes away the uncommitted changes to these files.
+    /// It puts other content in these files, which takes away their uncommitted changes.
     Discards(Selection),
 }
 

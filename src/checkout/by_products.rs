@@ -138,9 +138,10 @@ pub fn by_name(root: &Path, below: &str) -> Option<ByProduct> {
     is_other.then_some(ByProduct::Other)
 }
 
-/// Whether a file or folder of this name is a cache, wherever it lies.
+/// Whether a file or folder of this name is a cache wherever it lies, or is one if git ignores it.
 pub fn is_cache_name(name: &str) -> bool {
     CACHE_FOLDERS.contains(&name)
+        || is_possible_output_file(name)
         || name.ends_with(".egg-info")
         || of_hidden_file(name) == Some(ByProduct::Cache)
 }
@@ -213,8 +214,8 @@ fn of_folder(name: &str, path: impl FnOnce() -> std::path::PathBuf) -> Option<By
             let has_beside = |file: &str| path.with_file_name(file).exists();
             path.join("CACHEDIR.TAG").exists() || has_beside("Cargo.toml") || has_beside("pom.xml")
         }
-        "venv" | "env" => path().join("pyvenv.cfg").exists(),
-        _ => CACHE_FOLDERS.contains(&name) || name.ends_with(".egg-info"),
+        _ if CACHE_FOLDERS.contains(&name) || name.ends_with(".egg-info") => true,
+        _ => name.contains("env") && path().join("pyvenv.cfg").exists(),
     };
     if is_cache {
         return Some(ByProduct::Cache);
@@ -223,7 +224,7 @@ fn of_folder(name: &str, path: impl FnOnce() -> std::path::PathBuf) -> Option<By
 }
 
 fn of_hidden_file(name: &str) -> Option<ByProduct> {
-    if name.ends_with(".pyc") {
+    if name.ends_with(".pyc") || name.ends_with(".pyo") {
         return Some(ByProduct::Cache);
     }
     if !name.starts_with('.') {

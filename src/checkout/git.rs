@@ -206,8 +206,10 @@ impl Git {
                 "-z",
                 "--name-only",
                 "--relative",
+                "--end-of-options",
                 from,
                 to,
+                "--",
             ]),
             None => self.list(&["ls-tree", "-r", "-z", "--name-only", to]),
         }

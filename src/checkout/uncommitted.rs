@@ -16,6 +16,8 @@ pub struct UncommittedFile {
     /// Whether a tracked file differs from the index.
     pub is_unstaged: bool,
     pub is_untracked: bool,
+    /// Whether the last commit lacks it.
+    pub is_new: bool,
 }
 
 impl Git {
@@ -60,6 +62,7 @@ impl Git {
                 is_staged: !is_untracked && in_index != b' ',
                 is_unstaged: !is_untracked && on_disk != b' ',
                 is_untracked,
+                is_new: is_untracked || in_index == b'A' || on_disk == b'A',
             });
         }
         files
@@ -76,6 +79,16 @@ impl Git {
         names
             .filter_map(|name| Git::at(&self.root().join(name)))
             .collect()
+    }
+
+    /// The files that the current commit has otherwise than the commit `since`.
+    pub fn changed_in_commits_since(&self, since: Option<&str>) -> Vec<String> {
+        match since {
+            Some(since) if self.head().as_deref() != Some(since) => {
+                self.changed_between(Some(since), "HEAD")
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Whether a push of `revision` would publish code other than the current commit's.

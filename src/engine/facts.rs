@@ -8,7 +8,7 @@ use crate::base::globs::{self, Globs};
 use crate::base::{disk, paths};
 use crate::checkout::{self, Baseline, Change, PathClass, UncommittedFile, WorkTree};
 use crate::gate::{Facts, NamedFile};
-use crate::policy::PathFacts;
+use crate::policy::{IndexFacts, PathFacts};
 
 /// The most files of one name that are read for a citation.
 const MAX_NAMESAKES: usize = 50;
@@ -95,6 +95,31 @@ impl PathFacts for WorkTree {
     fn uncommitted_files(&self) -> Vec<UncommittedFile> {
         let files = self.git().map(|git| git.uncommitted_files());
         files.unwrap_or_default()
+    }
+
+    fn files_between(&self, repository: Option<&Path>, [from, to]: &[String; 2]) -> Vec<PathBuf> {
+        let is_meant = |git: &&checkout::Git| repository.is_none_or(|top| top == git.top());
+        let git = self.git().filter(is_meant);
+        let names = git.map_or(Vec::new(), |git| git.changed_between(Some(from), to));
+        names
+            .iter()
+            .map(|name| paths::of_name(self.root(), name))
+            .collect()
+    }
+}
+
+impl IndexFacts for WorkTree {
+    fn repository_of(&self, path: &Path) -> PathBuf {
+        let git = path.parent().and_then(checkout::Git::find);
+        git.map_or(self.root().to_owned(), |git| git.top().to_owned())
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        paths::relative(self.root(), path).is_some_and(|name| self.classifier().is_tracked(&name))
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok()
     }
 }
 

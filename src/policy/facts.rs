@@ -1,6 +1,6 @@
 //! What the policy has to be told, since it looks at nothing itself.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::checkout::{PathClass, UncommittedFile};
 use crate::game::Phase;
@@ -23,6 +23,10 @@ pub trait PathFacts {
     fn all_files_below(&self, folder: &Path, holds: &dyn Fn(&Path) -> bool) -> bool;
 
     fn uncommitted_files(&self) -> Vec<UncommittedFile>;
+
+    /// The files that differ between two revisions of the repository whose top is `repository`.
+    /// There are none if that isn't the project's.
+    fn files_between(&self, repository: Option<&Path>, revisions: &[String; 2]) -> Vec<PathBuf>;
 }
 
 /// A `phasegate check` in the line that is being judged.

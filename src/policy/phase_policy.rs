@@ -39,9 +39,9 @@ pub fn matching_pattern<'a>(patterns: &'a [String], actions: &[Action]) -> Optio
 
 /// What the earlier actions of a call mean for the next one.
 #[derive(Clone, Copy, Default)]
-struct SoFar {
+struct SoFar<'a> {
     /// What the command is to which the next write belongs.
-    writer: Writer,
+    writer: Writer<'a>,
     /// Whether the files may have changed since the call began.
     may_have_written: bool,
     /// The same, since the line's latest check.

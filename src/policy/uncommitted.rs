@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::action::{Action, Invocation, PUSH, Role, Selection};
+use crate::action::{Action, Invocation, Role, Selection};
 use crate::checkout::UncommittedFile;
 
 /// Whether `command`, which takes `selection`, takes this file.
@@ -12,26 +12,6 @@ pub fn is_selected(command: &Invocation, selection: &Selection, file: &Uncommitt
         || selection.untracked && file.is_untracked;
     let mut repository = command.folder.iter();
     is_of_kind && selection.reaches(&file.path) && repository.all(|top| *top == file.repository)
-}
-
-/// Which of `files` will still be uncommitted when the call pushes.
-pub fn left_out_of_push(mut files: Vec<UncommittedFile>, actions: &[Action]) -> Vec<PathBuf> {
-    let commands = actions.iter().filter_map(Action::command);
-    for command in commands.take_while(|command| !command.matches(PUSH)) {
-        let (Role::Stages(selection) | Role::Commits(selection)) = &command.role else {
-            continue;
-        };
-        let commits = matches!(command.role, Role::Commits(_));
-        for file in &mut files {
-            if is_selected(command, selection, file) {
-                file.is_staged = !commits;
-                file.is_unstaged &= !selection.unstaged;
-                file.is_untracked &= !selection.untracked;
-            }
-        }
-    }
-    files.retain(|file| file.is_staged || file.is_unstaged || file.is_untracked);
-    files.into_iter().map(|file| file.path).collect()
 }
 
 /// Which of `files`, all staged in part, the call commits as they are staged.

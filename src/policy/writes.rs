@@ -25,12 +25,12 @@ pub struct WritePolicy<'a> {
 
 /// The kind of command that makes a write.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Writer {
+pub enum Writer<'a> {
     GitSettings,
     /// A formatter or a package manager.
     Maintenance,
     /// A git command that takes away breaches, and nothing that the phase doesn't let change.
-    Undo,
+    Undo(&'a Selection),
     #[default]
     Other,
 }
@@ -45,12 +45,12 @@ impl WritePolicy<'_> {
     }
 
     /// What kind of writer a command is, and whether it may take away the changes that it would.
-    pub fn writer(&self, command: &Invocation) -> (Writer, Verdict) {
+    pub fn writer<'a>(&self, command: &'a Invocation) -> (Writer<'a>, Verdict) {
         match &command.role {
             Role::ConfiguresGit => (Writer::GitSettings, Verdict::Pass),
             Role::Maintains => (Writer::Maintenance, Verdict::Pass),
             Role::Discards(selection) => match self.undoes_breach(command, selection) {
-                Ok(true) => (Writer::Undo, Verdict::Pass),
+                Ok(true) => (Writer::Undo(selection), Verdict::Pass),
                 Ok(false) => (Writer::Other, Verdict::Pass),
                 Err(objection) => (Writer::Other, Verdict::Refuse(objection)),
             },
@@ -58,20 +58,34 @@ impl WritePolicy<'_> {
         }
     }
 
-    /// An error if the selection holds a change that must stay.
+    /// An error if the selection holds a file that must stay as it is.
     fn undoes_breach(
         &self,
         command: &Invocation,
         selection: &Selection,
     ) -> Result<bool, Objection> {
+        let mut uncommitted = Vec::new();
+        if selection.staged || selection.unstaged || selection.untracked {
+            uncommitted = self.paths.uncommitted_files();
+            uncommitted.retain(|file| is_selected(command, selection, file));
+        }
+        let mut replaced = Vec::new();
+        for revisions in &selection.differences {
+            replaced.extend(
+                self.paths
+                    .files_between(command.folder.as_deref(), revisions),
+            );
+        }
+        replaced.retain(|file| selection.reaches(file));
+
         let mut has_breach = false;
-        for file in self.paths.uncommitted_files() {
-            if !is_selected(command, selection, &file) {
-                continue;
-            }
-            let path = self.shown(&file.path);
-            match self.paths.classify(&file.path) {
+        for file in uncommitted.iter().map(|file| &file.path).chain(&replaced) {
+            let path = self.shown(file);
+            match self.paths.classify(file) {
                 _ if self.breached_paths.contains(path.as_str()) => has_breach = true,
+                PathClass::Protected if replaced.contains(file) => {
+                    return Err(Objection::Protected { path });
+                }
                 PathClass::Protected => return Err(Objection::DiscardsProtected { path }),
                 PathClass::Code if !self.allows_change(&path) => {
                     return Err(Objection::NotWritable { path });
@@ -114,9 +128,16 @@ impl WritePolicy<'_> {
         if class == PathClass::Protected || removes_protected {
             return Verdict::Refuse(Objection::Protected { path: shown });
         }
-        // A folder that the breach removed is not on disk, and so was taken for a file.
-        let is_folder = || scope == WriteScope::Tree || self.has_breach_in(&shown);
-        if writer == Writer::Undo && is_folder() {
+        let undoes_breach = match writer {
+            Writer::Undo(selection) if selection.paths.iter().any(|named| named == path) => true,
+            // The way to bring back a folder that a breach has moved is to move it back.
+            _ => {
+                scope == WriteScope::Tree
+                    && self.has_breach_in(&shown)
+                    && !self.paths.is_folder(path)
+            }
+        };
+        if undoes_breach {
             return Verdict::Watch;
         }
 
@@ -224,6 +245,7 @@ impl WritePolicy<'_> {
     /// Maintenance seldom changes a frozen file, and the watch finds it if it does.
     fn may_write_unnamed(&self, folder: &Path, writer: Writer) -> bool {
         let below = paths::relative(self.paths.root(), folder).unwrap_or_default();
-        writer == Writer::Undo || writer == Writer::Maintenance && self.allows_any_file_in(&below)
+        matches!(writer, Writer::Undo(_))
+            || writer == Writer::Maintenance && self.allows_any_file_in(&below)
     }
 }

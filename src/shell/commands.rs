@@ -13,6 +13,9 @@ use crate::action::{Action, Invocation, Role};
 
 /// Behind a wrapper that we don't know, these names are hardly ever anything but the program.
 const UNMISTAKABLE_PROGRAMS: &str = "git jj gh glab hg phasegate";
+/// What follows one of these is a pattern or prose, as in `pytest -k 'git push'`.
+const TEXT_OPTIONS: &str =
+    "-k -t -g -m --grep --filter --query --testNamePattern --message --title --body";
 const SHELLS: &str = "sh bash zsh";
 
 /// These act on the repository that they run in, unless one of the options names another. Any
@@ -140,8 +143,16 @@ fn could_be_program(word: &Value) -> bool {
 
 /// The command in `retry -n 3 'git push'`. After another word, it is more likely to be prose.
 fn quoted_command(args: &[Value]) -> Option<&Value> {
-    let is_word = |arg: &&Value| arg.text.starts_with(char::is_alphabetic);
-    let first = args.iter().find(is_word)?;
+    let is_word = |arg: &Value| arg.text.starts_with(char::is_alphabetic);
+    let (before, [first, ..]) = args.split_at(args.iter().position(is_word)?) else {
+        return None;
+    };
+    if before
+        .last()
+        .is_some_and(|it| contains_word(TEXT_OPTIONS, &it.text))
+    {
+        return None;
+    }
     let (program, _) = first.text.split_once(' ')?;
     contains_word(UNMISTAKABLE_PROGRAMS, program).then_some(first)
 }

@@ -17,6 +17,6 @@ pub struct Context<'a> {
     pub marker_variables: &'a [&'a str],
     /// What git, in this folder, has as the alias of this name.
     pub git_alias: fn(&Path, &str) -> Option<String>,
-    /// Whether a file or folder of this name is a cache, wherever it lies.
+    /// Whether a file or folder of this name is a cache, wherever git ignores it.
     pub is_cache_name: fn(&str) -> bool,
 }

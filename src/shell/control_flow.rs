@@ -50,10 +50,10 @@ impl Reader<'_> {
             Node::Sequence(nodes) => self.sequence(nodes),
             Node::Chain(first, rest) => self.chain(first, rest),
             Node::Pipeline(stages) => self.pipeline(stages),
-            Node::Not(inner) => {
-                self.run(inner);
-                Outcome::EITHER
-            }
+            Node::Not(inner) => match self.run(inner).status {
+                Status::PassesCheck(number) => Outcome::new(Status::NegatesCheck(number), None),
+                _ => Outcome::EITHER,
+            },
             Node::Background(inner) => {
                 self.in_child_process(|reader| reader.run(inner));
                 self.detach()
@@ -99,7 +99,7 @@ impl Reader<'_> {
             }
         }
         // An earlier command may have ended the script with success, before the check.
-        if nodes.len() > 1 && matches!(status, Status::PassesCheck(_)) {
+        if nodes.len() > 1 && matches!(status, Status::PassesCheck(_) | Status::NegatesCheck(_)) {
             status = Status::Either;
         }
         Outcome::new(status, None)
@@ -111,14 +111,16 @@ impl Reader<'_> {
         let can_succeed = status != Status::Exits;
         let can_fail = can_succeed && status != Status::Success;
         let mut after_success = self.scope.clone();
+        let mut after_failure = self.scope.clone();
         match status {
             Status::MovesOnSuccess(cwd) => after_success.cwd = cwd,
+            Status::NegatesCheck(number) => after_failure.passed_check = Some(number),
             Status::PassesCheck(number) => after_success.passed_check = Some(number),
             _ => {}
         }
         Branches {
             on_success: can_succeed.then_some(after_success),
-            on_failure: can_fail.then(|| self.scope.clone()),
+            on_failure: can_fail.then_some(after_failure),
             output,
         }
     }
@@ -175,11 +177,11 @@ impl Reader<'_> {
     fn choice(&mut self, arms: &[(Option<Node>, Node)]) -> Outcome {
         let mut after_arms = None;
         for (test, body) in arms {
-            let if_taken = match test {
-                Some(test) => self.branch_on(test).on_success,
-                None => None,
+            let (if_taken, if_skipped) = match test.as_ref().map(|test| self.branch_on(test)) {
+                Some(branches) => (branches.on_success, branches.on_failure),
+                None => (None, None),
             };
-            let if_skipped = self.scope.clone();
+            let if_skipped = if_skipped.unwrap_or_else(|| self.scope.clone());
             if let Some(scope) = if_taken {
                 self.scope = scope;
             }

@@ -128,7 +128,7 @@ impl Reader<'_> {
     }
 
     /// Adds what the entry knows of a command to the record of it.
-    fn describe_command(&mut self, call: &Call, options: &Options) {
+    pub fn describe_command(&mut self, call: &Call, options: &Options) {
         let entry = call.entry;
         let hands_over = matches!(entry.behavior, Behavior::Wrap(_) | Behavior::Subcommands(_));
         if !hands_over && !entry.value_options.is_empty() {
@@ -137,7 +137,7 @@ impl Reader<'_> {
         if table::is_formatter(call.name) || table::changes_dependencies(call.name) {
             self.set_role(Role::Maintains);
         }
-        if !entry.counts_as.is_empty() && !options.has(entry.unless) {
+        if !entry.counts_as.is_empty() && !options.has_in_force(entry.unless) {
             self.record_equivalent(call.name, entry.counts_as);
         }
         for script in options.values(entry.script_options) {

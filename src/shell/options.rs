@@ -155,6 +155,21 @@ impl<'a> Options<'a> {
         self.has(names) && !self.value(names).is_some_and(|value| value.is("false"))
     }
 
+    /// Like [`Self::has`], but `--commit` takes an earlier `--no-commit` back, and the reverse.
+    pub fn has_in_force(&self, names: &str) -> bool {
+        let mut latest_first = self.given.iter().rev().map(|(name, _)| name.as_str());
+        let mut later: Vec<&str> = Vec::new();
+        latest_first.any(|name| {
+            let is_in_force =
+                contains_word(names, name) && !later.iter().any(|it| takes_back(it, name));
+            // Only long options take others back, and a long line could hold millions.
+            if name.starts_with("--") && later.len() < MAX_CLUSTER {
+                later.push(name);
+            }
+            is_in_force
+        })
+    }
+
     /// The values of all the options that have one of `names`.
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Value> {
         self.given
@@ -185,5 +200,17 @@ impl<'a> Options<'a> {
     /// The values of these options, other than `-`.
     pub fn files_named_by(&self, names: &str) -> impl Iterator<Item = &Value> {
         self.values(names).filter(|file| !file.is("-"))
+    }
+}
+
+fn takes_back(later: &str, earlier: &str) -> bool {
+    let negates = |one: &str, other: &str| {
+        let negated = one.strip_prefix("--no-");
+        negated.is_some() && negated == other.strip_prefix("--")
+    };
+    match earlier {
+        "--ff-only" => matches!(later, "--ff" | "--no-ff"),
+        "-n" => matches!(later, "--commit" | "--no-dry-run"),
+        _ => negates(later, earlier) || negates(earlier, later),
     }
 }

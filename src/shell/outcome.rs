@@ -22,6 +22,8 @@ pub enum Status {
     MovesOnSuccess(Folders),
     /// It succeeds only if the line's `phasegate check` with this number passes.
     PassesCheck(usize),
+    /// It fails only if that check passes, as `! phasegate check` does.
+    NegatesCheck(usize),
     /// The commands after it aren't reached from here, as after `exit` or `return`.
     Exits,
 }

@@ -14,7 +14,7 @@ pub const DECLARATIONS: &str = "export declare typeset local readonly";
 /// Variables that make an otherwise harmless program run other code.
 const CODE_VARIABLES: &str = "BASH_ENV ZDOTDIR LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES LESSOPEN \
                               RIPGREP_CONFIG_PATH TAR_OPTIONS GIT_EXTERNAL_DIFF GIT_EXEC_PATH \
-                              GIT_CONFIG_PARAMETERS GIT_CONFIG_COUNT";
+                              GIT_CONFIG_PARAMETERS GIT_CONFIG_COUNT LD_DEBUG_OUTPUT PS4";
 
 /// The flags are searched once for each name, so no more than this many bytes of them are kept.
 const MAX_FLAGS_LENGTH: usize = 64;

@@ -198,6 +198,131 @@ fn what_is_pushed_is_what_was_tested() {
 }
 
 #[test]
+fn a_push_answers_for_what_its_own_line_leaves_out() {
+    let project = verifying();
+    project
+        .put(".gitignore", "local.txt\n")
+        .put("src/new.rs", "");
+    project.agent_cli("check").ok();
+    let and_push = |start: &str| project.judge(&format!("{start} && git commit -m x && git push"));
+    for (start, left_out) in [
+        ("git add . ':!src/new.rs'", "src/new.rs"),
+        ("git add -- ':(exclude)*.rs'", "src/new.rs"),
+        ("git add .gitignore 'src/l*.rs'", "src/new.rs"),
+        ("git add -A && git reset src/new.rs", "src/new.rs"),
+        (
+            "git add -A && git restore --staged src && git add -u",
+            "src/new.rs",
+        ),
+        ("git add -A && git rm --cached README.md", "README.md"),
+        (
+            "git add -A; echo > b.rs; phasegate check && git add -u",
+            "b.rs",
+        ),
+        ("git add -A; rm README.md; phasegate check", "README.md"),
+    ] {
+        and_push(start).denies(&format!("uncommitted changes to {left_out}:"));
+    }
+    and_push("git add -A && git reset HEAD~").denies("in the same line");
+    for start in [
+        "git add .gitignore '*.rs'",
+        "git add . ':!docs'",
+        "git reset && git add -A",
+        "git reset HEAD~ && git add -A",
+        "git add -A && git reset --soft HEAD~",
+        "echo > b.rs; phasegate check && git add -A",
+        "git add -A; echo > local.txt; echo > ../x; phasegate check",
+        "git add -A; git mv README.md b.md; git rm src/main.py; phasegate check",
+        "rm src/new.rs; phasegate check && git add .gitignore",
+    ] {
+        and_push(start).passes();
+    }
+}
+
+#[test]
+fn code_that_was_taken_out_of_the_commits_is_missed_by_a_push() {
+    for line in [
+        "git reset -q --soft HEAD~",
+        "git rm -q --cached src/lib.rs",
+        "git rm -q --cached src/lib.rs && git commit -qm x",
+    ] {
+        let project = verifying();
+        project.agent_cli("check").ok();
+        project.bash(line).passes();
+        project
+            .judge("git commit --allow-empty -m x README.md && git push")
+            .denies("uncommitted changes to src/lib.rs:");
+    }
+}
+
+#[test]
+fn a_rebase_may_name_its_editor() {
+    let project = verifying();
+    project.agent_cli("check").ok();
+    for line in [
+        "git -c sequence.editor='sed -i 2s/pick/fixup/' rebase -i HEAD~",
+        "GIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -i HEAD~",
+    ] {
+        project.judge(line).passes();
+    }
+}
+
+#[test]
+fn a_failed_check_may_end_the_line() {
+    let project = verifying();
+    for line in [
+        "if ! phasegate check; then exit 1; fi; git commit -am x",
+        "if ! phasegate check; then echo no; else git commit -am x; fi",
+    ] {
+        project.judge(line).passes();
+    }
+    for line in [
+        "if ! phasegate check; then echo no; fi; git commit -am x",
+        "if ! phasegate check; then git commit -am x; fi",
+        "! phasegate check && git commit -am x",
+        "if false && ! phasegate check; then exit 1; fi; git commit -am x",
+    ] {
+        project.judge(line).denies("not allowed yet");
+    }
+}
+
+#[test]
+fn a_pattern_that_names_a_commit_is_none() {
+    let project = Sandbox::playing("ulysses");
+    project.judge("pytest -k 'git commit'").passes();
+    project.judge("retry -t 3 'git push'").denies("`git push`");
+}
+
+#[test]
+fn no_other_revision_replaces_a_protected_file() {
+    let project = Sandbox::new();
+    project
+        .sh(
+            "echo >> phasegate.toml && git commit -qam manifest && echo > README.md \
+             && git commit -qam readme && echo >> phasegate.toml && git stash -q",
+        )
+        .ok();
+    project.cli("start verify").ok();
+    for line in [
+        "git reset --hard HEAD~2",
+        "git checkout HEAD~2 -- .",
+        "git restore -s HEAD~2 '*.toml'",
+        "git revert -n HEAD~",
+        "git revert -n HEAD~2..HEAD",
+        "git stash pop",
+    ] {
+        project.judge(line).denies("Write to phasegate.toml");
+    }
+    for line in [
+        "git reset --hard HEAD~",
+        "git checkout HEAD~2 -- src",
+        "git revert -n HEAD",
+    ] {
+        project.judge(line).passes();
+    }
+}
+
+#[test]
 fn only_the_code_that_is_checked_out_is_pushed() {
     let project = verifying();
     project
@@ -277,6 +402,10 @@ fn source_that_passed_for_output_is_not_added_and_committed_unchecked() {
         .judge("git add -f local.py && git commit -m x")
         .denies("would commit local.py,");
     project.judge("git add dist src && git commit").passes();
+    project.put("lib/.cache/store.py", "(");
+    project
+        .judge("git add lib && git commit -m x")
+        .denies("would commit lib/.cache/store.py,");
     project.bash("git add -A").passes();
     project.judge("git commit").denies("not allowed yet");
     project.agent_cli("check").ok();

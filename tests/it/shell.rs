@@ -196,6 +196,8 @@ fn a_frozen_file_is_not_removed_moved_or_restored() {
         ("git restore .", "Write to test_a.py"),
         ("git checkout HEAD -- .", "Write to test_a.py"),
         ("git clean -f src", "Write to src/test_b.py"),
+        ("git checkout HEAD~ -- '*.txt'", "Write to tests/data.txt"),
+        ("zip -m ../a.zip test_a.py", "Write to test_a.py"),
         ("git stash -u -- src", "Write to src/test_b.py"),
     ] {
         project.judge(line).denies(refusal);
@@ -252,6 +254,13 @@ fn a_breach_is_undone_by_the_obvious_command() {
         ("echo > src/lib.rs", "git reset --hard"),
         ("rm -r src", "git checkout -- src"),
         ("mv README.md old", "mv old README.md"),
+        ("mv src old", "mv old src"),
+        ("echo > src/lib.rs", "git restore src/*"),
+        ("echo > src/lib.rs", "git restore $(git diff --name-only)"),
+        (
+            "echo > src/lib.rs; git commit -qam x",
+            "git reset --hard HEAD~",
+        ),
     ] {
         let project = Sandbox::playing("ulysses");
         project.script("../tool", breach).bash("../tool");
@@ -269,6 +278,9 @@ fn undoing_a_breach_takes_nothing_else_with_it() {
     tool.bash("../tool");
     project.judge("git restore .").denies("Write to README.md");
     project.judge("rm -r gen").denies("Write to gen");
+    project
+        .judge("git restore src; echo > src/main.py")
+        .denies("Write to src/main.py");
 }
 
 #[test]
@@ -279,6 +291,7 @@ fn ignored_output_may_change_and_other_ignored_files_may_not() {
         "out/\nobj\ndist/\n.env\ndata/\n*.o\n.sass-cache/\n",
     );
     project.put("web/dist/a.js", "").put("out/kept.txt", "");
+    project.put(".venv311/pyvenv.cfg", "");
     project.sh("git add -f out/kept.txt").ok();
     project.cli("start ulysses").ok();
     for line in [
@@ -286,6 +299,8 @@ fn ignored_output_may_change_and_other_ignored_files_may_not() {
         "go build -o out/app",
         "rm -rf src/a.o .sass-cache",
         "cp -r /x web/dist/y",
+        "find . -name '*.o' -delete",
+        "rm -r .venv311",
     ] {
         project.judge(line).passes();
     }
@@ -309,4 +324,12 @@ fn an_install_that_keeps_to_its_lock_file_is_watched() {
     project.judge("yarn").denies("--frozen-lockfile");
     project.put("yarn.lock", "").judge("yarn").passes();
     project.judge("yarn add a").denies("doesn't name");
+    project
+        .judge("find . -name '*.so' -delete")
+        .denies("doesn't name");
+    project
+        .put("uv.lock", "")
+        .judge("uv sync --extra dev")
+        .passes();
+    project.judge("uv sync --upgrade").denies("--locked");
 }

@@ -4,12 +4,13 @@
 //! either may hold other code. These questions start git, and are only asked of a commit or a push
 //! that is about to be let through.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::action::{Action, Invocation, Role};
+use crate::action::{Action, Invocation, PUSH, Role};
 use crate::base::paths;
-use crate::checkout::{self, PathClass};
+use crate::checkout::{self, Git, PathClass};
 use crate::engine::error::Result;
 use crate::engine::transaction::Transaction;
 use crate::policy::{self, Objection};
@@ -27,7 +28,7 @@ pub fn objection(transaction: &Transaction, actions: &[Action]) -> Result<Option
     for command in commands.filter(is_gated_here) {
         match &command.role {
             Role::Commits(selection) => {
-                let paths = unchecked_additions(transaction, actions)?;
+                let paths = unchecked_additions(transaction, git, actions)?;
                 if !paths.is_empty() {
                     return Ok(Some(Objection::AddsUnchecked { paths }));
                 }
@@ -45,17 +46,50 @@ pub fn objection(transaction: &Transaction, actions: &[Action]) -> Result<Option
                 if let Some(revision) = revisions.iter().find(is_other).cloned() {
                     return Ok(Some(Objection::PushOfOtherCode { revision }));
                 }
-                let mut files = policy::left_out_of_push(git.uncommitted_files(), actions);
-                files.retain(|path| has_changed_in_run(transaction, path));
-                let paths = names_of_code(transaction, files);
-                if !paths.is_empty() {
-                    return Ok(Some(Objection::PushOmits { paths }));
+                if let Some(objection) = omissions(transaction, git, actions) {
+                    return Ok(Some(objection));
                 }
             }
             _ => {}
         }
     }
     Ok(None)
+}
+
+/// Objects to the agent's changes that will be on disk, and in no commit, when the call pushes.
+fn omissions(transaction: &Transaction, git: &Git, actions: &[Action]) -> Option<Objection> {
+    let tree = transaction.tree();
+    let uncommitted = git.uncommitted_files();
+    let mut touched = BTreeSet::new();
+    // git lists a file twice if it has been taken out of the index and is still on disk.
+    let mut listed = BTreeSet::new();
+    touched.extend(
+        uncommitted
+            .iter()
+            .map(|file| file.path.clone())
+            .filter(|path| !listed.insert(path.clone())),
+    );
+
+    let mut left_out = policy::left_out_of_push(tree, uncommitted, actions);
+    if left_out.is_rewound {
+        let pattern = PUSH.to_owned();
+        return Some(Objection::GatedAfterWrite { pattern });
+    }
+    touched.append(&mut left_out.touched);
+    // After a reset, a file may be uncommitted though it hasn't been written.
+    if !left_out.files.is_empty() && transaction.run().default_run().is_none() {
+        let committed = git.changed_in_commits_since(transaction.run().baseline().head.as_deref());
+        touched.extend(
+            committed
+                .iter()
+                .map(|name| transaction.project().file(name)),
+        );
+    }
+    let mut files = Vec::from_iter(left_out.files);
+    files.retain(|path| touched.contains(path) || has_changed_in_run(transaction, path));
+    let mut paths = names_of_code(transaction, files);
+    paths.retain(|name| tree.classifier().is_in_snapshots(name));
+    (!paths.is_empty()).then_some(Objection::PushOmits { paths })
 }
 
 fn names_of_code(transaction: &Transaction, mut files: Vec<PathBuf>) -> Vec<String> {
@@ -81,9 +115,14 @@ fn has_changed_in_run(transaction: &Transaction, path: &Path) -> bool {
 
 /// The source files that the call adds to git, and that passed for build output or were ignored.
 /// Adding one makes it code, and so would make the pass stale.
-fn unchecked_additions(transaction: &Transaction, actions: &[Action]) -> Result<Vec<String>> {
+fn unchecked_additions(
+    transaction: &Transaction,
+    git: &Git,
+    actions: &[Action],
+) -> Result<Vec<String>> {
     let tree = transaction.tree();
     let classifier = tree.classifier();
+    let uncommitted = OnceCell::new();
     let mut added = BTreeSet::new();
     for command in actions.iter().filter_map(Action::command) {
         let Role::Stages(selection) = &command.role else {
@@ -100,6 +139,22 @@ fn unchecked_additions(transaction: &Transaction, actions: &[Action]) -> Result<
                 if is_taken && classifier.classify(&path) == PathClass::BuildOutput {
                     added.insert(change.path);
                 }
+            }
+        }
+        // No snapshot holds what lies in a cache, though git adds it unless it is ignored.
+        let snapshot = tree.snapshot();
+        let walked: OnceCell<HashSet<_>> = OnceCell::new();
+        for file in uncommitted.get_or_init(|| git.uncommitted_files()) {
+            if !file.is_untracked || !policy::is_selected(command, selection, file) {
+                continue;
+            }
+            let name = classifier.root().display(&file.path);
+            let walked = walked.get_or_init(|| snapshot.files().map(|(name, _)| name).collect());
+            let class = classifier.classify(&file.path);
+            if matches!(class, PathClass::Code | PathClass::BuildOutput)
+                && !walked.contains(name.as_str())
+            {
+                added.insert(name);
             }
         }
         // Only `--force` adds an ignored file, of which no snapshot knows.

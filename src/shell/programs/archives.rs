@@ -1,4 +1,4 @@
-//! `tar`, and the compressors that replace a file with another.
+//! `tar`, `zip`, and the compressors that replace a file with another.
 //!
 //! We don't open archives, so unpacking one is a write to unnamed files below the target folder.
 
@@ -61,6 +61,20 @@ fn with_dashes(args: &[Value]) -> Vec<Value> {
     }
     rewritten.extend_from_slice(rest);
     rewritten
+}
+
+pub fn zip(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.options();
+    let Some((archive, members)) = options.operands.split_first() else {
+        return Outcome::EITHER;
+    };
+    if !archive.is("-") {
+        reader.write(call.name, archive, WriteScope::File);
+    }
+    if options.has("-m --move") {
+        reader.write_each(call.name, members, WriteScope::Removal);
+    }
+    Outcome::EITHER
 }
 
 /// `gzip` and its like, in both directions.

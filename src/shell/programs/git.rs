@@ -18,6 +18,9 @@ use crate::shell::value::Value;
 const PROGRAM_SETTINGS: &str =
     "pager editor external command cmd sshcommand fsmonitor textconv clean smudge process driver";
 
+const PROGRAM_VARIABLES: &str =
+    "GIT_EDITOR GIT_SEQUENCE_EDITOR EDITOR VISUAL GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS";
+
 /// Each of these makes git log to a file, if its value is an absolute path.
 const TRACE_VARIABLES: &str = "GIT_TRACE GIT_TRACE2 GIT_TRACE2_EVENT GIT_TRACE2_PERF GIT_TRACE_CURL \
                                GIT_TRACE_PACKET GIT_TRACE_PACKFILE GIT_TRACE_PACK_ACCESS \
@@ -41,18 +44,42 @@ pub fn run(reader: &mut Reader, call: &Call, subcommands: &[Entry]) -> Outcome {
             command.folder = repository;
         }
         write_files_of_variables(reader);
-        if options.values("-c").any(may_run_program) || options.has("--config-env") {
-            reader.unknown("git -c");
-        }
         // An alias can't take the place of one of git's own subcommands.
         let is_listed = |entry: &Entry| contains_word(entry.names, options.first_operand());
-        if !subcommands.iter().any(is_listed)
-            && let Some(alias) = alias_in_options(&options).or_else(|| alias(reader, &options))
-        {
-            return run_alias(reader, call, &options, &alias);
+        let mut definition = None;
+        if !subcommands.iter().any(is_listed) {
+            definition = alias_in_options(&options).or_else(|| alias(reader, &options));
         }
-        reader.run_subcommand(call, subcommands, options.rest)
+        let outcome = match definition {
+            Some(alias) => run_alias(reader, call, &options, &alias),
+            None => reader.run_subcommand(call, subcommands, options.rest),
+        };
+        // This comes last, or a rebase would count as following a write by its own editor.
+        note_programs(reader, &options);
+        outcome
     })
+}
+
+/// Records the programs that the line's settings and variables give git to run.
+fn note_programs(reader: &mut Reader, options: &Options) {
+    if options.values("-c").any(may_run_program) || options.has("--config-env") {
+        reader.unknown("git -c");
+    }
+    for name in PROGRAM_VARIABLES.split_ascii_whitespace() {
+        if reader
+            .lookup_one(name)
+            .is_some_and(|it| !is_harmless_program(&it))
+        {
+            reader.unknown(name);
+        }
+    }
+}
+
+fn is_harmless_program(program: &Value) -> bool {
+    let is_harmless = |text: &str| {
+        matches!(text, "" | "cat" | "true" | "false" | ":") || text.starts_with("ssh ")
+    };
+    program.literal().is_some_and(is_harmless)
 }
 
 /// The top of the repository that git acts on, or its git folder if that stands alone.
@@ -100,10 +127,10 @@ fn enter_checkout_root(reader: &mut Reader) {
 
 /// Whether a `-c key=value` could make git run a program.
 fn may_run_program(setting: &Value) -> bool {
-    let Some((key, value)) = setting.known_start().split_once('=') else {
+    let Some(key) = setting.key() else {
         return !setting.is_known();
     };
-    if setting.is_known() && matches!(value, "" | "cat" | "true" | "false" | ":") {
+    if is_harmless_program(&setting.after(key.len() + 1)) {
         return false;
     }
     let last_part = key.rsplit('.').next().unwrap_or(key);

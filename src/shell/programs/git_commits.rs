@@ -3,7 +3,7 @@
 //! The first three change no file. What matters is whether they are dry runs, which options they
 //! amount to, and which files they take, so that a push can be held against what is left behind.
 
-use super::git_files::selected_paths;
+use super::git_files::select;
 use crate::action::{COMMIT, Role, Selection};
 use crate::shell::entry::Call;
 use crate::shell::options::{Grammar, Options};
@@ -25,12 +25,12 @@ pub fn add(reader: &mut Reader, call: &Call) -> Outcome {
     reader.note_options(&options, &[]);
     // With `-N` it stages no content.
     if !options.has("-n --dry-run -N --intent-to-add") {
-        let selection = Selection {
-            paths: selected_paths(reader, &options.operands),
-            staged: false,
+        let kinds = Selection {
             unstaged: true,
             untracked: !options.has("-u --update"),
+            ..Selection::default()
         };
+        let selection = select(reader, &options.operands, kinds);
         reader.set_role(Role::Stages(selection));
     }
     Outcome::EITHER
@@ -45,12 +45,12 @@ pub fn commit(reader: &mut Reader, call: &Call) -> Outcome {
         reader.set_role(Role::DryRun);
         return Outcome::EITHER;
     }
-    let selection = Selection {
-        paths: selected_paths(reader, &options.operands),
+    let kinds = Selection {
         staged: true,
         unstaged: options.has("-a --all") || !options.operands.is_empty(),
-        untracked: false,
+        ..Selection::default()
     };
+    let selection = select(reader, &options.operands, kinds);
     reader.set_role(Role::Commits(selection));
     Outcome::EITHER
 }
@@ -96,7 +96,7 @@ fn pushed_revisions(options: &Options) -> Vec<String> {
 /// A pull brings in work that was done elsewhere, unless it is from this very repository.
 pub fn pull(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
-    if options.first_operand() == "." && !options.has("--no-commit --squash --ff-only") {
+    if options.first_operand() == "." && !options.has_in_force("--no-commit --squash --ff-only") {
         reader.record_equivalent(call.name, COMMIT);
     }
     reader.unnamed_write_in_project(call.name, call.entry.instead, call.args)

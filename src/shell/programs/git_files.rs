@@ -4,8 +4,6 @@
 //! checkout, and one that touches only the index or the refs changes no file. A form that takes
 //! uncommitted changes away also says which, since those may be frozen, protected or a breach.
 
-use std::path::PathBuf;
-
 use super::git::checkout_root;
 use crate::action::{Role, Selection, WriteScope};
 use crate::shell::effects::Symlink;
@@ -15,14 +13,20 @@ use crate::shell::outcome::Outcome;
 use crate::shell::reader::Reader;
 use crate::shell::value::Value;
 
+/// git is asked about each commit that a command applies, so only this many are looked at.
+const MAX_COMMITS: usize = 8;
+
 pub fn checkout(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     let paths = checked_out_paths(reader, &options);
     if paths.is_empty() {
         return switch(reader, call);
     }
-    let names_revision = paths.len() < options.operands.len();
-    discard(reader, paths, tracked_changes(names_revision));
+    let kinds = match options.operands[..] {
+        [revision, ..] if paths.len() < options.operands.len() => changes_from(Some(revision)),
+        _ => tracked_changes(false),
+    };
+    discard(reader, paths, kinds);
     write_paths(reader, call, paths)
 }
 
@@ -62,18 +66,50 @@ pub fn switch(reader: &mut Reader, call: &Call) -> Outcome {
 pub fn restore(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     if options.has("-S --staged") && !options.has("-W --worktree") {
-        return Outcome::EITHER;
+        return unstage(reader, &options.operands, options.value("-s --source"));
     }
-    let takes_staged = options.has("-S --staged -s --source");
-    discard(reader, &options.operands, tracked_changes(takes_staged));
+    let kinds = Selection {
+        staged: options.has("-S --staged -s --source"),
+        ..changes_from(options.value("-s --source"))
+    };
+    discard(reader, &options.operands, kinds);
     write_paths(reader, call, &options.operands)
 }
 
 pub fn reset(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
+    let paths = checked_out_paths(reader, &options);
+    let revision = options.operands[..options.operands.len() - paths.len()].first();
     if options.has("--hard") {
-        discard(reader, &[], tracked_changes(true));
+        discard(reader, &[], changes_from(revision.copied()));
+    } else if options.has("--soft") {
+        reader.set_role(Role::Rewinds { keeps_index: true });
+        return Outcome::EITHER;
     } else if !options.has("--merge --keep") {
+        return unstage(reader, paths, revision.copied());
+    }
+    write_checkout(reader, call)
+}
+
+/// Puts the index back as `revision` has it, which by default is the current commit.
+fn unstage(reader: &mut Reader, paths: &[&Value], revision: Option<&Value>) -> Outcome {
+    let role = match revision {
+        Some(revision) if !revision.is("HEAD") => Role::Rewinds { keeps_index: false },
+        _ => Role::Unstages(select(reader, paths, tracked_changes(true))),
+    };
+    reader.set_role(role);
+    Outcome::EITHER
+}
+
+/// `git revert` and `git cherry-pick`.
+pub fn apply_commits(reader: &mut Reader, call: &Call) -> Outcome {
+    let options = call.options();
+    let commits = options.operands.iter().filter_map(|it| it.literal());
+    if !options.operands.is_empty() {
+        discard(reader, &[], changes_in(commits));
+    }
+    reader.describe_command(call, &options);
+    if options.has(call.entry.reads_with) {
         return Outcome::EITHER;
     }
     write_checkout(reader, call)
@@ -84,6 +120,12 @@ pub fn rm(reader: &mut Reader, call: &Call) -> Outcome {
     if options.has(call.entry.reads_with) {
         return Outcome::EITHER;
     }
+    let selection = select(reader, &options.operands, tracked_changes(false));
+    if options.has("--cached") {
+        reader.set_role(Role::Untracks(selection));
+        return Outcome::EITHER;
+    }
+    reader.set_role(Role::Stages(selection));
     let has_magic = options.operands.iter().any(|it| it.text.starts_with(':'));
     if has_magic || options.has("--pathspec-from-file") {
         return write_checkout(reader, call);
@@ -156,6 +198,9 @@ pub fn stash(reader: &mut Reader, call: &Call) -> Outcome {
             ..tracked_changes(true)
         };
         discard(reader, paths, kinds);
+    } else if matches!(subcommand, "pop" | "apply") {
+        let entry = options.operands.get(1).map_or("stash", |it| &it.text);
+        discard(reader, &[], changes_in([entry].into_iter()));
     }
     if !options.has("-a --all") {
         return write_paths(reader, call, paths);
@@ -173,8 +218,10 @@ pub fn stash(reader: &mut Reader, call: &Call) -> Outcome {
 /// With no paths, or with paths that we can't place, the whole checkout may change.
 fn write_paths(reader: &mut Reader, call: &Call, paths: &[&Value]) -> Outcome {
     let has_other_work_tree = reader.scope.get("GIT_WORK_TREE").is_some();
-    let has_magic = paths.iter().any(|path| path.text.starts_with(':'));
-    if paths.is_empty() || has_other_work_tree || has_magic {
+    let could_be_anywhere = |path: &&Value| {
+        path.text.starts_with(':') || !path.is_known() && !path.is_below_known_folder()
+    };
+    if paths.is_empty() || has_other_work_tree || paths.iter().any(could_be_anywhere) {
         return write_checkout(reader, call);
     }
     for path in paths {
@@ -210,27 +257,54 @@ fn tracked_changes(staged: bool) -> Selection {
     }
 }
 
-/// Notes that the command takes away changes of these kinds, at or below `paths`.
-fn discard(reader: &mut Reader, paths: &[&Value], kinds: Selection) {
-    let paths = selected_paths(reader, paths);
-    reader.set_role(Role::Discards(Selection { paths, ..kinds }));
+/// All changes to tracked files, and with a `revision` also all that it has otherwise.
+fn changes_from(revision: Option<&Value>) -> Selection {
+    let revision = revision.and_then(Value::literal);
+    let other = revision.filter(|name| *name != "HEAD");
+    Selection {
+        differences: Vec::from_iter(other.map(|name| ["HEAD".to_owned(), name.to_owned()])),
+        ..tracked_changes(true)
+    }
 }
 
-/// The paths that hold all that git takes for these operands. With none, that is the checkout.
-pub fn selected_paths(reader: &mut Reader, operands: &[&Value]) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    let mut is_complete = !operands.is_empty();
+/// What each of these commits has changed.
+fn changes_in<'a>(commits: impl Iterator<Item = &'a str>) -> Selection {
+    let ends = |commits: &str| match commits.split_once("..") {
+        Some((first, last)) => [first.to_owned(), last.to_owned()],
+        None => [format!("{commits}^"), commits.to_owned()],
+    };
+    Selection {
+        differences: commits.take(MAX_COMMITS).map(ends).collect(),
+        ..Selection::default()
+    }
+}
+
+/// Notes that the command takes away changes of these kinds, at or below `paths`.
+fn discard(reader: &mut Reader, paths: &[&Value], kinds: Selection) {
+    let selection = select(reader, paths, kinds);
+    reader.set_role(Role::Discards(selection));
+}
+
+/// Narrows `kinds` to all that git may take for these operands. With none, that is the checkout.
+pub fn select(reader: &mut Reader, operands: &[&Value], kinds: Selection) -> Selection {
+    let mut selection = kinds;
+    let mut is_complete = true;
     for operand in reader.glob_matches_of_all(operands) {
-        let path = pathspec_folder(&operand).unwrap_or_else(|| operand.clone());
-        let mut resolved = reader.resolve_all(&path, Symlink::NoFollow);
+        let mut prefixes = [":!", ":^", ":(exclude)"].into_iter();
+        if let Some(prefix) = prefixes.find(|it| operand.known_start().starts_with(it)) {
+            let mut resolved = reader.resolve_all(&operand.after(prefix.len()), Symlink::NoFollow);
+            selection.excluded.append(&mut resolved);
+            continue;
+        }
+        let mut resolved = reader.resolve_all(&operand, Symlink::NoFollow);
         is_complete &= !resolved.is_empty() && !operand.text.starts_with(':');
-        paths.append(&mut resolved);
+        selection.paths.append(&mut resolved);
     }
-    if !is_complete {
+    if !is_complete || selection.paths.is_empty() {
         let root = checkout_root(reader).map_or("/".to_owned(), |root| root.text);
-        paths.push(root.into());
+        selection.paths.push(root.into());
     }
-    paths
+    selection
 }
 
 /// The arguments are revisions and patches here, so they can't lead out of the checkout.

@@ -76,12 +76,13 @@ pub fn without_subcommand(reader: &mut Reader, call: &Call) -> Outcome {
     reader.unnamed_write_in_project(call.name, instead, &[])
 }
 
-/// An install that names no package only fills `node_modules` from the lock file, as a rule.
+/// An install that names no package only fetches what the lock file lists, as a rule.
 pub fn install(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.options();
     reader.set_role(Role::Maintains);
     reader.in_working_folder(call, &options, |reader| {
-        let rewrites_lock = options.has("--package-lock-only --lockfile-only --no-frozen-lockfile");
+        let rewrites_lock = options.has(
+"--package-lock-only --lockfile-only --no-frozen-lockfile -U --upgrade --upgrade-package");
         // A new lock file of npm's is a by-product, while that of the others is new code.
         let is_routine = options.operands.is_empty()
             && !rewrites_lock
@@ -96,6 +97,7 @@ pub fn install(reader: &mut Reader, call: &Call) -> Outcome {
 fn has_lock_file(reader: &mut Reader, call: &Call) -> bool {
     let names: &[&str] = match call.name.split(' ').next() {
         Some("pnpm") => &["pnpm-lock.yaml"],
+        Some("uv") => &["uv.lock"],
         Some("yarn") => &["yarn.lock"],
         _ => &["bun.lock", "bun.lockb"],
     };

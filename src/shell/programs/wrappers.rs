@@ -144,6 +144,7 @@ pub fn output_filter(reader: &mut Reader, call: &Call) -> Outcome {
     let options = call.leading_options();
     match options.first_operand() {
         "git" | "gh" => reader.spawn(options.rest),
+        "grep" | "rg" => reader.unknown(call.name),
         "proxy" => reader.spawn(&options.rest[1..]),
         _ => reader.run_unlisted(&Value::known(call.name), call.args),
     }

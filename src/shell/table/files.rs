@@ -133,10 +133,13 @@ pub const ENTRIES: &[Entry] = &[
             ("unzip a.zip", "unnamed in ."),
             ("unzip -q a.zip -d src", "unnamed in src"),
         ]),
-    writes("zip", Operand(0))
+    custom("zip", archives::zip)
         .value_options("-b -n -t -P")
-        .unknown_with("-m --move")
-        .examples(&[("zip -r a.zip src", "write a.zip"), ("zip - a", "")]),
+        .examples(&[
+            ("zip -r a.zip src", "write a.zip"),
+            ("zip -m a.zip b", "write a.zip, remove b"),
+            ("zip - a", ""),
+        ]),
     custom(
         "gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd",
         archives::compress,

@@ -35,12 +35,14 @@ pub const ENTRIES: &[Entry] = &[
             ("GIT_TRACE=1 GIT_TRACE2_PERF=true git status", ""),
             ("cd src; GIT_INDEX_FILE=a git add .", "write a"),
             ("GIT_EXTERNAL_DIFF=x git diff", "unknown"),
+            ("GIT_EDITOR=x git tag -a v1", "unknown"),
+            ("GIT_EDITOR=true GIT_SSH_COMMAND='ssh -i a' git fetch", ""),
         ]),
 ];
 
 pub const SUBCOMMANDS: &[Entry] = &[
     reads(
-        "status blame annotate shortlog describe reflog ls-files ls-tree ls-remote \
+        "status blame annotate shortlog describe reflog ls-files ls-tree \
          cat-file rev-list merge-base merge-tree name-rev for-each-ref show-ref \
          show-branch count-objects check-ignore check-attr check-ref-format check-mailmap \
          cherry patch-id hash-object write-tree fsck verify-commit verify-tag verify-pack \
@@ -54,8 +56,13 @@ pub const SUBCOMMANDS: &[Entry] = &[
         .value_options("-e -f")
         .unknown_with("-O --open-files-in-pager")
         .examples(&[("git grep -n rm", "")]),
-    reads("fetch tag notes update-index gc prune repack pack-refs")
-        .examples(&[("git fetch; git tag -d x", "")]),
+    reads("fetch ls-remote")
+        .unknown_with("--upload-pack")
+        .examples(&[
+            ("git fetch", ""),
+            ("git ls-remote --upload-pack=x .", "unknown"),
+        ]),
+    reads("tag notes update-index gc prune repack pack-refs").examples(&[("git tag -d x", "")]),
     custom("add stage", git_commits::add).examples(&[("git add -A", "")]),
     custom("commit", git_commits::commit).examples(&[("git commit -m 'rm a'", "")]),
     custom("push", git_commits::push)
@@ -154,6 +161,7 @@ pub const SUBCOMMANDS: &[Entry] = &[
             ("git restore --staged a", ""),
             ("git restore -SW a", "write a"),
             ("git restore :/", "unnamed in ."),
+            ("git restore $(git diff --name-only)", "unnamed in ."),
         ]),
     custom("reset", git_files::reset)
         .instead(LOOK_INSTEAD)
@@ -163,7 +171,7 @@ pub const SUBCOMMANDS: &[Entry] = &[
             ("git reset --hard", "unnamed in ."),
         ]),
     custom("rm", git_files::rm)
-        .reads_with("--cached -n --dry-run")
+        .reads_with("-n --dry-run")
         .instead("List the files with `git ls-files`, then remove each by name.")
         .examples(&[
             ("git rm -r src", "remove src"),
@@ -219,8 +227,17 @@ pub const SUBCOMMANDS: &[Entry] = &[
             ("git merge --continue", "as git commit, unnamed in ."),
             ("git merge -m --abort x", "as git commit, unnamed in ."),
             ("git merge --ff-only x", "unnamed in ."),
+            (
+                "git merge --ff-only --no-ff x",
+                "as git commit, unnamed in .",
+            ),
+            (
+                "git merge --no-commit --commit x",
+                "as git commit, unnamed in .",
+            ),
+            ("git merge --commit --no-commit x", "unnamed in ."),
         ]),
-    writes_project("cherry-pick revert")
+    custom("cherry-pick revert", git_files::apply_commits)
         .value_options("-m -X --mainline --strategy --strategy-option")
         .reads_with("--quit")
         .counts_as(COMMIT)

@@ -9,6 +9,7 @@ use crate::shell::programs::runners;
 
 /// With these, uv leaves the lock file alone, and changes only the environment.
 const KEEPS_LOCK: &str = "--frozen --locked --check --dry-run";
+const KEEP_THE_LOCK: &str = "Add `--locked`, which leaves the lock file alone.";
 const UV_OPTIONS: &str = "-p -w --python --with --with-requirements --with-editable --from --extra \
          --group --package --project --env-file --index --index-url";
 
@@ -40,11 +41,16 @@ const UV: &[Entry] = &[
             ("uv run pytest", "unknown"),
         ]),
     writes_project("add remove init").examples(&[("uv add a", "unnamed in .")]),
-    writes_project("sync lock")
+    custom("sync", runners::install)
+        .value_options(UV_OPTIONS)
+        .reads_with(KEEPS_LOCK)
+        .instead(KEEP_THE_LOCK)
+        .examples(&[("uv sync", "unnamed in ."), ("uv sync --frozen", "unknown")]),
+    writes_project("lock")
         .reads_with(KEEPS_LOCK)
         .unknown_with(KEEPS_LOCK)
-        .instead("Add `--locked`, which leaves the lock file alone.")
-        .examples(&[("uv lock", "unnamed in ."), ("uv sync --frozen", "unknown")]),
+        .instead(KEEP_THE_LOCK)
+        .examples(&[("uv lock", "unnamed in .")]),
     writes_project("format")
         .reads_with("--check --diff")
         .examples(&[("uv format --check", "")]),

@@ -4,6 +4,7 @@
 
 use super::formatters::ADD_CHECK;
 use super::linters::DROP_FIX;
+use crate::action::PUSH;
 use crate::action::WriteScope::Tree;
 use crate::shell::entry::Target::{EachOperand, OperandsOrProject};
 use crate::shell::entry::{Entry, group, reads, unknown, wraps, writes, writes_project};
@@ -37,6 +38,10 @@ const CARGO: &[Entry] = &[
         ]),
     writes_project("fix generate-lockfile vendor")
         .examples(&[("cargo fix", "unnamed in ."), ("cargo test", "unknown")]),
+    unknown("release")
+        .counts_as(PUSH)
+        .unless("--no-push --dry-run -n")
+        .examples(&[("cargo release patch -x", "as git push, unknown")]),
     writes("new", EachOperand(Tree))
         .value_options("--name --edition --vcs")
         .examples(&[("cargo new --lib /x", "tree /x")]),

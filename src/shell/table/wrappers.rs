@@ -104,6 +104,7 @@ pub const ENTRIES: &[Entry] = &[
         ("rtk git rm a", "remove a"),
         ("rtk proxy rm a", "remove a"),
         ("rtk read a", "unknown"),
+        ("rtk grep git rm a", "unknown"),
     ]),
     unknown("nix-shell")
         .script_options("--run --command")

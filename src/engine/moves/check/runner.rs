@@ -26,6 +26,8 @@ pub struct Runner<'a> {
     tree: WorkTree,
     /// Whether the tests are asked for their names even where no claim needs them.
     wants_names: bool,
+    /// Whether every command is run, even one that has passed on these very files.
+    is_fresh: bool,
     due: &'a [Criterion],
     /// The files as they were before any command ran. The change sets are taken from these.
     start: Rc<Snapshot>,
@@ -43,6 +45,7 @@ impl<'a> Runner<'a> {
         tree: WorkTree,
         state: &State,
         due: &'a [Criterion],
+        is_fresh: bool,
     ) -> Result<Self> {
         let mut change_sets = HashMap::new();
         let mut old_reports = HashMap::new();
@@ -61,6 +64,7 @@ impl<'a> Runner<'a> {
             start: tree.snapshot(),
             tree,
             wants_names: state.vars().get("proof").is_none_or(|proof| proof != "off"),
+            is_fresh,
             due,
             change_sets,
             old_reports,
@@ -216,20 +220,17 @@ impl<'a> Runner<'a> {
         Ok((judged, now.finished.clone()))
     }
 
-    /// Whether the line's own pass stands, and all that is due needs only each test's result.
+    /// Whether all that is due of the project's test command needs only each test's result.
     fn can_reuse_pass(&self, line: &str) -> bool {
-        let of_line = |criteria| {
-            let all = commands(criteria).map(|(_, command)| command);
-            all.filter(|command| command.line == line)
-        };
         let needs_only_results = |command: &Command| {
             matches!(
                 command.claim(),
                 Some(Claim::TestsIntact { .. } | Claim::FailsWithoutChange)
             )
         };
-        of_line(self.due).all(needs_only_results)
-            && of_line(&self.phase.criteria).any(|command| command.claim().is_none())
+        let mut of_line = commands(self.due).filter(|(_, command)| command.line == line);
+        !self.is_fresh
+            && of_line.all(|(_, it)| it.var == Some(ProjectVar::Test) && needs_only_results(it))
     }
 
     /// A command that writes JUnit XML may fail for known failures, which its own criterion judges.

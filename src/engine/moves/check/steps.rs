@@ -61,7 +61,7 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
     if due.is_empty() {
         return conclude(caller, transaction, to, Remarks::default());
     }
-    match run_unlocked(caller, transaction, &due)? {
+    match run_unlocked(caller, transaction, &due, fresh)? {
         (transaction, Some(remarks)) => conclude(caller, transaction, to, remarks),
         (transaction, None) => Ok(transaction
             .finish_with_status(Headline::CheckDiscarded)?
@@ -96,6 +96,7 @@ fn run_unlocked<'a>(
     caller: &Caller<'a>,
     mut transaction: Transaction<'a>,
     due: &[Criterion],
+    fresh: bool,
 ) -> Result<(Transaction<'a>, Option<Remarks>)> {
     let protected_before = protected_files::snapshot(caller.project);
     let run_id = transaction.run().run_id().to_owned();
@@ -109,7 +110,7 @@ fn run_unlocked<'a>(
     let tree = transaction.into_tree();
     let head = tree.head();
 
-    let mut runs = Runner::new(caller, tree, &state, due)?.run_all()?;
+    let mut runs = Runner::new(caller, tree, &state, due, fresh)?.run_all()?;
 
     let mut transaction = caller.open_run()?;
     for notice in notices {
