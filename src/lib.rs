@@ -15,7 +15,7 @@ mod checkout;
 mod cmd;
 mod engine;
 #[cfg(fuzzing)]
-#[path = "../fuzz/checks.rs"]
+#[path = "../.fuzz/checks.rs"]
 pub mod fuzzing;
 mod game;
 mod gate;
