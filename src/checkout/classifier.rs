@@ -138,6 +138,10 @@ impl Classifier {
         self.tracked().has_any_within(below)
     }
 
+    pub fn tracked_files(&self) -> impl Iterator<Item = &str> {
+        self.tracked().iter()
+    }
+
     pub(super) fn tracked(&self) -> &TrackedFiles {
         self.tracked.get_or_init(|| match self.root.git() {
             Some(git) => TrackedFiles::load(git, &self.root.state_folder().join("tracked-cache")),

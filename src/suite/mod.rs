@@ -12,7 +12,6 @@
 //!   apart from the cause of a result that can't be trusted.
 
 mod coverage;
-mod earlier_pass;
 mod files;
 mod probes;
 mod proofs;
@@ -24,12 +23,12 @@ mod suite_run;
 mod workspace;
 
 pub use coverage::{Coverage, UncoveredLines, changed_lines_covered};
-pub use earlier_pass::earlier_pass;
 pub use proofs::{
     Finding, FindingKind, Proof, cut_short, frozen_tests_changed, new_test_fails,
     tests_fail_without_change, tests_intact,
 };
 pub use results::{Results, Status, TestResult, Unloaded, junit};
 pub use runners::is_named_as_test;
+pub use scratch::earlier_pass;
 pub use suite_run::{SuiteRun, run};
 pub use workspace::{ChangedFile, Suite, Workspace};

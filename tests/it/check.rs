@@ -311,3 +311,21 @@ fn a_missing_program_uses_no_attempt() {
     project.agent_cli("check").exits(1, "exit 1");
     assert_eq!(project.status()["status"], "escalated");
 }
+
+#[test]
+fn a_file_that_is_like_its_neighbours_is_no_leftover() {
+    let saves = "[ -e ../saved ] || touch ../saved pages/new.html";
+    let project = gate(
+        &format!("{saves}; touch pages/out.html pages/stats.json"),
+        "",
+    );
+    project.put("pages/old.html", "").sh("git add pages").ok();
+    project.cli("check").exits(1, "pages/new.html added");
+    project.cli("check").ok();
+    project
+        .put("pages/out.html", "x")
+        .put("pages/stats.json", "x");
+    assert_eq!(project.standings(), ["met"]);
+    project.put("pages/new.html", "x");
+    assert_eq!(project.standings(), ["stale"]);
+}

@@ -4,4 +4,4 @@ mod dependencies;
 mod scratch_copy;
 mod trials;
 
-pub use trials::{Trial, Trials};
+pub use trials::{Trial, Trials, earlier_pass};

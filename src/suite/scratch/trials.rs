@@ -52,6 +52,20 @@ impl Trial {
     }
 }
 
+/// A run that the tests have passed on the code as it stands. It has the result of each test, but
+/// only the end of the output, and the reports that it wrote may be gone.
+pub fn earlier_pass(workspace: &Workspace, suite: &Suite) -> Option<SuiteRun> {
+    let path = kept_path(workspace, suite, workspace.now_id, IN_CHECKOUT);
+    serde_json::from_slice(&fs_err::read(path).ok()?).ok()
+}
+
+fn kept_path(workspace: &Workspace, suite: &Suite, code_id: &str, name: &str) -> PathBuf {
+    let version = env!("CARGO_PKG_VERSION");
+    let key = (version, code_id, suite.command, suite.report);
+    let key = text::digest(format!("{key:?}").as_bytes());
+    workspace.cache.join(format!("kept/{key}-{name}.json"))
+}
+
 pub struct Trials<'a> {
     pub workspace: &'a Workspace<'a>,
     pub suite: &'a Suite<'a>,
@@ -223,10 +237,7 @@ impl<'a> Trials<'a> {
     }
 
     fn path_for(&self, code_id: &str, name: &str) -> PathBuf {
-        let version = env!("CARGO_PKG_VERSION");
-        let key = (version, code_id, self.suite.command, self.suite.report);
-        let key = text::digest(format!("{key:?}").as_bytes());
-        self.workspace.cache.join(format!("kept/{key}-{name}.json"))
+        kept_path(self.workspace, self.suite, code_id, name)
     }
 
     /// What was kept under a name for this base and command.

@@ -5,7 +5,8 @@
 //! leftovers, and no longer count as code. What the agent wrote meanwhile is never one of them.
 //!
 //! A person may also save a file meanwhile, and no hook tells of that. So a file of a kind that
-//! people write stays code. If the commands did make it, that only costs one more check.
+//! people write stays code, as does one that is like the tracked files beside it. If the commands
+//! did make it, that only costs one more check.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -67,11 +68,23 @@ fn sort_out_one(transaction: &Transaction, run: &CommandRun, effects: &mut SideE
         .filter_map(|change| new_folder_of(&change.path))
         .collect();
 
+    let tracked_kinds: HashSet<_> = tree
+        .classifier()
+        .tracked_files()
+        .filter_map(kind_of)
+        .collect();
+    let may_be_a_persons = |path: &str| {
+        let is_like_its_neighbours =
+            kind_of(path).is_some_and(|kind| tracked_kinds.contains(&kind));
+        checkout::looks_hand_written(path)
+            || is_like_its_neighbours && !checkout::looks_like_test_output(path)
+    };
+
     for Change { path, before, .. } in &changes {
         let leftover = match new_folder_of(path) {
             Some(folder) => output_folders.contains(folder).then_some(folder),
             None if reports.matches(path) => Some(path.as_str()),
-            None if before.is_none() && !checkout::looks_hand_written(path) => Some(path.as_str()),
+            None if before.is_none() && !may_be_a_persons(path) => Some(path.as_str()),
             None => None,
         };
         match leftover {
@@ -79,6 +92,14 @@ fn sort_out_one(transaction: &Transaction, run: &CommandRun, effects: &mut SideE
             None => effects.changed.insert(path.clone()),
         };
     }
+}
+
+/// The folder and the extension of a page or a data file. The top folder holds all kinds of things.
+fn kind_of(path: &str) -> Option<(&str, &str)> {
+    let (folder, name) = path.rsplit_once('/')?;
+    let (_, extension) = name.rsplit_once('.')?;
+    let is_page_or_data = ["html", "json", "xml", "csv", "txt", "svg"].contains(&extension);
+    is_page_or_data.then_some((folder, extension))
 }
 
 impl SideEffects {

@@ -176,8 +176,7 @@ impl<'a> Runner<'a> {
         if !self.suite_runs.contains_key(&command.line) {
             let mut earlier = None;
             if self.can_reuse_pass(&command.line) {
-                // Whatever is wrong with the change, the claim itself will report it.
-                earlier = suite::earlier_pass(&workspace, &suite).unwrap_or_default();
+                earlier = suite::earlier_pass(&workspace, &suite);
             }
             let run = earlier.map_or_else(|| suite::run(&workspace, &suite), Ok)?;
             self.suite_runs.insert(command.line.clone(), run);
