@@ -13,6 +13,12 @@ const PROBE_SOURCE: &str = "fn main() { assert!(std::thread::spawn(|| panic!()).
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let var = |name: &str| env::var(name).unwrap_or_default();
+    // The limits on nesting count on the 8 MB of stack that other systems give a program.
+    if var("TARGET").ends_with("windows-msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    } else if var("TARGET").ends_with("windows-gnu") {
+        println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608");
+    }
     let is_native_linux = var("TARGET").ends_with("linux-gnu") && var("TARGET") == var("HOST");
     if var("PROFILE") != "release" || !is_native_linux {
         return;

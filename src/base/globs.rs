@@ -5,6 +5,8 @@
 
 use std::fmt;
 
+use super::text::composed;
+
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// Globs that include paths, and `!globs` that exclude some of them again.
@@ -124,8 +126,16 @@ fn normalize(glob: &str) -> String {
     }
 }
 
-/// A glob that ends in a plain name also covers what is in a folder of that name.
+/// An accent may be one character with its letter or two, and looks the same either way.
 fn covers(glob: &str, path: &str) -> bool {
+    if glob.is_ascii() {
+        return covers_as_spelled(glob, path);
+    }
+    covers_as_spelled(&composed(glob), &composed(path))
+}
+
+/// A glob that ends in a plain name also covers what is in a folder of that name.
+fn covers_as_spelled(glob: &str, path: &str) -> bool {
     // A walk of the tree asks this of every file, and the first letter rules most of them out.
     if let Some(&first) = glob.as_bytes().first()
         && (first == b'.' || first.is_ascii_alphanumeric())

@@ -9,4 +9,6 @@ pub mod platform;
 pub mod process;
 pub mod scalar;
 pub mod source;
+mod stored_names;
 pub mod text;
+mod windows_paths;

@@ -9,25 +9,33 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
-use super::platform;
+use super::{platform, stored_names, text};
 
 /// In a name, this and two hexadecimal digits stand for a byte that isn't UTF-8.
 const BYTE_MARK: char = char::REPLACEMENT_CHARACTER;
 
-/// Where a write to `path` lands: absolute, with `..` and symlinks (dangling ones too) followed.
+/// Where a write to `path` lands: absolute, with `..` and symlinks (dangling ones too) followed,
+/// and spelled as the disk has it.
 pub fn resolve(cwd: &Path, path: &Path) -> PathBuf {
-    let joined = cwd.join(path);
+    let joined = platform::join(cwd, path);
     // A path that can't be resolved (a link loop, a NUL) can't be written either.
-    soft_canonicalize::soft_canonicalize(&joined).unwrap_or(joined)
+    let Ok(resolved) = soft_canonicalize::soft_canonicalize(&joined) else {
+        return joined;
+    };
+    platform::plain_path(stored_names::respell(resolved))
 }
 
 /// Like [`resolve`], for calls such as `rm` that act on a symlink itself.
 pub fn resolve_parent(cwd: &Path, path: &Path) -> PathBuf {
-    let joined = cwd.join(path);
-    match (joined.parent(), joined.file_name()) {
-        (Some(parent), Some(name)) => resolve(cwd, parent).join(name),
-        _ => resolve(cwd, path),
+    let joined = platform::join(cwd, path);
+    let (Some(parent), Some(name)) = (joined.parent(), joined.file_name()) else {
+        return resolve(cwd, path);
+    };
+    let entry = resolve(cwd, parent).join(name);
+    if entry.is_symlink() {
+        return entry;
     }
+    platform::plain_path(stored_names::respell(entry))
 }
 
 /// Takes `..` by name, as many tools do before the system could follow a symlink.
@@ -54,6 +62,9 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
 /// The bytes of a path as a name. [`of_name`] is the way back.
 pub fn to_name(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(name) = std::str::from_utf8(bytes) {
+        if platform::GIT_COMPOSES_ACCENTS {
+            return text::composed(name);
+        }
         return name.into();
     }
     let mut name = String::new();

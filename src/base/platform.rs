@@ -2,9 +2,90 @@
 //!
 //! A function here has the same signature on every platform, so no other module needs a `cfg`.
 
+use std::borrow::Cow;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use super::windows_paths;
+
+/// Whether the system's canonical path spells each name as the disk has it, and not as it was typed.
+pub const CANONICAL_PATHS_HAVE_STORED_NAMES: bool = cfg!(any(windows, target_os = "macos"));
+
+/// Whether git lists a name with its accents composed, however the disk has them.
+pub const GIT_COMPOSES_ACCENTS: bool = cfg!(target_os = "macos");
+
+/// Whether agents that use the system's own shell run their calls and hooks in PowerShell.
+pub const SYSTEM_SHELL_IS_POWERSHELL: bool = cfg!(windows);
+
+/// What stands between the folders of a variable such as `PYTHONPATH`.
+pub const LIST_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
+
+/// `path`, taken from `cwd`. On Windows a drive may be named as Git Bash does, and whatever the
+/// system would drop from a name is dropped, such as a dot at its end.
+pub fn join(cwd: &Path, path: &Path) -> PathBuf {
+    if !cfg!(windows) {
+        return cwd.join(path);
+    }
+    let on_drive = path.to_str().and_then(windows_paths::from_git_bash);
+    let joined = plain_path(cwd.join(on_drive.as_deref().map_or(path, Path::new)));
+    let absolute = std::path::absolute(&joined).unwrap_or(joined);
+    match absolute.to_str() {
+        Some(text) => windows_paths::without_stream(text).into(),
+        None => absolute,
+    }
+}
+
+/// A canonical path in its everyday form, so that a long one still starts as its folder does.
+pub fn plain_path(path: PathBuf) -> PathBuf {
+    if cfg!(windows)
+        && let Some(text) = path.to_str()
+    {
+        return windows_paths::without_device_prefix(text).into();
+    }
+    path
+}
+
+/// The path that a word of a shell line names. Git Bash has the user's temporary folder at `/tmp`.
+pub fn path_from_shell(word: &str) -> Cow<'_, Path> {
+    let path = Path::new(word);
+    if cfg!(windows) {
+        if let Ok(below) = path.strip_prefix("/tmp") {
+            return std::env::temp_dir().join(below).into();
+        }
+        if let Some(on_drive) = windows_paths::from_git_bash(word) {
+            return PathBuf::from(on_drive).into();
+        }
+    }
+    path.into()
+}
+
+/// A path as the shell prints it. `None` if it isn't text.
+pub fn path_for_shell(path: &Path) -> Option<String> {
+    let text = path.to_str()?;
+    if cfg!(windows) {
+        return Some(windows_paths::to_git_bash(text));
+    }
+    Some(text.to_owned())
+}
+
+/// Renames a file over another. Windows refuses while some programs have either open, as a virus
+/// scanner or an editor does for a moment, so there it is tried for a while.
+pub fn replace_file(from: &Path, to: &Path) -> std::io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let start = Instant::now();
+    loop {
+        let result = std::fs::rename(from, to);
+        let code = result.as_ref().err().and_then(std::io::Error::raw_os_error);
+        let is_in_use = cfg!(windows) && matches!(code, Some(ACCESS_DENIED | SHARING_VIOLATION));
+        if !is_in_use || start.elapsed() > Duration::from_secs(5) {
+            return result;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
 
 /// What `stat` says of a file, enough to tell that it hasn't changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -72,6 +153,25 @@ pub fn make_link(target: &Path, link: &Path) -> std::io::Result<()> {
     fs_err::os::windows::fs::symlink_file(target, link)
 }
 
+/// Makes `path` lead to what is installed at `target`, a folder or a file.
+#[cfg(unix)]
+pub fn share(target: &Path, path: &Path) -> std::io::Result<()> {
+    fs_err::os::unix::fs::symlink(target, path)
+}
+
+/// A symlink takes a privilege on Windows, while a junction and a copy take none.
+#[cfg(windows)]
+pub fn share(target: &Path, path: &Path) -> std::io::Result<()> {
+    let resolved = path.with_file_name(target);
+    if resolved.is_dir() {
+        junction::create(resolved, path)
+    } else if resolved.is_file() {
+        fs_err::copy(resolved, path).map(drop)
+    } else {
+        make_link(target, path)
+    }
+}
+
 #[cfg(unix)]
 pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     use std::os::unix::ffi::OsStringExt;
@@ -105,6 +205,15 @@ pub fn set_mode(_: &Path, _: u32) -> std::io::Result<()> {
     Ok(())
 }
 
+pub fn set_modified(path: &Path, time: std::time::SystemTime) -> std::io::Result<()> {
+    // Windows wants the file open for writing. Elsewhere that would fail for a read-only one.
+    let file = std::fs::File::options()
+        .read(true)
+        .write(cfg!(windows))
+        .open(path)?;
+    file.set_modified(time)
+}
+
 /// Where programs keep a user's settings.
 pub fn config_folder() -> Option<PathBuf> {
     let named = |variable| Some(PathBuf::from(std::env::var_os(variable)?));
@@ -119,14 +228,56 @@ pub fn find_on_path(program: &str) -> Option<PathBuf> {
     which::which(program).ok()
 }
 
-/// A POSIX shell running `line`. On Windows that is the one that comes with Git.
+/// A POSIX shell running `line`.
+#[cfg(unix)]
 pub fn shell(line: &str) -> Command {
-    let mut command = Command::new(if cfg!(windows) { "sh" } else { "/bin/sh" });
+    let mut command = Command::new("/bin/sh");
     command.arg("-c").arg(line);
     command
 }
 
-/// Makes the command lead a process group, so that [`kill_group`] reaches whatever it starts.
+/// On Windows it is the one that comes with Git. That shell splits its arguments by rules of its
+/// own, which lose quotes and backslashes, so the line travels in a variable.
+#[cfg(windows)]
+pub fn shell(line: &str) -> Command {
+    // Git's installer puts only `cmd\git.exe` on the PATH.
+    let beside_git = || Some(find_on_path("git")?.parent()?.parent()?.join(r"bin\sh.exe"));
+    let program = find_on_path("sh").or_else(beside_git);
+    let mut command = Command::new(program.unwrap_or_else(|| "sh".into()));
+    command.args(["-c", r#"eval "$PHASEGATE_SHELL_LINE""#]);
+    command.env("PHASEGATE_SHELL_LINE", line);
+    command
+}
+
+/// Like [`shell`], for a line that sets `pipefail`, which some systems' `sh` lacks.
+pub fn shell_with_pipefail(line: &str) -> Command {
+    // Git's `sh` is Bash, while the `bash` on a Windows PATH may be WSL's.
+    if !cfg!(windows)
+        && let Some(bash) = find_on_path("bash")
+    {
+        let mut command = Command::new(bash);
+        command.arg("-c").arg(line);
+        return command;
+    }
+    shell(line)
+}
+
+/// Runs a program or a script of the user's. Windows doesn't read a `#!` line, but Git's shell does.
+pub fn script(path: &Path) -> Command {
+    let extension = path.extension().unwrap_or_default();
+    let native = ["exe", "bat", "cmd"];
+    if !cfg!(windows) || native.iter().any(|it| extension.eq_ignore_ascii_case(it)) {
+        return Command::new(path);
+    }
+    let mut command = shell(r#""$PHASEGATE_SCRIPT""#);
+    command.env(
+        "PHASEGATE_SCRIPT",
+        path.to_string_lossy().replace('\\', "/"),
+    );
+    command
+}
+
+/// Makes the command lead a process group, so that no signal to ours reaches it.
 #[cfg(unix)]
 pub fn lead_group(command: &mut Command) {
     std::os::unix::process::CommandExt::process_group(command, 0);
@@ -135,19 +286,44 @@ pub fn lead_group(command: &mut Command) {
 #[cfg(not(unix))]
 pub fn lead_group(_: &mut Command) {}
 
+/// What [`kill_tree`] needs in order to reach all that a command has started.
 #[cfg(unix)]
-pub fn kill_group(child: &Child) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    // It fails when the group is already gone.
-    kill_process_group(Pid::from_child(child), Signal::KILL).ok();
+pub struct ProcessTree(rustix::process::Pid);
+
+/// The system kills a job's processes when its handle is closed, and so also when we die.
+#[cfg(windows)]
+pub struct ProcessTree(win32job::Job);
+
+#[cfg(unix)]
+pub fn spawn_tree(command: &mut Command) -> std::io::Result<(Child, ProcessTree)> {
+    lead_group(command);
+    let child = command.spawn()?;
+    let group = rustix::process::Pid::from_child(&child);
+    Ok((child, ProcessTree(group)))
 }
 
-#[cfg(not(unix))]
-pub fn kill_group(child: &Child) {
-    Command::new("taskkill")
-        .args(["/T", "/F", "/PID", &child.id().to_string()])
-        .output()
-        .ok();
+#[cfg(windows)]
+pub fn spawn_tree(command: &mut Command) -> std::io::Result<(Child, ProcessTree)> {
+    use std::os::windows::io::AsRawHandle;
+    let mut limits = win32job::ExtendedLimitInfo::new();
+    limits.limit_kill_on_job_close();
+    let job = win32job::Job::create_with_limit_info(&limits)?;
+    let child = command.spawn()?;
+    // It fails when the child has already ended.
+    job.assign_process(child.as_raw_handle() as isize).ok();
+    Ok((child, ProcessTree(job)))
+}
+
+#[cfg(unix)]
+pub fn kill_tree(tree: ProcessTree) {
+    use rustix::process::{Signal, kill_process_group};
+    // It fails when the group is already gone.
+    kill_process_group(tree.0, Signal::KILL).ok();
+}
+
+#[cfg(windows)]
+pub fn kill_tree(tree: ProcessTree) {
+    drop(tree.0);
 }
 
 /// The environment variables that a process was started with.
@@ -165,14 +341,18 @@ impl Environment {
 }
 
 /// The environments of this process and then of each ancestor. One that we may not read is empty.
-/// Only Linux tells them, so elsewhere there are none.
+/// Those of the ancestors come from /proc, so without it there is only the first.
 pub fn ancestor_environments() -> Vec<Environment> {
+    let own = std::env::vars_os();
+    let entries = own.map(|(name, value)| format!("{}={}\0", name.display(), value.display()));
+    let mut environments = vec![Environment {
+        entries: entries.collect(),
+    }];
     if !cfg!(target_os = "linux") {
-        return Vec::new();
+        return environments;
     }
-    let mut environments = Vec::new();
     // In a sandbox with its own process ids, our id may name another process in /proc.
-    let mut next = Some(PathBuf::from("/proc/self"));
+    let mut next = parent_process(Path::new("/proc/self"));
     while let Some(process) = next {
         let bytes = fs_err::read(process.join("environ")).unwrap_or_default();
         let entries = String::from_utf8_lossy(&bytes).into_owned();

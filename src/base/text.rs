@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// How alike two names must be, from 0 to 1, for one to be suggested for the other.
 const MIN_SIMILARITY: f64 = 0.8;
 
@@ -140,4 +142,12 @@ pub fn is_name(name: &str) -> bool {
         && name
             .chars()
             .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+/// The text with each accent joined to its letter, which is how keyboards and git write it.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    text.nfc().collect()
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::file_edit::{self, FileEdit};
 use super::project::Project;
 use crate::action::{Action, Patch, WriteScope};
-use crate::base::paths;
+use crate::base::{paths, platform};
 use crate::rules::Edit;
-use crate::shell::TooComplex;
+use crate::shell::{self, TooComplex};
 
 pub struct Call {
     /// The same before and after the call.
@@ -29,6 +29,11 @@ pub enum Operation {
         /// Where the line runs, if that is not the event's folder.
         folder: Option<PathBuf>,
     },
+    /// A line whose commands can be told, though not its writes.
+    PowerShell {
+        line: String,
+        folder: Option<PathBuf>,
+    },
     /// What it does can't be told beforehand.
     Unknown,
     Worktree,
@@ -38,6 +43,17 @@ pub enum Operation {
     Prompt(String),
     /// The same, later, when our hook can't tell it from a person's typing.
     ScheduledPrompt(String),
+}
+
+impl Operation {
+    /// A line for the system's own shell.
+    pub fn in_system_shell(line: String, folder: Option<PathBuf>) -> Self {
+        if platform::SYSTEM_SHELL_IS_POWERSHELL {
+            Self::PowerShell { line, folder }
+        } else {
+            Self::Shell { line, folder }
+        }
+    }
 }
 
 impl Call {
@@ -65,6 +81,10 @@ impl Call {
             Operation::Shell { line, folder } => {
                 actions.extend(project.read_shell_line(line, folder.as_deref().unwrap_or(cwd))?);
             }
+            Operation::PowerShell { line, folder } => {
+                let cwd = folder.as_deref().unwrap_or(cwd);
+                actions.extend(project.read_line_with(shell::read_powershell, line, cwd)?);
+            }
             Operation::Unknown => actions.push(Action::Unknown {
                 what: self.tool.clone(),
             }),
@@ -78,7 +98,7 @@ impl Call {
 
     pub fn shell_line(&self) -> Option<&str> {
         match &self.operation {
-            Operation::Shell { line, .. } => Some(line),
+            Operation::Shell { line, .. } | Operation::PowerShell { line, .. } => Some(line),
             _ => None,
         }
     }

@@ -298,6 +298,16 @@ impl Project {
         line: &str,
         cwd: &Path,
     ) -> Result<Vec<Action>, shell::TooComplex> {
+        self.read_line_with(shell::read, line, cwd)
+    }
+
+    /// Gives the reader of one shell's lines what it needs to know of this project.
+    pub fn read_line_with(
+        &self,
+        read: fn(&str, &shell::Context) -> Result<Vec<Action>, shell::TooComplex>,
+        line: &str,
+        cwd: &Path,
+    ) -> Result<Vec<Action>, shell::TooComplex> {
         let home = std::env::home_dir();
         let context = shell::Context {
             cwd,
@@ -307,7 +317,7 @@ impl Project {
             git_alias: checkout::git_alias,
             is_cache_name: checkout::is_cache_name,
         };
-        shell::read(line, &context)
+        read(line, &context)
     }
 
     pub fn hook_settings(&self, file: &Path) -> HookSettings {

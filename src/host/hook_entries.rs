@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::local_lookup;
+use crate::base::platform;
 
 /// A teammate who doesn't have the binary is not troubled.
 const IF_INSTALLED: &str = "command -v phasegate >/dev/null 2>&1 || exit 0; exec ";
@@ -42,7 +43,10 @@ pub struct HookEntry {
 impl HookEntry {
     /// Our hook for an event. `agent` goes after `--agent`, where the hook can't tell by itself.
     pub fn ours(event: &str, agent: Option<&str>, if_missing: IfMissing) -> Self {
+        // The hosts that are named run a hook in the system's shell, and the guards are for `sh`.
+        let takes_guard = agent.is_none() || !platform::SYSTEM_SHELL_IS_POWERSHELL;
         let guard = match if_missing {
+            _ if !takes_guard => "",
             IfMissing::Pass => IF_INSTALLED,
             IfMissing::Hint => IF_INSTALLED_ELSE_HINT,
             IfMissing::Fail => "",
@@ -94,7 +98,8 @@ impl HookEntry {
         let words: Vec<_> = unguarded.unwrap_or(line).split_whitespace().collect();
         match words.as_slice() {
             [program, "hook"] | [program, "hook", "--agent", _] => {
-                program.rsplit('/').next() == Some("phasegate")
+                let name = program.rsplit(['/', '\\']).next();
+                matches!(name, Some("phasegate" | "phasegate.exe"))
             }
             _ => false,
         }

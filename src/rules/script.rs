@@ -13,7 +13,7 @@ use super::edit::Edit;
 use super::escape;
 use super::finding::Finding;
 use super::rule::Rule;
-use crate::base::{process, text};
+use crate::base::{platform, process, text};
 
 const MAX_OUTPUT_CHARS: usize = 3000;
 
@@ -29,7 +29,7 @@ pub fn run(
     edit: Option<&Edit>,
     context: &ScriptContext,
 ) -> Result<Vec<Finding>> {
-    let mut command = Command::new(context.root.join(script));
+    let mut command = platform::script(&context.root.join(script));
     command.current_dir(context.root);
     let _copy_folder = match edit {
         Some(edit) => Some(pass_copy(&mut command, edit)?),

@@ -4,7 +4,7 @@
 //! neither is of unknown effect. In every case the command itself is recorded first, so that rules
 //! about commands see it.
 
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use super::entry::{self, Behavior, Call, Entry, Target};
 use super::options::{Options, contains_word};
@@ -69,7 +69,8 @@ impl Reader<'_> {
             return self.run_unlisted(program, args);
         };
         // `./bin/rm` probably does what `rm` does, but it may be a script of the project.
-        let is_relative_path = name != program.text && !Path::new(&program.text).has_root();
+        let is_relative_path =
+            program.text.contains(is_separator) && !Path::new(&program.text).has_root();
         if is_relative_path && !is_known_by_any_path {
             self.unknown(&program.text);
         }
@@ -269,7 +270,7 @@ impl Reader<'_> {
 
 /// The program's name without its folder, or `None` if the line doesn't determine it.
 fn program_name(program: &Value) -> Option<&str> {
-    let name = program.text.rsplit('/').next()?;
+    let name = program.text.rsplit(is_separator).next()?;
     // In `$HOME/bin/rm` only the folder is unknown.
     let is_plain_last_component = name != program.text && !name.contains(['$', '`', '{']);
     if program.glob.is_some() || !(program.is_known() || is_plain_last_component) {
@@ -277,12 +278,13 @@ fn program_name(program: &Value) -> Option<&str> {
     }
     // In zsh, `=git` is the path of git.
     let name = name.strip_prefix('=').unwrap_or(name);
-    Some(name.strip_suffix(".exe").unwrap_or(name))
+    let without_extension = name.strip_suffix(".exe").or(name.strip_suffix(".cmd"));
+    Some(without_extension.unwrap_or(name))
 }
 
 /// Whether a program is found on the `PATH`, or lies in a folder such as `bin`.
 fn is_installed(path: &str) -> bool {
-    match path.rsplit('/').nth(1) {
+    match path.rsplit(is_separator).nth(1) {
         Some(folder) => contains_word(PROGRAM_FOLDERS, folder),
         None => true,
     }

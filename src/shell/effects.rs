@@ -5,7 +5,7 @@
 //! one. A parameter called `by` or `what` names the command for messages, and `instead` says what
 //! would pass in its place.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::outcome::Outcome;
 use super::reader::Reader;
@@ -13,6 +13,7 @@ use super::scope::Folders;
 use super::syntax::abbreviate;
 use super::value::Value;
 use crate::action::{Action, WriteScope};
+use crate::base::{paths, platform};
 
 /// No longer path can be opened.
 const MAX_PATH: usize = 4096;
@@ -22,7 +23,8 @@ const STEPS_PER_COMPONENT: usize = 8;
 const DEVICES: [&str; 8] = [
     "null", "stdout", "stderr", "stdin", "tty", "zero", "full", "fd",
 ];
-const TEMPORARY_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
+/// The last is where macOS has each user's.
+const TEMPORARY_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/var/folders"];
 const NAME_THE_PATH: &str = "Name each path in full, so that it can be judged.";
 
 /// What a command does when the last component of its path is a symlink.
@@ -137,7 +139,7 @@ impl Reader<'_> {
             return true;
         };
         let path = text.split_once('=').map_or(text, |(_, path)| path);
-        let climbs = path.split('/').any(|component| component == "..");
+        let climbs = path.split(is_separator).any(|component| component == "..");
         if !climbs && !Path::new(path).has_root() {
             return false;
         }
@@ -174,9 +176,13 @@ impl Reader<'_> {
     fn is_scratch(&self, path: &Path) -> bool {
         let first_cwd = self.file_system.resolve(self.context.cwd, Path::new(""));
         let project = self.file_system.project_root(&first_cwd);
-        let is_temporary = TEMPORARY_FOLDERS.iter().any(|top| path.starts_with(top));
-        let is_top = TEMPORARY_FOLDERS.iter().any(|top| path == Path::new(top));
-        is_temporary && !path.starts_with(project) && (is_top || !project.starts_with(path))
+        if path.starts_with(project) {
+            return false;
+        }
+        // On macOS they are symlinks, and `path` has none in it.
+        let resolve = |top| paths::resolve(&first_cwd, &platform::path_from_shell(top));
+        let mut tops = TEMPORARY_FOLDERS.into_iter().map(resolve);
+        tops.any(|top| path == top || path.starts_with(top) && !project.starts_with(path))
     }
 
     /// The resolved paths that a value names, one for each folder that the shell may be in. There
@@ -186,7 +192,7 @@ impl Reader<'_> {
         if !value.is_known() || text.len() > MAX_PATH {
             return Vec::new();
         }
-        let path = Path::new(text);
+        let path = &*platform::path_from_shell(text);
         let folders = if path.has_root() {
             Folders::from([self.context.cwd.to_owned()])
         } else {
@@ -254,7 +260,7 @@ pub fn tree_or_file(is_tree: bool) -> WriteScope {
 fn known_folder(path: &Value) -> Option<&str> {
     let mut known = path.known_start();
     if !path.is_known() {
-        known = &known[..=known.rfind('/')?];
+        known = &known[..=known.rfind(is_separator)?];
     }
     (!known.is_empty()).then_some(known)
 }

@@ -57,7 +57,9 @@ impl FileSystem {
         // Paths sort by component, so a new folder at or below `path` comes next in the set.
         let next = self.new_folders.range(path.to_owned()..).next();
         let is_new = next.is_some_and(|folder| folder.starts_with(path));
-        is_new || path == Path::new(TMPDIR) || path.is_dir()
+        // `/tmp` itself may have been resolved to another place.
+        let is_tmpdir = path.file_name() == Path::new(TMPDIR).file_name();
+        is_new || is_tmpdir || path.is_dir()
     }
 
     /// Where a write to `path` lands, with all symlinks followed.

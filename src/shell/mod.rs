@@ -24,6 +24,7 @@ mod limits;
 mod options;
 mod outcome;
 mod parameter;
+mod powershell;
 mod program;
 mod program_faults;
 mod programs;
@@ -40,5 +41,6 @@ mod variables;
 
 pub use context::Context;
 pub use limits::TooComplex;
+pub use powershell::read_powershell;
 pub use program::Program;
 pub use reader::read;

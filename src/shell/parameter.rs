@@ -43,9 +43,9 @@ impl Reader<'_> {
     /// The value of a variable that the line has not set.
     fn built_in_variable(&mut self, name: &str) -> Option<Value> {
         let text = match name {
-            "HOME" => self.context.home?.to_str()?,
-            "PWD" => only_folder(&self.scope.cwd)?,
-            "OLDPWD" => only_folder(&self.scope.previous_cwd)?,
+            "HOME" => return Value::of_path(self.context.home?),
+            "PWD" => return only_folder(&self.scope.cwd),
+            "OLDPWD" => return only_folder(&self.scope.previous_cwd),
             "TMPDIR" | "TEMP" | "TMP" => TMPDIR,
             "$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS"
             | "EPOCHSECONDS" => SOME_NUMBER,
@@ -109,9 +109,9 @@ fn is_all_arguments(name: &str) -> bool {
     matches!(name, "@" | "*")
 }
 
-fn only_folder(folders: &Folders) -> Option<&str> {
+fn only_folder(folders: &Folders) -> Option<Value> {
     match folders.as_ref() {
-        [folder] => folder.to_str(),
+        [folder] => Value::of_path(folder),
         _ => None,
     }
 }

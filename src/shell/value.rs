@@ -3,6 +3,10 @@
 //! `src/$NAME.rs` isn't known, but its start is, and that says where a write to it lands. So a
 //! value keeps its text as it was written, and the offset from which on that can't be trusted.
 
+use std::path::{Path, is_separator};
+
+use crate::base::platform;
+
 /// By how many bytes a replacement may more than double a value before the result is unknown.
 const MAX_GROWTH: usize = 1 << 14;
 
@@ -38,6 +42,11 @@ impl Value {
             text: text.into(),
             ..Self::default()
         }
+    }
+
+    /// A path as the shell would print it.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        platform::path_for_shell(path).map(Self::known)
     }
 
     /// A value that could be anything.
@@ -111,7 +120,10 @@ impl Value {
         let Some(path) = self.literal().filter(|_| self.glob.is_none()) else {
             return Self::unknown_name("*");
         };
-        let last_part = path.trim_end_matches('/').rsplit('/').next();
+        let last_part = path
+            .trim_end_matches(is_separator)
+            .rsplit(is_separator)
+            .next();
         match last_part.unwrap_or_default() {
             ".." => Self::known("."),
             name => Self::known(name),

@@ -1,9 +1,10 @@
-//! Makes and removes the folders and links of a scratch copy.
+//! Makes and removes the folders of a scratch copy.
 
 use std::io;
 use std::path::Path;
 
 use crate::base::disk;
+use crate::base::platform::set_mode;
 
 /// Removes a folder of ours with all that is in it. Links are not followed.
 pub fn clear(folder: &Path) -> io::Result<()> {
@@ -30,29 +31,4 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 
 pub fn make_executable(path: &Path) -> io::Result<()> {
     set_mode(path, 0o755)
-}
-
-#[cfg(unix)]
-fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    fs_err::set_permissions(path, std::fs::Permissions::from_mode(mode))
-}
-
-#[cfg(not(unix))]
-fn set_mode(_: &Path, _: u32) -> io::Result<()> {
-    Ok(())
-}
-
-#[cfg(unix)]
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    fs_err::os::unix::fs::symlink(target, path)
-}
-
-#[cfg(windows)]
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    if target.is_file() {
-        fs_err::os::windows::fs::symlink_file(target, path)
-    } else {
-        fs_err::os::windows::fs::symlink_dir(target, path)
-    }
 }

@@ -20,8 +20,10 @@ pub struct Lock {
 
 impl Lock {
     pub fn take(path: &Path, timeout: Duration) -> io::Result<Self> {
-        // NFS only locks a file that is open for writing. On a read-only disk, reading has to do.
-        let file = match OpenOptions::new().append(true).create(true).open(path) {
+        // NFS only locks a file that is open for writing, and Windows none that is open for
+        // appending alone. On a read-only disk, reading has to do.
+        let mut options = OpenOptions::new();
+        let file = match options.read(true).append(true).create(true).open(path) {
             Ok(file) => file,
             Err(error) => File::open(path).or(Err(error))?,
         };

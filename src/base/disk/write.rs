@@ -55,10 +55,11 @@ impl Staged {
 
     /// Puts the content in the file's place.
     pub fn commit(self) -> io::Result<()> {
-        match self.file.persist(&self.path) {
-            Ok(_) => Ok(()),
-            Err(failure) => Err(cannot_write(&self.path, &failure.error)),
-        }
+        let mut temporary = self.file.into_temp_path();
+        platform::replace_file(&temporary, &self.path)
+            .map_err(|error| cannot_write(&self.path, &error))?;
+        temporary.disable_cleanup(true);
+        Ok(())
     }
 }
 

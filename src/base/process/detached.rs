@@ -6,8 +6,11 @@ use std::process::Stdio;
 
 use crate::base::platform;
 
-/// Runs the line, which is its first parameter, and ends it after a minute if it hangs.
-const WITH_TIME_LIMIT: &str = r#"(sleep 60; kill 0) & timer=$!; sh -c "$1"; kill $timer"#;
+/// Runs the line, which is its first parameter, and ends it after a minute if it hangs. The timer
+/// ends with the line, since on Windows each of these processes keeps our own output open.
+const WITH_TIME_LIMIT: &str = r#"exec 3<&0; sleep 60 & timer=$!
+(sh -c "$1" <&3; kill $timer) &
+wait $timer && kill 0"#;
 
 /// Its input is a file and its output goes nowhere, so no pipe ties it to us or to our caller.
 pub fn start_detached(line: &str, folder: &Path, input: &[u8]) -> io::Result<()> {

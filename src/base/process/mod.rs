@@ -3,12 +3,14 @@
 mod capture;
 mod detached;
 mod exit;
+mod group;
 mod pipeline;
 mod run;
 mod watchdog;
 
 pub use detached::start_detached;
 pub use exit::Exit;
+pub use group::Group;
 pub use pipeline::judged_shell;
 pub use run::{Finished, run};
 pub use watchdog::Watchdog;

@@ -45,13 +45,7 @@ pub fn judged_shell(line: &str) -> Command {
         }
     }
     line.insert_str(0, PRELUDE);
-    // Some systems' `sh` has no `pipefail`.
-    let Some(bash) = platform::find_on_path("bash") else {
-        return platform::shell(&line);
-    };
-    let mut command = Command::new(bash);
-    command.arg("-c").arg(line);
-    command
+    platform::shell_with_pipefail(&line)
 }
 
 /// A negated pipeline means what it says. The `!` of `[ ! -d a ]` or of `find` negates none.

@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 
 use super::capture::{self, Capture};
 use super::exit::{Exit, MAX_OUTPUT_BYTES};
+use super::group::Group;
 use super::watchdog::Watchdog;
-use crate::base::{platform, text};
+use crate::base::text;
 
 const TAIL_LINES: usize = 30;
 const TAIL_LINE_CHARS: usize = 200;
@@ -56,21 +57,20 @@ pub fn run(
         .stdin(input)
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    platform::lead_group(&mut command);
-    let mut child = command.spawn()?;
-    let watchdog = Watchdog::killing_group(&child);
+    let mut group = Group::spawn(&mut command)?;
+    let watchdog = Watchdog::killing_group(&group.leader);
     // `command` holds our copies of the pipe's writing end, which would keep the pipe open.
     drop(command);
-    if let (Some(bytes), Some(mut pipe)) = (stdin, child.stdin.take()) {
+    if let (Some(bytes), Some(mut pipe)) = (stdin, group.leader.stdin.take()) {
         // The child may exit without reading, so a failed write is no error.
         std::thread::spawn(move || pipe.write_all(&bytes).ok());
     }
     let chunks = capture::read_in_chunks(reader);
     let mut capture = Capture::default();
-    let exit = supervise(&mut child, &chunks, &mut capture, timeout);
-    platform::kill_group(&child);
+    let exit = supervise(&mut group.leader, &chunks, &mut capture, timeout);
+    let mut leader = group.kill();
     drop(watchdog);
-    child.wait()?;
+    leader.wait()?;
     drain(&chunks, &mut capture);
     Ok(Finished {
         exit: exit?,

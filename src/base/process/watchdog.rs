@@ -26,7 +26,7 @@ impl Watchdog {
     }
 
     fn start(clean_up: &str, argument: &OsStr) -> Self {
-        // Elsewhere a command has no group of its own, and gets Ctrl-C as we do.
+        // Windows itself kills a job whose owner has died.
         if !cfg!(unix) {
             return Self(None);
         }

@@ -147,7 +147,7 @@ pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<(
     let scripts = script_context(context);
     let mut results = RuleResults::default();
     match &call.operation {
-        Operation::Shell { line, .. } => {
+        Operation::Shell { line, .. } | Operation::PowerShell { line, .. } => {
             let due = rules
                 .iter()
                 .filter(|rule| rule.timing() == RuleTiming::After);

@@ -105,7 +105,7 @@ pub fn call(payload: &Payload) -> Result<Call, String> {
 pub fn goes_on(payload: &Payload) -> bool {
     match payload.tool_name.as_deref() {
         Some("Monitor") => true,
-        Some(SHELL_TOOL) => {
+        Some(SHELL_TOOL | "PowerShell") => {
             let was_asked = payload
                 .input::<Input>()
                 .is_ok_and(|input| input.run_in_background == Some(true));
@@ -134,6 +134,10 @@ fn operation(tool: &str, payload: &Payload) -> Result<Operation, String> {
                 .ok_or_else(|| payload.input_fault("has no command"))?;
             Operation::Shell { line, folder: None }
         }
+        "PowerShell" => Operation::PowerShell {
+            line: input()?.command.unwrap_or_default(),
+            folder: None,
+        },
         // A monitor may watch something else than a command.
         "Monitor" => Operation::Shell {
             line: input()?.command.unwrap_or_default(),

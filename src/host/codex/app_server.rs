@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::platform;
+use crate::base::process::Group;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const LIST_REQUEST: u32 = 2;
@@ -35,11 +36,9 @@ pub fn list_hooks(folder: &Path) -> Option<Vec<ListedHook>> {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
-    platform::lead_group(&mut command);
-    let mut server = command.spawn().ok()?;
-    let answer = ask(&mut server, folder);
-    platform::kill_group(&server);
-    server.wait().ok();
+    let mut server = Group::spawn(&mut command).ok()?;
+    let answer = ask(&mut server.leader, folder);
+    server.kill().wait().ok();
     serde_json::from_value(answer?.pointer_mut("/result/data/0/hooks")?.take()).ok()
 }
 

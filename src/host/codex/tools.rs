@@ -48,10 +48,7 @@ pub fn call(payload: &Payload) -> Result<Call, String> {
     };
     let operation = match tool {
         _ if is_read_only(tool) => Operation::ReadOnly,
-        "Bash" => Operation::Shell {
-            line: command()?,
-            folder: None,
-        },
+        "Bash" => Operation::in_system_shell(command()?, None),
         "apply_patch" => {
             let patch = Patch::parse(&command()?);
             Operation::Patch(

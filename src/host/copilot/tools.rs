@@ -27,13 +27,16 @@ const READ_ONLY: &[&str] = &[
     "grep",
     "list_agents",
     "list_bash",
+    "list_powershell",
     "read_agent",
     "read_bash",
+    "read_powershell",
     "report_intent",
     "rg",
     "session_store_sql",
     "sql",
     "stop_bash",
+    "stop_powershell",
     "task",
     "view",
     "web_fetch",
@@ -68,8 +71,12 @@ pub fn call(payload: &Payload) -> Result<Call, String> {
                 .input::<Input>()?
                 .command
                 .ok_or_else(|| payload.input_fault("has no command"))?;
-            Operation::Shell { line, folder: None }
+            Operation::in_system_shell(line, None)
         }
+        "PowerShell" | "powershell" => Operation::PowerShell {
+            line: payload.input::<Input>()?.command.unwrap_or_default(),
+            folder: None,
+        },
         "skill" | "Skill" => Operation::Prompt(format!(
             "/{}",
             payload.input::<Input>()?.skill.unwrap_or_default()
@@ -90,7 +97,8 @@ pub fn call(payload: &Payload) -> Result<Call, String> {
 
 /// Whether a command that has returned is still running. One that outlasts its wait goes on too.
 pub fn goes_on(payload: &Payload) -> bool {
-    if !matches!(payload.tool_name.as_deref(), Some("Bash" | "bash")) {
+    let tool = payload.tool_name.as_deref().unwrap_or_default();
+    if !matches!(tool, "Bash" | "bash" | "PowerShell" | "powershell") {
         return false;
     }
     let input: Input = payload.input().unwrap_or_default();

@@ -66,12 +66,10 @@ pub fn call(payload: &Payload) -> Result<Call, String> {
         "write_file" | "replace" => Operation::Edit(edits(payload, cwd)?),
         "run_shell_command" => {
             let input: Input = payload.input()?;
-            Operation::Shell {
-                line: input
-                    .command
-                    .ok_or_else(|| payload.input_fault("has no command"))?,
-                folder: input.dir_path.map(|folder| cwd.join(folder)),
-            }
+            let line = input
+                .command
+                .ok_or_else(|| payload.input_fault("has no command"))?;
+            Operation::in_system_shell(line, input.dir_path.map(|folder| cwd.join(folder)))
         }
         _ => Operation::Unknown,
     };

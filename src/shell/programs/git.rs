@@ -205,7 +205,7 @@ fn run_alias(reader: &mut Reader, call: &Call, options: &Options, alias: &Value)
 pub fn checkout_root(reader: &mut Reader) -> Option<Value> {
     let cwd = reader.resolve_one(&Value::known("."))?;
     let root = reader.file_system.checkout_root(&cwd).unwrap_or(&cwd);
-    root.to_str().map(Value::known)
+    Value::of_path(root)
 }
 
 pub fn git_folder(reader: &mut Reader) -> Value {

@@ -113,7 +113,7 @@ pub fn real_path(reader: &mut Reader, call: &Call) -> Outcome {
 
 fn print_resolved(reader: &mut Reader, path: &Value) -> Outcome {
     let resolved = reader.resolve_one(path);
-    let output = resolved.and_then(|path| path.to_str().map(Value::known));
+    let output = resolved.and_then(|path| Value::of_path(&path));
     Outcome::new(Status::Success, output)
 }
 

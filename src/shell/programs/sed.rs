@@ -28,7 +28,8 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
     // BSD's `-i` takes the next word as its suffix.
     if let [first, rest @ ..] = files
         && backup_suffix.is_some_and(|suffix| suffix.is(""))
-        && matches!(first.literal(), Some("" | ".bak" | ".orig"))
+        && let Some(word) = first.literal()
+        && is_suffix(word, options.has("-e --expression -f --file"))
     {
         backup_suffix = Some(first);
         files = rest;
@@ -48,6 +49,12 @@ pub fn run(reader: &mut Reader, call: &Call) -> Outcome {
         in_place(reader, "sed -i", files, backup_suffix);
     }
     Outcome::EITHER
+}
+
+/// No script starts with a dot or a tilde. After `-e`, though, `.env` would be a file.
+fn is_suffix(word: &str, has_script: bool) -> bool {
+    let could_be_file = has_script || word.contains('/');
+    matches!(word, "" | ".bak" | ".orig") || word.starts_with(['.', '~']) && !could_be_file
 }
 
 fn read_script(reader: &mut Reader, expressions: &[&Value]) {

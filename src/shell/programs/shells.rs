@@ -90,6 +90,15 @@ pub fn session(reader: &mut Reader, call: &Call) -> Outcome {
         reader.spawn_shell(script, &[], call.name);
     }
     // The first operand is a user or a log file, and any further ones are a command.
+    if call.name == "script"
+        && let [_log, command @ ..] = options.operands.as_slice()
+        && let Some(start) = call
+            .args
+            .iter()
+            .position(|arg| command.first() == Some(&arg))
+    {
+        reader.guess_commands(|reader| reader.spawn(&call.args[start..]));
+    }
     if options.has("-c --command -u") || options.files().count() > 1 {
         return reader.unknown(call.name);
     }

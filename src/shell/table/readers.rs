@@ -20,7 +20,7 @@ pub const ENTRIES: &[Entry] = &[
     )
     .examples(&[("sha256sum a", "")]),
     reads(
-        "which whereis whoami who id groups uname hostname arch nproc uptime free ps \
+        "which whereis whoami who id groups uname hostname nproc uptime free ps \
          pgrep pidof pstree top lsof ss netstat printenv locale tty tput clear getconf \
          getent lscpu lsblk lsb_release sw_vers vmstat iostat cal man tldr apropos whatis \
          locate namei getfacl lsattr uuidgen sync ping dig nslookup host pbcopy pbpaste \
@@ -60,6 +60,8 @@ pub const ENTRIES: &[Entry] = &[
         ("sed -Ei s/a/b/ a b", "write a, write b"),
         ("sed -i.bak -e 1d a", "write a, write a.bak"),
         ("sed -i '' 1d a", "write a"),
+        ("sed -i .old 1d a", "write a, write a.old"),
+        ("sed -i -e 1d .env", "write .env"),
         ("sed -n '/x/I,+2{w b\n}' a", "write b"),
         ("sed 's|[|]|y|gw b' a", "write b"),
         ("sed '1i w b' a", ""),

@@ -96,10 +96,14 @@ pub const ENTRIES: &[Entry] = &[
         .value_options("-i -o -e")
         .examples(&[("stdbuf -oL rm a", "remove a")]),
     wraps(
-        "busybox toybox chronic unbuffer caffeinate fakeroot shx noglob nocorrect",
+        "busybox toybox chronic unbuffer arch caffeinate fakeroot shx noglob nocorrect",
         0,
     )
-    .examples(&[("busybox rm a", "remove a")]),
+    .examples(&[
+        ("busybox rm a", "remove a"),
+        ("arch -arm64 rm a", "remove a"),
+        ("arch", ""),
+    ]),
     custom("rtk", wrappers::output_filter).examples(&[
         ("rtk git rm a", "remove a"),
         ("rtk proxy rm a", "remove a"),

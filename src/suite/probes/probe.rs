@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::base::{disk, process};
+use crate::base::{disk, platform, process};
 use crate::suite::files;
 use crate::suite::workspace::{Workspace, extension};
 
@@ -99,7 +99,9 @@ pub fn attach(
 
     // A line that sets PYTHONPATH for itself would otherwise drop the probe.
     let assignment = regex::Regex::new(r"(^|[\s;&(])PYTHONPATH=")?;
-    let line = assignment.replace_all(line, r#"${0}"$$PHASEGATE_PYTHON":"#);
+    let separator = platform::LIST_SEPARATOR;
+    let with_probe = format!(r#"${{0}}"$$PHASEGATE_PYTHON{separator}""#);
+    let line = assignment.replace_all(line, with_probe);
     let mut command = process::judged_shell(&line);
     command.current_dir(root);
     command.envs(workspace.env.iter().map(|(name, value)| (name, value)));

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::disk;
+use crate::base::{disk, platform};
 use crate::suite::workspace::Workspace;
-use crate::suite::{files, runners};
+use crate::suite::runners;
 
 /// An ignored folder that has more than this is left out.
 const MAX_FOLDER_FILES: usize = 2000;
@@ -97,7 +97,7 @@ impl<'a> Dependencies<'a> {
             return self.mirror_packages(source, destination);
         }
         if is_virtualenv || INSTALLED.contains(&name) {
-            return files::link(source, destination);
+            return platform::share(source, destination);
         }
         let is_marked = CACHE_MARKS.iter().any(|mark| source.join(mark).exists());
         if source.is_dir() && (name.starts_with('.') || CACHES.contains(&name) || is_marked) {
@@ -115,7 +115,7 @@ impl<'a> Dependencies<'a> {
                 self.mirror_packages(&package, &link)?;
             } else if !name.starts_with('.') || PACKAGE_MANAGER_FILES.contains(&&*name) {
                 let in_copy = self.workspace_package(&package);
-                files::link(in_copy.as_deref().unwrap_or(&package), &link)?;
+                platform::share(in_copy.as_deref().unwrap_or(&package), &link)?;
             }
         }
         Ok(())
@@ -162,9 +162,7 @@ impl<'a> Dependencies<'a> {
             } else if metadata.is_file() && std::fs::File::open(&path).is_ok() {
                 fs_err::copy(&path, &target)?;
                 // What was built has to look older than the code, so that it is built again.
-                std::fs::File::open(&target)?
-                    .set_modified(metadata.modified()?)
-                    .ok();
+                platform::set_modified(&target, metadata.modified()?).ok();
             }
         }
         Ok(())
@@ -186,7 +184,7 @@ impl<'a> Dependencies<'a> {
                 let name = rest.split(['/', '"', '\'', ' ', '\r', '\n']).next();
                 let name = name.unwrap_or_default();
                 if parent.join(name).is_dir() && !home.join(name).exists() {
-                    files::link(&parent.join(name), &home.join(name))?;
+                    platform::share(&parent.join(name), &home.join(name))?;
                 }
             }
         }

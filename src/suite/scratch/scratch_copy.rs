@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use anyhow::{Context, Result, ensure};
 
 use super::dependencies::Dependencies;
-use crate::base::{disk, text};
+use crate::base::{disk, platform, text};
 use crate::checkout::FileKind;
 use crate::suite::files;
 use crate::suite::source::Content;
@@ -142,7 +142,7 @@ impl ScratchCopy {
             Ok(relative) => self.root.join(relative),
             Err(_) => resolved,
         };
-        match files::link(&target, &self.root.join(path)) {
+        match platform::share(&target, &self.root.join(path)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
             other => other,
         }
