@@ -111,6 +111,27 @@ fn every_tool_that_runs_a_line_is_judged() {
 }
 
 #[test]
+fn powershell_has_its_commands_judged_and_its_writes_watched() {
+    let project = Sandbox::playing("verify");
+    let judge = |line: &str| project.before("PowerShell", json!({ "command": line }));
+    let commit = "git add .; if ($?) { git commit -m 'A fix' 2>&1 | Out-Null }";
+    judge(commit).denies("git commit");
+    judge("& phasegate.exe skip because").denies("person");
+    judge("Write-Host 'git commit'").passes();
+
+    project.put("src/lib.rs", "fixed\n").cli("check").ok();
+    judge(commit).passes();
+    judge(r"'x' > src\lib.rs; git commit -am x").denies("git commit");
+    judge(r"Set-Content src\lib.rs x; git commit -am x").denies("git commit");
+    let reply = project.call("PowerShell", json!({ "command": commit }), || {
+        project.sh("git commit -qam 'A fix'").ok();
+        json!({})
+    });
+    reply.passes();
+    assert_eq!(project.breaches(), [""; 0]);
+}
+
+#[test]
 fn a_phase_says_what_becomes_of_the_unknown() {
     let project = Sandbox::playing_phase(
         "unknown = 'ask'\ndeny_tools = ['mcp__mail__*', 'WebFetch']\ndeny_commands = ['npm publish']",

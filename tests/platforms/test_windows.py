@@ -156,7 +156,7 @@ def test_a_gate_opens_when_its_command_passes(project):
     project.put("src/app.py", "fixed\n")
     project.cli("resume")
     project.cli("check")
-    assert project.status()["current_phase"] == "two"
+    assert project.status()["phase"] == "two"
 
 
 def test_a_gate_command_keeps_its_quotes_and_backslashes(project):
