@@ -1,4 +1,4 @@
-"""Chooses the system for each file of tests. .ci/platforms sets the variables that are read here."""
+"""Chooses the system for each file of tests. .ci/platforms sets the variables that it reads."""
 
 import contextlib
 import os
@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+
 from project import Project
 from systems import LikeMacOS, Native, Wine
 

@@ -92,7 +92,7 @@ class Project:
     def refusal(self, tool, tool_input, event="PreToolUse", **fields):
         """Why the call is refused, or nothing."""
         reply = json.loads(self.event(event, **self.tool_call(tool, tool_input), **fields) or "{}")
-        specific = reply.get("hookSpecificOutput", {})
+        specific = reply.get("hookSpecificOutput", reply)
         return specific.get("permissionDecisionReason") or reply.get("reason", "")
 
     def refusal_of_write(self, path, **fields):

@@ -1,4 +1,4 @@
-"""The systems that the tests run the binary on: this one, Windows under wine, and a likeness of macOS.
+"""The systems that the binary runs on: this one, Windows under wine, and a likeness of macOS.
 
 Each has a `temporary` folder for projects, says how the binary `sees` a path, and `start`s it.
 """
@@ -95,7 +95,7 @@ class Wine:
 
 
 class LikeMacOS:
-    """Linux with no /proc, where /tmp leads to /private/tmp, a disk that ignores case and accents."""
+    """Linux with no /proc. Its /tmp leads to /private/tmp, which ignores case and accents."""
 
     def __init__(self, binary, home):
         self.binary = binary

@@ -99,7 +99,7 @@ def test_a_change_under_another_spelling_is_found_and_undone(project):
 def test_a_gate_opens_when_its_command_passes(project):
     project.put("src/app.py", "fixed\n")
     project.play().cli("check")
-    assert project.status()["phase"] == "two"
+    assert project.status()["phase_name"] == "two"
 
 
 @pytest.mark.parametrize(
@@ -115,4 +115,4 @@ def test_a_gate_opens_when_its_command_passes(project):
 def test_the_agents_shell_is_known_by_its_environment(playing, variables):
     playing.event("SessionStart", source="startup")
     assert "person" in playing.cli("skip", "because", code=2, **variables)
-    assert playing.status()["phase"] == "one"
+    assert playing.status()["phase_name"] == "one"

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from systems import wait_until
 
 LONG = "\\".join(["a-rather-long-name-for-a-folder"] * 9)
@@ -156,7 +157,7 @@ def test_a_gate_opens_when_its_command_passes(project):
     project.put("src/app.py", "fixed\n")
     project.cli("resume")
     project.cli("check")
-    assert project.status()["phase"] == "two"
+    assert project.status()["phase_name"] == "two"
 
 
 def test_a_gate_command_keeps_its_quotes_and_backslashes(project):
@@ -171,7 +172,7 @@ def test_a_rule_may_be_a_shell_script(project):
 
 
 def test_hooks_for_powershell_have_no_posix_guard(project):
-    project.cli("init", "--agent", "gemini", "--yes")
+    project.cli("init", "--agent", "gemini")
     [group] = json.loads(project.read(".gemini/settings.json"))["hooks"]["BeforeTool"]
     assert group["hooks"][0]["command"] == "phasegate hook --agent gemini"
 

@@ -23,7 +23,7 @@ impl Lock {
         // NFS only locks a file that is open for writing, and Windows none that is open for
         // appending alone. On a read-only disk, reading has to do.
         let mut options = OpenOptions::new();
-        let file = match options.read(true).append(true).create(true).open(path) {
+        let file = match options.write(true).create(true).truncate(false).open(path) {
             Ok(file) => file,
             Err(error) => File::open(path).or(Err(error))?,
         };
