@@ -91,6 +91,7 @@ def test_a_patch_may_have_backslashes(playing):
         (r"rm 'TESTS\FROZEN\TEST_OLD.PY'", "tests/frozen/test_old.py"),
         (r"cp '{drive}:\elsewhere\new.py' src", "src/new.py"),
         (r"'C:\Program Files\Git\cmd\git.exe' push", "git push"),
+        ("git -C '{bash}/SRC' commit -m fix", "git commit"),
         ("phasegate.exe skip because", "person"),
     ],
 )
@@ -141,12 +142,15 @@ def test_each_agent_has_its_powershell_read(playing, agent, event, tool):
 
 
 def test_what_powershell_writes_is_found_and_undone(project):
+    # As in a checkout by Git for Windows, the file has other line ends than its commit.
+    project.put(".gitattributes", "*.py text eol=crlf\n")
+    project.put("src/app.py", "old\r\n")
     project.play()
     with project.running(r"Set-Content src\app.py new", "PowerShell") as replies:
         project.put("src/app.py", "new\r\n")
     assert "src/app.py was changed" in replies[0]
     project.cli("undo")
-    assert project.read("src/app.py") == "old\n"
+    assert (project.folder / "src/app.py").read_bytes() == b"old\r\n"
 
 
 def test_a_gate_opens_when_its_command_passes(project):

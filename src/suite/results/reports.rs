@@ -83,7 +83,8 @@ fn remove_old_report(workspace: &Workspace, suite: &Suite, root: &Path, file: &P
     let is_matched = suite
         .report
         .is_some_and(|it| Globs::new([it]).matches(&name));
-    let is_in_copy = workspace.root.canonicalize().is_ok_and(|it| it != root);
+    let is_in_copy =
+        soft_canonicalize::soft_canonicalize(workspace.root).is_ok_and(|it| it != root);
     let is_output = is_matched || is_in_copy || name.contains("build/test-results/");
     if !is_named && (!is_output || workspace.has_file(&name)) {
         return false;

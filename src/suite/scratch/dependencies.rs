@@ -9,8 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::base::{disk, platform};
-use crate::suite::workspace::Workspace;
 use crate::suite::runners;
+use crate::suite::workspace::Workspace;
 
 /// An ignored folder that has more than this is left out.
 const MAX_FOLDER_FILES: usize = 2000;
