@@ -44,6 +44,10 @@ impl Setup<'_> {
 
     /// Makes our hooks try the project's own copy of phasegate first, if it has one.
     pub(super) fn locate(&self, place: Place, mut hooks: Vec<HookEntry>) -> Vec<HookEntry> {
+        // The lookup is written for `sh`.
+        if platform::SYSTEM_SHELL_IS_POWERSHELL {
+            return hooks;
+        }
         for entry in &mut hooks {
             let line = entry.command_line().unwrap_or_default();
             let line = local_lookup::put_before(&line, self.local_install(place));

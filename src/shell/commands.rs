@@ -94,7 +94,7 @@ impl Reader<'_> {
     }
 
     /// The top of the checkout that the shell is in, or else its folder.
-    fn repository_here(&mut self) -> Option<PathBuf> {
+    pub fn repository_here(&mut self) -> Option<PathBuf> {
         let cwd = self.resolve_one(&Value::known("."))?;
         let top = self.file_system.checkout_root(&cwd);
         Some(top.unwrap_or(&cwd).to_owned())

@@ -85,8 +85,7 @@ fn is_harmless_program(program: &Value) -> bool {
 /// The top of the repository that git acts on, or its git folder if that stands alone.
 fn repository(reader: &mut Reader) -> Option<PathBuf> {
     let Some(git_folder) = reader.lookup_one("GIT_DIR") else {
-        let root = checkout_root(reader)?;
-        return reader.resolve_one(&root);
+        return reader.repository_here();
     };
     let mut folder = reader.resolve_one(&git_folder)?;
     if folder.ends_with(".git") {
