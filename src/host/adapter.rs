@@ -44,12 +44,12 @@ impl Setup<'_> {
 
     /// Makes our hooks try the project's own copy of phasegate first, if it has one.
     pub(super) fn locate(&self, place: Place, mut hooks: Vec<HookEntry>) -> Vec<HookEntry> {
-        // The lookup is written for `sh`.
-        if platform::SYSTEM_SHELL_IS_POWERSHELL {
-            return hooks;
-        }
         for entry in &mut hooks {
             let line = entry.command_line().unwrap_or_default();
+            // The hosts that are named run a hook in the system's shell, and the lookup is for `sh`.
+            if platform::SYSTEM_SHELL_IS_POWERSHELL && line.contains(" --agent ") {
+                continue;
+            }
             let line = local_lookup::put_before(&line, self.local_install(place));
             entry.hook["command"] = line.into();
         }

@@ -164,6 +164,15 @@ def test_a_gate_opens_when_its_command_passes(project):
     assert project.status()["phase_name"] == "two"
 
 
+def test_the_old_tests_are_run_in_a_copy(project):
+    command = 'read -r code < src/app.py; read -r test < tests/test_app.py; [ "$code" = "$test" ]'
+    project.play(manifest=f"vars.test = '{command}'").cli("abort")
+    project.cli("start", "verify", "--set", "proof=require")
+    project.put("src/app.py", "new\n")
+    project.put("tests/test_app.py", "new\n")
+    assert "tests/test_app.py" in project.cli("check", code=1)
+
+
 def test_a_gate_command_keeps_its_quotes_and_backslashes(project):
     project.play(r"""printf '<%s>' 'a\\b' "c 'd'" '"e"' '*'; false""")
     assert r"""<a\\b><c 'd'><"e"><*>""" in project.cli("check", code=1)
@@ -176,6 +185,7 @@ def test_a_rule_may_be_a_shell_script(project):
 
 
 def test_hooks_for_powershell_have_no_posix_guard(project):
+    project.put("phasegate.toml", 'installed_in = "node_modules"\n')
     project.cli("init", "--agent", "gemini")
     [group] = json.loads(project.read(".gemini/settings.json"))["hooks"]["BeforeTool"]
     assert group["hooks"][0]["command"] == "phasegate hook --agent gemini"
