@@ -13,7 +13,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_with::{As, DefaultOnError};
 
-use crate::base::text;
+use crate::base::{disk, text};
 
 const MAX_MEGABYTES: u64 = 64;
 
@@ -187,7 +187,7 @@ impl RawPayload {
         if self.fault.is_some() {
             return Cow::default();
         }
-        without_lone_surrogates(encoding_rs::UTF_8.decode(&self.bytes).0)
+        without_lone_surrogates(disk::as_text(&self.bytes))
     }
 
     /// `text` is [`Self::text`]. A payload that doesn't parse comes with the cause, and with the few
@@ -227,7 +227,7 @@ fn without_lone_surrogates(mut json: Cow<str>) -> Cow<str> {
         |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut lone = Vec::new();
     let mut next_escape = 0;
-    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+    for (at, _) in json.match_indices('\\') {
         if at < next_escape {
             continue;
         }

@@ -88,7 +88,7 @@ pub fn append(store: &Store, record: &Record) -> Result<()> {
     file.file().lock()?;
     let length = file.metadata()?.len();
     let tail = disk::tail(&mut file, 8192)?;
-    let is_logged = |key: &String| memchr::memmem::find(&tail, key.as_bytes()).is_some();
+    let is_logged = |key: &String| disk::as_text(&tail).contains(key.as_str());
     if record.key.as_ref().is_some_and(is_logged) {
         return Ok(());
     }

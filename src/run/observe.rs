@@ -12,6 +12,10 @@ use crate::game::Criterion;
 /// The most sessions that are remembered. One that is forgotten is only briefed again.
 const MAX_SESSIONS: usize = 200;
 
+/// The default game never ends, and every hook reads its sessions. So it remembers fewer of those
+/// that are between turns.
+const MAX_IDLE_SESSIONS_BY_DEFAULT: usize = 20;
+
 impl Run {
     /// Says whether anything changed. Most events change nothing, and then nothing is written.
     pub(super) fn observe(&mut self, observation: Observation) -> bool {
@@ -121,6 +125,13 @@ impl Run {
         }
         sessions.push(session);
         sessions.drain(..sessions.len().saturating_sub(MAX_SESSIONS));
+        let is_idle = |session: &Session| session.turn.is_none();
+        if self.state.internal.default_run.is_some()
+            && sessions.iter().filter(|it| is_idle(it)).count() > MAX_IDLE_SESSIONS_BY_DEFAULT
+            && let Some(oldest) = sessions.iter().position(is_idle)
+        {
+            sessions.remove(oldest);
+        }
         true
     }
 

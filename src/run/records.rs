@@ -144,7 +144,4 @@ pub struct Turn {
     pub last_held: Option<String>,
     #[serde(rename = "doubled")]
     pub stops_arrive_twice: bool,
-    /// A call that may change the code has been let through, and hasn't run yet.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub has_pending_write: bool,
 }

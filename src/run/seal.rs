@@ -29,8 +29,9 @@ pub fn is_intact(state: &State, stored: &[u8]) -> bool {
 }
 
 fn sealed_part(stored: &[u8]) -> &[u8] {
-    let end = memchr::memmem::rfind(stored, b"\"seal\"").unwrap_or(stored.len());
-    &stored[..end]
+    let key = b"\"seal\"";
+    let end = stored.windows(key.len()).rposition(|bytes| bytes == key);
+    &stored[..end.unwrap_or(stored.len())]
 }
 
 fn digest_without_layout(content: &[u8]) -> String {

@@ -191,9 +191,9 @@ impl Store {
         if must_sync {
             primary.sync()?;
         }
-        // If the backup can't be written, the primary copy is simply the one that is ahead.
+        // If the backup can't be written, or is lost, the primary copy is simply the one that is ahead.
         Staged::new(&self.backup(), bytes)
-            .and_then(Staged::commit)
+            .and_then(Staged::commit_lazily)
             .ok();
         Ok(primary.commit()?)
     }
@@ -312,7 +312,7 @@ fn read(path: &Path) -> Result<Stored> {
         Ok(None) => return Ok(Stored::Missing),
         Err(error) => return Ok(Stored::Broken(format!("can't be read: {error}"))),
     };
-    let json = encoding_rs::UTF_8.decode(&bytes).0;
+    let json = disk::as_text(&bytes);
     let parsed = serde_json::from_str::<State>(&json);
     let version = match &parsed {
         Ok(state) => state.version,

@@ -8,6 +8,7 @@ mod write;
 
 pub use lock::Lock;
 pub use read::{
-    MAX_FILE_BYTES, decode, list, optional, read, read_exact_text, read_own, read_text, tail,
+    MAX_FILE_BYTES, as_text, decode, list, optional, read, read_exact_text, read_own, read_text,
+    tail,
 };
 pub use write::{Staged, create_private_folder, rewrite, saved_like, sweep, write};

@@ -3,6 +3,7 @@
 //! The agent chooses many of the paths, so a read refuses anything but a regular file of bounded
 //! size. Otherwise a pipe or a huge file could hang a hook.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -45,8 +46,22 @@ fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 
 /// Bytes as text, without a byte-order mark. Invalid bytes are replaced.
 pub fn decode(bytes: &[u8]) -> String {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-    text.into_owned()
+    as_text(bytes).into_owned()
+}
+
+/// Like [`decode`], with no copy of what is plain UTF-8.
+pub fn as_text(bytes: &[u8]) -> Cow<'_, str> {
+    decode_checked(bytes).0
+}
+
+/// The text, and whether any bytes were invalid.
+fn decode_checked(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    // encoding_rs first asks the processor what it can do, which is slow in a virtual machine.
+    if let Ok(text) = str::from_utf8(bytes) {
+        return (text.strip_prefix('\u{feff}').unwrap_or(text).into(), false);
+    }
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text, had_errors)
 }
 
 /// A file's text, with invalid bytes replaced. It must not be written back.
@@ -57,7 +72,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 /// A file's text, or an error that names the first line with invalid bytes.
 pub fn read_exact_text(path: &Path) -> io::Result<String> {
     let bytes = read(path)?;
-    let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, had_errors) = decode_checked(&bytes);
     if !had_errors {
         return Ok(text.into_owned());
     }

@@ -61,6 +61,13 @@ impl Staged {
         temporary.disable_cleanup(true);
         Ok(())
     }
+
+    /// Like [`Self::commit`], for a file that may be missing for a moment, or empty after a power
+    /// cut. A rename over another file makes ext4 write to the disk at once, and this doesn't.
+    pub fn commit_lazily(self) -> io::Result<()> {
+        optional(fs_err::remove_file(&self.path))?;
+        self.commit()
+    }
 }
 
 fn write_temporary(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {

@@ -88,7 +88,7 @@ fn take_in_call(
     end: CallEnd,
 ) -> Result<()> {
     let had_breaches = !transaction.run().breaches().is_empty();
-    turn::take_pending_write(context, transaction)?;
+    turn::take_pending_write(context);
     findings::take_answer(transaction, &call.id, end.failed)?;
     if actions.iter().any(Action::may_write) {
         approved_notes::notice_changes(transaction)?;

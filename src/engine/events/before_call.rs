@@ -283,7 +283,7 @@ fn ask_policy(
     }
     if is_let_through
         && let Some(pattern) = gated.cloned()
-        && turn::take_pending_write(context, transaction)?
+        && turn::take_pending_write(context)
     {
         verdict = verdict.or_stricter(Verdict::Refuse(Objection::GatedAfterWrite { pattern }));
     }

@@ -72,6 +72,8 @@ pub fn end_turn(context: &Context, transaction: &mut Transaction) -> Result<()> 
     }
     if turn::may_have_changed_code(context, transaction) {
         base::update(transaction, Actor::Agent)?;
+        // The state is being stored anyway, and now the next prompt needn't store it again.
+        turn::forget(context, transaction)?;
         transaction.save()?;
     }
     at_work::end(context.project, context.event.session);

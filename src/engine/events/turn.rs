@@ -3,11 +3,14 @@
 //! That decides whether its stop is held: an agent that has only answered a question may stop, and
 //! one that has changed the code and left the gate shut is sent back.
 
+use std::path::PathBuf;
+
 use chrono::{TimeDelta, Utc};
 
 use super::briefing;
 use super::context::Context;
 use crate::action::{Action, WriteScope};
+use crate::base::text;
 use crate::checkout::PathClass;
 use crate::engine::error::Result;
 use crate::engine::transaction::Transaction;
@@ -23,12 +26,18 @@ pub fn begin(context: &Context, transaction: &mut Transaction) -> Result<()> {
     if transaction.run().default_run().is_some() && has_unsettled_changes(context, transaction) {
         base::update(transaction, Actor::Agent)?;
     }
+    take_pending_write(context);
+    forget(context, transaction)?;
+    transaction.start_clock()
+}
+
+pub fn forget(context: &Context, transaction: &mut Transaction) -> Result<()> {
     if current(context, transaction).is_some() {
         let mut session = briefing::session_record(context, transaction, context.event.session);
         session.turn = None;
         transaction.observe(Observation::Session(session))?;
     }
-    transaction.start_clock()
+    Ok(())
 }
 
 fn current<'a>(context: &Context, transaction: &'a Transaction) -> Option<&'a Turn> {
@@ -112,9 +121,9 @@ pub fn note_watched_call(
 /// after an edit of the same batch would be let through on code that is about to change.
 pub fn note_pending_write(
     context: &Context,
-    transaction: &mut Transaction,
+    transaction: &Transaction,
     actions: &[Action],
-) -> Result<()> {
+) -> anyhow::Result<()> {
     if context.event.host.capabilities().runs_calls_in_turn
         || transaction.phase().gated_commands.is_empty()
     {
@@ -124,18 +133,23 @@ pub fn note_pending_write(
         .next()
         .is_some();
     if writes_in_project || actions.iter().any(Action::has_unknown_effect) {
-        update(context, transaction, |turn| turn.has_pending_write = true)?;
+        fs_err::File::create(pending_write_mark(context))?;
     }
     Ok(())
 }
 
 /// Says whether a write is still to run, and forgets it: the person may have declined that call.
-pub fn take_pending_write(context: &Context, transaction: &mut Transaction) -> Result<bool> {
-    let is_pending = current(context, transaction).is_some_and(|turn| turn.has_pending_write);
-    if is_pending {
-        update(context, transaction, |turn| turn.has_pending_write = false)?;
-    }
-    Ok(is_pending)
+pub fn take_pending_write(context: &Context) -> bool {
+    !context.event.host.capabilities().runs_calls_in_turn
+        && !context.is_dry_run
+        && fs_err::remove_file(pending_write_mark(context)).is_ok()
+}
+
+/// An empty file, since a note in the state would have it stored twice for every edit.
+fn pending_write_mark(context: &Context) -> PathBuf {
+    let session = text::digest(context.event.session.as_bytes());
+    let name = format!("pending-write-{session}");
+    context.project.store().folder().join(name)
 }
 
 /// A watched call is taken to have changed the files that were modified while it ran.
