@@ -104,7 +104,10 @@ fn list(root: &Path, folder: &str) -> Listing {
     for entry in entries.flatten() {
         let file_name = entry.file_name();
         let file_name = paths::to_name(file_name.as_encoded_bytes());
-        let name = [folder, separator, &file_name].concat();
+        let mut name = String::with_capacity(folder.len() + separator.len() + file_name.len());
+        name.push_str(folder);
+        name.push_str(separator);
+        name.push_str(&file_name);
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             listing.subfolders.push(name);
         } else if let Ok(metadata) = entry.metadata() {

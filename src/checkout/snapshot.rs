@@ -9,7 +9,7 @@ use crate::base::text;
 
 /// The first half of a BLAKE3 hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Hash([u8; 16]);
+pub struct Hash(pub(super) [u8; 16]);
 
 impl Hash {
     pub fn of(bytes: &[u8]) -> Self {
@@ -64,9 +64,9 @@ impl Snapshot {
     pub fn new<'a>(files: impl IntoIterator<Item = (&'a str, Hash)>) -> Self {
         let mut bytes = Vec::new();
         for (path, hash) in files {
-            bytes.extend(path.as_bytes());
+            bytes.extend_from_slice(path.as_bytes());
             bytes.push(0);
-            bytes.extend(hash.0);
+            bytes.extend_from_slice(&hash.0);
         }
         Self {
             id: text::digest(&bytes),

@@ -1,6 +1,8 @@
 //! Turns a walk into a snapshot, reading only the files whose `stat` has changed.
 //!
-//! The cache remembers each file's hash beside its size and times, much as git's index does.
+//! The cache remembers each file's hash beside its size and times, much as git's index does. An
+//! entry is a name, a NUL, a stamp and a hash. Every watch reads all of them, and serde took a fifth
+//! of its time for that.
 
 use std::path::Path;
 
@@ -21,7 +23,7 @@ const TOO_NEW_NS: i64 = 2_000_000_000;
 /// Reading small files is half waiting, so one thread per core would leave a small machine idle.
 const MIN_READERS: usize = 8;
 
-type Entry<'a> = (&'a str, Stat, Hash);
+const STAMP_BYTES: usize = 25;
 
 pub fn take_snapshot(scope: &WalkScope, tracked: &TrackedFiles) -> Snapshot {
     let now = chrono::Utc::now().timestamp_nanos_opt().unwrap_or_default();
@@ -43,37 +45,57 @@ pub fn take_snapshot(scope: &WalkScope, tracked: &TrackedFiles) -> Snapshot {
     // Writing the cache costs about as much as reading one file in two hundred.
     if reads_saved > files.len() as u64 / 200 {
         let settled = hashed().filter(|(file, _)| is_settled(file));
-        let entries: Vec<Entry> = settled
-            .map(|(file, hash)| (&*file.name, file.stat, *hash))
-            .collect();
-        if let Ok(bytes) = postcard::to_stdvec(&entries) {
-            // Without the cache the next snapshot is only slower.
-            disk::write(&cache_path, &bytes).ok();
-        }
+        // Without the cache the next snapshot is only slower.
+        disk::write(&cache_path, &encode(settled)).ok();
     }
     Snapshot::new(hashed().map(|(file, hash)| (file.name.as_str(), *hash)))
 }
 
-/// The stored list is decoded an entry at a time, since all of it at once would take megabytes.
-fn entries(stored: &[u8]) -> impl Iterator<Item = Entry<'_>> {
-    let (count, mut rest) = postcard::take_from_bytes::<usize>(stored).unwrap_or_default();
-    (0..count).map_while(move |_| {
-        let (entry, after) = postcard::take_from_bytes(rest).ok()?;
+/// A `stat` as the cache has it. It is only ever compared, and so needs no decoding.
+fn stamp(stat: Stat) -> [u8; STAMP_BYTES] {
+    let mut stamp = [0; STAMP_BYTES];
+    stamp[..8].copy_from_slice(&stat.size.to_le_bytes());
+    stamp[8..16].copy_from_slice(&stat.modified_ns.to_le_bytes());
+    stamp[16..24].copy_from_slice(&stat.changed_ns.to_le_bytes());
+    stamp[24] = u8::from(stat.executable);
+    stamp
+}
+
+fn encode<'a>(files: impl Iterator<Item = (&'a WalkedFile, &'a Hash)>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (file, hash) in files {
+        bytes.extend_from_slice(file.name.as_bytes());
+        bytes.push(0);
+        bytes.extend_from_slice(&stamp(file.stat));
+        bytes.extend_from_slice(&hash.0);
+    }
+    bytes
+}
+
+/// Each entry's name, stamp and hash. In a damaged cache they match no file.
+fn decode(mut rest: &[u8]) -> impl Iterator<Item = (&[u8], &[u8; STAMP_BYTES], Hash)> {
+    std::iter::from_fn(move || {
+        let (name, after) = rest.split_at(memchr::memchr(0, rest)?);
+        let (stamp, after) = after[1..].split_first_chunk()?;
+        let (hash, after) = after.split_first_chunk()?;
         rest = after;
-        Some(entry)
+        Some((name, stamp, Hash(*hash)))
     })
 }
 
 /// Both the cache and the files are in order of name.
 fn cached_hashes(stored: &[u8], files: &[WalkedFile]) -> Vec<Option<Hash>> {
-    let mut entries = entries(stored).peekable();
-    let look_up = |file: &WalkedFile| {
-        while entries
-            .next_if(|(path, ..)| *path < file.name.as_str())
-            .is_some()
-        {}
-        let (_, stat, hash) = entries.next_if(|(path, ..)| *path == file.name)?;
-        (stat == file.stat).then_some(hash)
+    let mut entries = decode(stored).peekable();
+    let look_up = |file: &WalkedFile| loop {
+        let &(name, cached_stamp, hash) = entries.peek()?;
+        let order = name.cmp(file.name.as_bytes());
+        if order.is_gt() {
+            return None;
+        }
+        entries.next();
+        if order.is_eq() {
+            return (*cached_stamp == stamp(file.stat)).then_some(hash);
+        }
     };
     files.iter().map(look_up).collect()
 }

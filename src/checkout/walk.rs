@@ -45,10 +45,13 @@ pub fn walk(scope: &WalkScope, tracked: &TrackedFiles) -> Vec<WalkedFile> {
     let mut tracked = tracked.iter().filter(is_of_interest).peekable();
     let mut unlisted = Vec::new();
     files.retain(|file| {
-        while let Some(name) = tracked.next_if(|name| *name < file.name.as_str()) {
+        while let Some(name) = tracked.next_if(|name| *name <= file.name.as_str()) {
+            if name == file.name {
+                return true;
+            }
             unlisted.push(name);
         }
-        tracked.next_if_eq(&file.name.as_str()).is_some() || filter.keeps_untracked(file)
+        filter.keeps_untracked(file)
     });
     unlisted.extend(tracked);
 
