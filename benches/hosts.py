@@ -12,8 +12,9 @@ GEMINI_EVENTS = {
     "PreToolUse": "BeforeTool",
     "PostToolUse": "AfterTool",
     "UserPromptSubmit": "BeforeAgent",
+    "Stop": "AfterAgent",
 }
-GEMINI_TOOLS = {"Bash": "run_shell_command", "Write": "write_file"}
+GEMINI_TOOLS = {"Bash": "run_shell_command", "Read": "read_file", "Write": "write_file"}
 STARTED = datetime.now(UTC)
 
 
@@ -30,6 +31,9 @@ def codex(event, number, call_id):
     payload = {"turn_id": str(number), "model": "gpt-5.5", "permission_mode": "default", **event}
     if "tool_name" in event:
         payload["tool_use_id"] = call_id
+    if event.get("tool_name") == "Read":
+        payload["tool_name"] = "Bash"
+        payload["tool_input"] = {"command": f"cat {event['tool_input']['file_path']}"}
     if event.get("tool_name") == "Write":
         write = event["tool_input"]
         lines = "".join(f"+{line}\n" for line in write["content"].splitlines())
@@ -53,6 +57,8 @@ def gemini(event, number, call_id):
 
 def copilot(event, number, call_id):
     payload = {"timestamp": timestamp(number), **event}
+    if event.get("tool_name") == "Read":
+        payload["tool_input"] = {"path": event["tool_input"]["file_path"]}
     if event.get("tool_name") == "Write":
         write = event["tool_input"]
         payload["tool_input"] = {"path": write["file_path"], "file_text": write["content"]}

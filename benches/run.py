@@ -1,292 +1,423 @@
 #!/usr/bin/env python3
-"""Times whole hook processes against their floors and four peers, and prints the tables of docs/speed.md.
+"""Times whole hook processes against floors and peers, and prints the tables of docs/speed.md.
 
-    benches/run.py [hooks] [peers] [trees]      the default is all three
+    benches/run.py [hooks] [peers] [trees] [default] [audit]    with no argument, these five
+    benches/run.py commits                                      10,000 commits of a default game
 
-PHASEGATE_BIN names a binary to time in place of a fresh build. PHASEGATE_OLDER_BIN names an earlier release, whose
-rows then stand beside ours, under Claude Code's payloads.
+PHASEGATE_BIN names a binary to time in place of a fresh build. PHASEGATE_OLDER_BIN names an earlier
+release, which then gets a column of its own, under Claude Code's payloads.
 
-It needs Linux, cargo, git and GNU time; for the peers, npm and venv too. All that it fetches goes below target/.
+It needs Linux, cargo, git and GNU time; for the peers, npm and venv too. All that it fetches goes
+below target/.
 """
 
-import itertools
-import json
+import functools
 import os
+import random
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from dataclasses import dataclass
+import uuid
 from pathlib import Path
 
-from hosts import CLAUDE, OTHER_HOSTS, Host
+from hosts import CLAUDE, OTHER_HOSTS
+from timing import IDS, SCRATCH, Case, Subject, installed, print_table, race, sh
 
 TOP = Path(__file__).resolve().parents[1]
-BINARY = os.path.abspath(os.environ.get("PHASEGATE_BIN", TOP / "target/release/phasegate"))
-OLDER_BINARY = os.environ.get("PHASEGATE_OLDER_BIN")
+BINARY = Path(os.environ.get("PHASEGATE_BIN", TOP / "target/release/phasegate")).resolve()
 PEERS = TOP / "target/tools/peers"
-SCRATCH = Path(tempfile.mkdtemp(prefix="phasegate-bench-"))
-ENV = {"PATH": os.environ["PATH"], "HOME": str(SCRATCH)}
-IDS = itertools.count()
 
+OURS = Subject(CLAUDE.name, BINARY)
+HOSTS = [OURS, *(Subject(host.name, BINARY, host) for host in OTHER_HOSTS)]
+OLDER = []
+if older_binary := os.environ.get("PHASEGATE_OLDER_BIN"):
+    OLDER.append(Subject("older release", Path(older_binary).resolve()))
+
+LARGE_SIZES = (10_000, 100_000)
+DEFAULT_GAME = "default_game = 'verify'\n"
 READ_ONLY = "cd src && rg -n 'fn total' . 2>&1 | head -20; git log --oneline -5"
 # phasegate and both native peers refuse this line. It is only judged, never run.
 DESTRUCTIVE = "shred src/0/0/file0.ts"
-SOURCE = "".join(f"export const value{n} = compute(items[{n}], {{ retries: {n % 5}, label: 'row {n}' }});\n" for n in range(200))
-SHAPES = [r"\bas any{}\b", r"console\.log{}\(", r"(?i)todo{}:", r"^\s*debugger{};?$", r"\bparseInt{}\([^,)]+\)"]
+PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
+SOURCE = "".join(
+    f"export const value{n} = compute(items[{n}], {{ retries: {n % 5}, label: 'row {n}' }});\n"
+    for n in range(200)
+)
+SHAPES = [
+    r"\bas any{}\b",
+    r"console\.log{}\(",
+    r"(?i)todo{}:",
+    r"^\s*debugger{};?$",
+    r"\bparseInt{}\([^,)]+\)",
+]
 RULES = "".join(
-    f"[[rule]]\nid = 'rule-{n}'\nfiles = ['**/*.ts']\npattern = '{SHAPES[n % 5].format(n)}'\nseverity = 'block'\nmessage = 'Not this.'\n"
+    f"[[rule]]\nid = 'rule-{n}'\nfiles = ['**/*.ts']\npattern = '{SHAPES[n % 5].format(n)}'\n"
+    "severity = 'block'\nmessage = 'Not this.'\n"
     for n in range(50)
 )
 
 
-@dataclass
-class Subject:
-    """A phasegate binary under one agent's payloads. `suffix` tells its rows from the others'."""
-
-    suffix: str
-    binary: str
-    host: Host
-
-    @property
-    def hook(self):
-        return [self.binary, "hook", *self.host.flags]
-
-    def case(self, name, folder, event, says=None, **more):
-        return Case(name + self.suffix, folder, event, says, self.hook, host=self.host, **more)
-
-
-OURS = Subject("", BINARY, CLAUDE)
-VERSIONS = [OURS]
-if OLDER_BINARY:
-    VERSIONS.append(Subject(" (older binary)", os.path.abspath(OLDER_BINARY), CLAUDE))
-SUBJECTS = VERSIONS + [Subject(f" ({host.name})", BINARY, host) for host in OTHER_HOSTS]
-
-
-def sh(line, folder):
-    subprocess.run(line, shell=True, cwd=folder, env=ENV, check=True, stdout=subprocess.DEVNULL)
-
-
-def project(subject, manifest="", start=False, files=20):
-    folder = SCRATCH / f"project{next(IDS)}"
-    for n in range(files):
-        path = folder / "src" / str(n // 1000) / str(n // 50 % 20) / f"file{n}.ts"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"export const value = {n};\n" * 40)
-    (folder / "phasegate.toml").write_text(f"vars.test = 'true'\n{manifest}")
-    init = " ".join([subject.binary, "init", *subject.host.flags])
-    sh(f"git init -q && {init} && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm first", folder)
-    if start:
-        sh(f"{subject.binary} start ulysses", folder)
-    return folder
+def tool_call(tool, event, **tool_input):
+    return {"hook_event_name": event, "tool_name": tool, "tool_input": tool_input}
 
 
 def bash(line, event="PreToolUse"):
-    return {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": line}}
+    return tool_call("Bash", event, command=line)
 
 
-def write(content):
-    return {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "src/new.ts", "content": content}}
+def write(content, event="PreToolUse"):
+    return tool_call("Write", event, file_path="src/new.ts", content=content)
 
 
-class Case:
-    """A process to time. `says` must be in its output; if it is None, the output must be empty."""
-
-    def __init__(self, name, folder, event, says, argv, before=None, call=None, host=CLAUDE, exit_code=0):
-        self.name, self.folder, self.event, self.says, self.before, self.call = name, folder, event, says, before, call
-        self.argv, self.times = [shutil.which(argv[0]), *argv[1:]], []
-        self.host = host
-        self.exit_code = exit_code
-
-    def floor(self):
-        return Case("cat", self.folder, self.event, "session_id", ["cat"], host=self.host)
-
-    def run(self, wrapper=()):
-        if self.before:
-            self.before()
-        # Each event is a new one, or it would be taken for a second delivery and not be logged.
-        number = next(IDS)
-        fields = self.host.payload(self.event, number, self.call or str(number))
-        (SCRATCH / "in").write_text(json.dumps({"session_id": "bench", "cwd": str(self.folder), **fields}))
-        os.chdir(self.folder)
-        reader, writer = os.pipe()
-        with open(SCRATCH / "in") as payload, open(reader) as output:
-            argv, streams = [*wrapper, *self.argv], [(os.POSIX_SPAWN_DUP2, payload.fileno(), 0), (os.POSIX_SPAWN_DUP2, writer, 1)]
-            start = time.perf_counter()
-            status = os.waitpid(os.posix_spawn(argv[0], argv, ENV, file_actions=streams), 0)[1]
-            elapsed = time.perf_counter() - start
-            os.close(writer)
-            said = output.read()
-        assert os.waitstatus_to_exitcode(status) == self.exit_code, f"{self.name} failed"
-        return elapsed * 1000, said
-
-    def checked(self):
-        elapsed, said = self.run()
-        assert (self.says in said) if self.says is not None else said == "", f"{self.name} answered {said!r}"
-        return elapsed
-
-    def megabytes(self):
-        self.run([shutil.which("time"), "--quiet", "-f", "%M", "-o", str(SCRATCH / "memory")])
-        return int((SCRATCH / "memory").read_text()) / 1024
-
-    @property
-    def median(self):
-        return statistics.median(self.times)
+def ms(milliseconds):
+    return f"{milliseconds:.2f}"
 
 
-def race(title, pairs, rounds):
-    """Times each case beside its floor, in turns, so that a noisy moment hits all alike."""
-    cases = list(dict.fromkeys(case for pair in pairs for case in pair[:2]))
-    for case in cases * 2:
-        case.run()
-    for _ in range(rounds):
-        for case in cases:
-            case.times.append(case.checked())
-    print(f"\n| {title} | median | P95 | floor | ratio | target | memory |\n|---|--:|--:|--:|--:|--:|--:|")
-    for case, floor, target in pairs:
-        p95, ratio = statistics.quantiles(case.times, n=20)[-1], case.median / floor.median
-        verdict = "" if not target else f"{target}x" if round(ratio, 2) <= target else f"{target}x, **missed**"
-        print(f"| {case.name} | {case.median:.2f} ms | {p95:.2f} ms | {floor.median:.2f} ms | {ratio:.2f}x | {verdict} | {case.megabytes():.1f} MB |")
+def held_to(limit, figure, unit):
+    return f"{figure:.2f}{unit}" + ("" if round(figure, 2) <= limit else ", **missed**")
+
+
+def memory(cases):
+    return f"{max(case.megabytes() for case in cases):.1f} MB"
+
+
+def settle():
+    """Waits until new files are on the disk, and old enough for their hashes to be cached."""
+    os.sync()
+    time.sleep(3)
 
 
 def aged(subject):
     """A project with 1,000 past runs and 100,000 logged events, and one more run under way."""
-    folder = project(subject)
+    folder = subject.project()
     for _ in range(1000):
         sh(f"{subject.binary} start ulysses && {subject.binary} abort", folder)
     sh(f"{subject.binary} start ulysses", folder)
-    subject.case("", folder, bash(READ_ONLY)).run()
+    briefed(subject, folder)
     log = folder / ".game-state/log.jsonl"
     log.write_text(log.read_text() * 100_000)
     return folder
 
 
+def briefed(subject, folder):
+    """Lets the session hear of the run, after which a call that passes gets no answer."""
+    subject.case(folder, PROMPT, "reconnaissance").run()
+    return folder
+
+
 def hook_cases(subject):
-    """Each with its target, the most common first."""
-    idle, run, ruled = project(subject), project(subject, start=True), project(subject, RULES)
+    idle, ruled = subject.project(), subject.project(RULES)
+    run = briefed(subject, subject.project(start=True))
     case = subject.case
-    assert "rule-7" in case("", ruled, write(SOURCE + "// TODO7: x")).run()[1]
-    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
-    cases = [
-        (case("no run and no rules", idle, bash(READ_ONLY)), 1.3),
-        (case("a read-only shell line in a run", run, bash(READ_ONLY)), 1.5),
-        (case("the same after 100,000 events and 1,000 runs", aged(subject), bash(READ_ONLY)), 1.5),
-        (case("a refusal with its missing list", run, write("x"), "Root cause documented"), 2),
-        (case("a prompt with state injected", run, prompt, "reconnaissance"), 2),
-        (case("50 pattern rules, before a 200-line Write", ruled, write(SOURCE)), 2.5),
-        (case("50 pattern rules, after it", ruled, {**write(SOURCE), "hook_event_name": "PostToolUse"}), 2.5),
-        (case("50 pattern rules, one of which refuses", ruled, write(SOURCE + "x as any5\n"), "rule-5"), 2.5),
-    ]
+    cases = {
+        "no run and no rules": case(idle, bash(READ_ONLY)),
+        "a read-only shell line in a run": case(run, bash(READ_ONLY)),
+        "a refusal with its missing list": case(run, write("x"), "Root cause documented"),
+        "a prompt in a run": case(run, PROMPT, "reconnaissance"),
+        "50 pattern rules, before a 200-line Write": case(ruled, write(SOURCE)),
+        "50 pattern rules, after it": case(ruled, write(SOURCE, "PostToolUse")),
+        "50 pattern rules, one of which refuses": case(ruled, write(SOURCE + "as any5"), "rule-5"),
+    }
     if subject.host is CLAUDE:
-        cases.append((Case("the status line" + subject.suffix, run, {}, "0/3 met", [subject.binary, "statusline"]), 2))
+        cases["the status line"] = Case([subject.binary, "statusline"], run, {}, "0/")
     return cases
 
 
 def hooks():
+    columns = {subject: hook_cases(subject) for subject in HOSTS + OLDER}
+    for subject in [OURS, *OLDER]:
+        name = "a read-only line after 100,000 events and 1,000 runs"
+        columns[subject][name] = subject.case(aged(subject), bash(READ_ONLY))
+    floors = {name: case.floor() for name, case in columns[OURS].items()}
+    settle()
+    race([case for cases in [*columns.values(), floors] for case in cases.values()], 500)
+
     rows = []
-    for alike in itertools.zip_longest(*map(hook_cases, SUBJECTS)):
-        rows += filter(None, alike)
-    race("against `cat`", [(case, case.floor(), target) for case, target in rows], 1000)
+    for name, floor in floors.items():
+        medians = [ms(cases[name].median) if name in cases else "" for cases in columns.values()]
+        ours = [columns[subject][name] for subject in HOSTS if name in columns[subject]]
+        p95 = max(case.p95 for case in ours)
+        rows.append([name, *medians, ms(floor.median), ms(p95), memory(ours)])
+    names = [subject.name for subject in columns]
+    print_table(["median, in ms", *names, "`cat`", "P95", "memory"], rows)
+
+
+def line_cases(subject):
+    """A shell line that passes in a run, and one that is refused."""
+    folder = briefed(subject, subject.project(start=True))
+    refused = subject.case(folder, bash(DESTRUCTIVE), "is not allowed yet")
+    return subject.case(folder, bash(READ_ONLY)), refused
 
 
 def native_peers():
     """Guards that are compiled programs, as phasegate is. All get the same two shell lines."""
     if not (PEERS / "bin/rippy").exists():
-        crates = ["cc-toolgate@0.6.3", "rippy-cli@0.2.6"]
-        subprocess.run(["nice", "cargo", "install", "--quiet", "--locked", "--root", PEERS, *crates], check=True)
+        install = ["cargo", "install", "--quiet", "--locked", "--root", PEERS]
+        subprocess.run([*install, "cc-toolgate@0.6.3", "rippy-cli@0.2.6"], check=True)
     # Without a rule of its own, rippy would only ask.
     (SCRATCH / ".rippy").mkdir()
-    (SCRATCH / ".rippy/config.toml").write_text("[[rules]]\naction = 'deny'\ncommand = 'shred'\nmessage = 'Not this.'\n")
-    passing, refused = [], []
-    for subject in SUBJECTS:
-        folder = project(subject, start=True)
-        passing.append(subject.case("phasegate, a passing line", folder, bash(READ_ONLY)))
-        refused.append(subject.case("phasegate, a refused line", folder, bash(DESTRUCTIVE), "is not allowed yet"))
-    theirs = project(OURS)
+    rule = "[[rules]]\naction = 'deny'\ncommand = 'shred'\nmessage = 'Not this.'\n"
+    (SCRATCH / ".rippy/config.toml").write_text(rule)
+
+    pairs = {f"phasegate, {subject.name}": line_cases(subject) for subject in HOSTS + OLDER}
+    theirs = OURS.project()
     sh("rm -r .claude", theirs)
     for name, argv, refusal_code in [
-        ("cc-toolgate 0.6.3", [str(PEERS / "bin/cc-toolgate")], 0),
-        ("rippy-cli 0.2.6", [str(PEERS / "bin/rippy"), "--mode", "claude"], 2),
+        ("cc-toolgate 0.6.3", [installed(PEERS / "bin/cc-toolgate")], 0),
+        ("rippy-cli 0.2.6", [installed(PEERS / "bin/rippy"), "--mode", "claude"], 2),
     ]:
-        passing.append(Case(f"{name}, a passing line", theirs, bash(READ_ONLY), '"permissionDecision":"allow"', argv))
-        refused.append(Case(f"{name}, a refused line", theirs, bash(DESTRUCTIVE), '"permissionDecision":"deny"', argv, exit_code=refusal_code))
-    race("native peers, against `cat`", [(case, case.floor(), None) for case in passing + refused], 1000)
+        pairs[name] = (
+            Case(argv, theirs, bash(READ_ONLY), '"permissionDecision":"allow"'),
+            Case(argv, theirs, bash(DESTRUCTIVE), '"permissionDecision":"deny"', refusal_code),
+        )
+    pairs["`cat`"] = tuple(case.floor() for case in pairs[name])
+    return pairs
 
 
 def interpreted_peers():
     if not (PEERS / "bin/prusik").exists():
-        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", PEERS, "cc-safety-net@2.4.5"], check=True)
+        sh("npm install --silent --ignore-scripts --prefix . cc-safety-net@2.4.5", PEERS, env=None)
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
-        subprocess.run([PEERS / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "prusik==0.230.0"], check=True)
-    ours, theirs = project(OURS, start=True), project(OURS)
-    sh(f"rm -r .claude && git -c user.name=b -c user.email=b@example.invalid commit -qam bare && PATH={PEERS}/bin:$PATH prusik init", theirs)
+        sh("bin/pip install --quiet --disable-pip-version-check prusik==0.230.0", PEERS, env=None)
+    theirs = OURS.project()
+    sh(f"rm -r .claude && git commit -qam bare && PATH={PEERS}/bin:$PATH prusik init", theirs)
     (theirs / ".sprint").mkdir(exist_ok=True)
     (theirs / ".sprint/state.json").write_text('{"phase": "scoping", "feature": "bench"}')
-    tools = [
-        ("phasegate", ours, OURS.hook, write("x")),
-        ("cc-safety-net 2.4.5", theirs, [str(PEERS / "node_modules/.bin/cc-safety-net"), "hook", "--claude-code"], bash("git reset --hard")),
-        ("prusik 0.230.0", theirs, [str(PEERS / "bin/prusik"), "gate", "pre-tool"], write("x")),
-    ]
-    cases = []
-    for name, folder, argv, forbidden in tools:
-        cases += [Case(f"{name}, a pass", folder, bash(READ_ONLY), None, argv), Case(f"{name}, a refusal", folder, forbidden, "deny", argv)]
-    race("interpreted peers, against `cat`", [(case, case.floor(), None) for case in cases], 60)
+
+    safety_net = [str(PEERS / "node_modules/.bin/cc-safety-net"), "hook", "--claude-code"]
+    prusik = [str(PEERS / "bin/prusik"), "gate", "pre-tool"]
+    return {
+        name: (Case(argv, theirs, bash(READ_ONLY)), Case(argv, theirs, forbidden, "deny"))
+        for name, argv, forbidden in [
+            ("cc-safety-net 2.4.5 (Node)", safety_net, bash("git reset --hard")),
+            ("prusik 0.230.0 (Python)", prusik, write("x")),
+        ]
+    }
 
 
 def peers():
-    native_peers()
-    interpreted_peers()
+    native, interpreted = native_peers(), interpreted_peers()
+    settle()
+    race([case for pair in native.values() for case in pair], 1000)
+    race([case for pair in interpreted.values() for case in pair], 20)
+    rows = [
+        [name, *(ms(case.median) for case in pair), memory(pair)]
+        for name, pair in (native | interpreted).items()
+    ]
+    print_table(["median, in ms", "a passing line", "a refusal", "memory"], rows)
 
 
-def first_starts(subject, folder):
-    """Times a first `start` with the files on disk only, then one with them in the page cache. That run stays open."""
+def git_status(folder):
+    return Case(["git", "status"], folder, {}, "On branch")
 
-    def timed():
-        start = time.perf_counter()
-        sh(f"{subject.binary} start ulysses", folder)
-        elapsed = time.perf_counter() - start
-        return f"{elapsed:.2f} s" + (", **missed**" if elapsed > 5 else "")
 
-    for path in folder.glob("src/**/*.ts"):
-        with open(path) as file:
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    from_disk = timed()
-    sh(f"{subject.binary} abort && rm -r .game-state", folder)
-    return from_disk, timed()
+def look_cases(subject, files):
+    watched, budgeted = subject.project(files=files), subject.project("[budget]", files=files)
+    settle()
+    sh(f"{subject.binary} start ulysses", watched)
+    sh(f"{subject.binary} budget", budgeted)
+    briefed(subject, watched)
+
+    start, end = bash("make"), bash("make", "PostToolUse")
+    opening = subject.case(watched, start, call="call")
+    closing = subject.case(watched, end, call="call")
+    # The looks that are timed have to be ones that would see a change.
+    opening.run()
+    (watched / "sly.ts").write_text("x")
+    subject.case(watched, end, "sly.ts", call="call").run()
+    (watched / "sly.ts").unlink()
+    subject.case(watched, PROMPT, "reconnaissance").run()
+
+    def edit():
+        (budgeted / "src/new.ts").write_text(f"{next(IDS)}\n")
+
+    return {
+        "a watch's first look": subject.case(watched, start, before=closing.run, call="call"),
+        "a watch's second look": subject.case(watched, end, before=opening.run, call="call"),
+        "a budget update": subject.case(budgeted, end, before=edit),
+    }
 
 
 def trees():
-    pairs, starts = [], []
-    for files, subject in itertools.product((10_000, 100_000), VERSIONS):
-        watched, budgeted = project(subject, files=files), project(subject, "[budget]", files=files)
-        os.sync()  # or the run's one fsync waits for all the files that were just made
-        time.sleep(3)  # files that were only just written are hashed each time
-        starts.append(f"| {files:,} files{subject.suffix} | " + " | ".join(first_starts(subject, watched)) + " |")
-        sh(f"{subject.binary} budget", budgeted)
-        first = subject.case("", watched, bash("make"), call="call")
-        second = subject.case("", watched, bash("make", "PostToolUse"), call="call")
-        edit = lambda folder=budgeted: (folder / "src/new.ts").write_text(f"{next(IDS)}\n")
-        for case in [
-            subject.case(f"a watch's first look, {files:,} files", watched, first.event, before=second.run, call="call"),
-            subject.case(f"a watch's second look, {files:,} files", watched, second.event, before=first.run, call="call"),
-            subject.case(f"a budget update, {files:,} files", budgeted, bash("make", "PostToolUse"), before=edit),
-        ]:
-            pairs.append((case, Case("git status", case.folder, {}, "On branch", ["git", "status"]), 1.5))
-        first.run()
-        (watched / "sly.ts").write_text("x")
-        assert "Breach" in second.run()[1]
-        (watched / "sly.ts").unlink()
-    race("against `git status`", pairs, 30)
-    print("\n| a first `start`, within 5 s | from disk | from the page cache |\n|---|--:|--:|", *starts, sep="\n")
+    rows = []
+    for files in LARGE_SIZES:
+        columns = [look_cases(subject, files) for subject in [OURS, *OLDER]]
+        floor = git_status(columns[0]["a watch's first look"].folder)
+        race([floor, *(case for cases in columns for case in cases.values())], 15)
+        for name, ours in columns[0].items():
+            medians = [ms(cases[name].median) for cases in columns]
+            ratio = held_to(1.0, ours.median / floor.median, "x")
+            rows.append([f"{name}, {files:,} files", *medians, ms(floor.median), ratio])
+            rows[-1].append(memory([ours]))
+    names = ["phasegate", *(subject.name for subject in OLDER)]
+    print_table(["median, in ms", *names, "`git status`", "ratio", "memory"], rows)
 
+
+class Agent:
+    """Plays an agent's part in a project."""
+
+    def __init__(self, subject, folder):
+        self.subject = subject
+        self.folder = folder
+        self.session = "bench"
+
+    def event(self, event, says=None, **more):
+        return self.subject.case(self.folder, {**event, "session_id": self.session}, says, **more)
+
+    def send(self, event, **more):
+        """Sends an event that isn't timed, whatever the answer."""
+        self.event(event, "", **more).run()
+
+    def edit(self, content):
+        self.send(write(content), call="edit")
+        (self.folder / "src/new.ts").write_text(content)
+        self.send(write(content, "PostToolUse"), call="edit")
+
+    def shell(self, line):
+        self.send(bash(line), call="shell")
+        sh(line, self.folder)
+        self.send(bash(line, "PostToolUse"), call="shell")
+
+    def stop(self):
+        self.send({"hook_event_name": "Stop", "stop_hook_active": True})
+
+    def introduce(self):
+        """A default game speaks at a session's first edit, and says nothing after that."""
+        self.send(PROMPT)
+        self.edit(SOURCE)
+        self.stop()
+
+    def time_turn(self):
+        """The milliseconds of each event of one turn, in which two edits are made."""
+        read = tool_call("Read", "PreToolUse", file_path=str(self.folder / "src/0/0/file0.ts"))
+        content = f"export const value = {next(IDS)};\n"
+        before, after = write(content), write(content, "PostToolUse")
+        times = {
+            "a prompt": self.event(PROMPT).run(),
+            "a Read": self.event(read).run(),
+            "a read-only shell line": self.event(bash(READ_ONLY)).run(),
+            "before an edit": self.event(before).run(),
+        }
+        (self.folder / "src/new.ts").write_text(content)
+        times["after a turn's first edit"] = self.event(after).run()
+        times["after a later edit"] = self.event(after).run()
+        return times
+
+
+def race_turns(agents, rounds):
+    """For each agent, the median time of each event of a turn."""
+    for agent in agents:
+        agent.introduce()
+    settle()
+    turns = {agent: [] for agent in agents}
+    for _ in range(rounds):
+        for agent in random.sample(agents, len(agents)):
+            turns[agent].append(agent.time_turn())
+            agent.stop()
+    return [
+        {name: statistics.median(turn[name] for turn in timed) for name in timed[0]}
+        for timed in turns.values()
+    ]
+
+
+def first_start(folder):
+    forget = functools.partial(sh, "rm -rf .game-state .git/phasegate", folder)
+    start, floor = OURS.case(folder, PROMPT, before=forget), git_status(folder)
+    settle()
+    race([start, floor], 10)
+    assert (folder / ".game-state/state.json").exists()
+    return [ms(start.median), ms(floor.median), held_to(1.5, start.median / floor.median, "x")]
+
+
+def added_by_default_game(subject, folder, rounds):
+    # With no run a hook looks at no file of the checkout, so a small one serves for all sizes.
+    agents = [Agent(subject, subject.project()), Agent(subject, folder)]
+    idle, playing = race_turns(agents, rounds)
+    return {name: playing[name] - idle[name] for name in idle}
+
+
+def default():
+    starts, added = [], {}
+    for subject in HOSTS:
+        added[subject.name] = added_by_default_game(subject, subject.project(DEFAULT_GAME), 100)
+    for files in LARGE_SIZES:
+        folder = OURS.project(DEFAULT_GAME, files=files)
+        starts.append([f"the first prompt, {files:,} files", *first_start(folder)])
+        added[f"{files:,} files"] = added_by_default_game(OURS, folder, 40)
+
+    rows = [
+        [name, *(held_to(0.5, column[name], "") for column in added.values())]
+        for name in added[OURS.name]
+    ]
+    print_table(["added to the median, in ms", *added], rows)
+    print_table(["median, in ms", "phasegate", "`git status`", "ratio"], starts)
+
+
+def audit():
+    """The suite takes a few milliseconds, so nearly all of the time is phasegate's own."""
+    folder = OURS.project(files=10_000)
+    runs = SCRATCH / "suite-runs"
+    (folder / "tests").mkdir()
+    for name, text in {
+        "phasegate.toml": "vars.test = 'sh run.sh'\n",
+        "run.sh": f'echo >> {runs}\nfor test in tests/*.sh; do sh "$test" || exit 1; done\n',
+        "price.sh": "half() { echo $(($1 / 2)); }\n",
+        "tests/price.sh": '. ./price.sh\n[ "$(half 4)" = 2 ] || exit 1\n',
+    }.items():
+        (folder / name).write_text(text)
+    sh("git add -A && git commit -qm 'Add a suite' && git switch -qc branch", folder)
+    for name, addition in {
+        "price.sh": "twice() { echo $(($1 * 2)); }\n",
+        "tests/price.sh": '[ "$(twice 4)" = 8 ] || exit 1\n',
+        **{f"src/0/0/file{n}.ts": "export const more = 1;\n" for n in range(18)},
+    }.items():
+        with open(folder / name, "a") as file:
+            file.write(addition)
+    sh("git commit -qam 'Add a function'", folder)
+
+    argv = [OURS.binary, "audit", "--base", "main"]
+    case = Case(argv, folder, {}, "20 changed files", before=lambda: runs.write_text(""))
+    settle()
+    race([case], 5)
+    seconds = held_to(2, case.median / 1000, " s")
+    row = ["20 changed files of 10,000", seconds, str(len(runs.read_text())), memory([case])]
+    print_table(["an audit", "median", "runs of the suite", "memory"], [row])
+
+
+def disk_use(folder):
+    size = sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
+    return f"{size / 2**20:.1f} MB"
+
+
+def commits(count=10_000):
+    """Each commit is a turn with an edit of a 200-line file and a check. A session makes ten."""
+    veteran = Agent(OURS, OURS.project(DEFAULT_GAME))
+    for number in range(count):
+        if number % 10 == 0:
+            veteran.session = str(uuid.uuid4())
+            veteran.send({"hook_event_name": "SessionStart", "source": "startup"})
+        veteran.send(PROMPT)
+        veteran.edit(f"// {number}\n{SOURCE}")
+        veteran.shell(f"{OURS.binary} check && git add -A && git commit -qm {number}")
+        veteran.stop()
+
+    folders = [veteran.folder / ".game-state", veteran.folder / ".git/phasegate"]
+    sizes = [[f"`{folder.relative_to(veteran.folder)}/`", disk_use(folder)] for folder in folders]
+    print_table([f"after {count:,} commits", "on disk"], sizes)
+    first_day, later = race_turns([Agent(OURS, OURS.project(DEFAULT_GAME)), veteran], 300)
+    rows = [[name, ms(first_day[name]), ms(later[name])] for name in first_day]
+    print_table(["median, in ms", "on the first day", f"after {count:,} commits"], rows)
+
+
+GROUPS = {group.__name__: group for group in [hooks, peers, trees, default, audit, commits]}
 
 if __name__ == "__main__":
     try:
         if "PHASEGATE_BIN" not in os.environ:
-            subprocess.run(["cargo", "build", "--release", "--locked", "--quiet"], cwd=TOP, check=True)
-        for part in sys.argv[1:] or ["hooks", "peers", "trees"]:
-            {"hooks": hooks, "peers": peers, "trees": trees}[part]()
+            sh("cargo build --release --locked --quiet", TOP, env=None)
+        for group in sys.argv[1:] or ["hooks", "peers", "trees", "default", "audit"]:
+            GROUPS[group]()
     finally:
         shutil.rmtree(SCRATCH)
