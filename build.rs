@@ -1,8 +1,9 @@
 //! Links a release build for Linux so that it starts fast.
 //!
-//! Most of a hook's time goes to loading the binary, so it is linked statically and at a fixed
-//! address. Each option is first tried on a small program. One that this machine's linker can't
-//! honour is left out, which only costs speed. docs/speed.md has the figures.
+//! Most of a hook's time goes to loading the binary, so it is linked statically, at a fixed
+//! address, and with the functions that hooks run side by side. Each option is first tried on a
+//! small program. One that this machine's linker can't honour is left out, which only costs speed.
+//! docs/speed.md has the figures.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,7 +12,7 @@ use std::{env, fs};
 const PROBE_SOURCE: &str = "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()) }";
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=benches/hot.ld");
     let var = |name: &str| env::var(name).unwrap_or_default();
     // The limits on nesting count on the 8 MB of stack that other systems give a program.
     if var("TARGET").ends_with("windows-msvc") {
@@ -26,7 +27,11 @@ fn main() {
 
     let out = PathBuf::from(var("OUT_DIR"));
     let fixed_address = Some(vec!["-no-pie".to_owned()]);
-    let options = [fixed_address, static_link_args(&out)];
+    let hot_code_together = Some(vec![format!(
+        "-T{}/benches/hot.ld",
+        var("CARGO_MANIFEST_DIR")
+    )]);
+    let options = [fixed_address, static_link_args(&out), hot_code_together];
     let mut accepted = Vec::new();
     for args in options.into_iter().flatten() {
         let candidate = [accepted.as_slice(), &args].concat();
