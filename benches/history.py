@@ -42,9 +42,13 @@ class Replay:
 def run(*argv, codes=(0,)):
     # The replay is a person's, even if an agent's shell started it.
     env = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
-    done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
     if done.returncode not in codes:
-        sys.exit(f"`{' '.join(argv)}` failed with exit {done.returncode}:\n{done.stdout}{done.stderr}")
+        sys.exit(
+            f"`{' '.join(argv)}` failed with exit {done.returncode}:\n{done.stdout}{done.stderr}"
+        )
     return done.stdout.strip()
 
 
@@ -75,7 +79,11 @@ def show(replayed):
     for finding in replayed.findings:
         others = f" and {len(finding['others'])} more" if finding["others"] else ""
         print(f"  {finding['kind']}: {finding['test']}{others} in {finding['file']}")
-        for mark, lines in (("-", finding["before"]), ("+", finding["now"]), ("!", finding["message"].splitlines())):
+        for mark, lines in (
+            ("-", finding["before"]),
+            ("+", finding["now"]),
+            ("!", finding["message"].splitlines()),
+        ):
             for line in lines:
                 print(f"    {mark} {line}", flush=True)
 
@@ -90,7 +98,10 @@ def summarise(name, replays):
         "own tests fail": len(replays) - len(green),
         "with findings": sum(bool(replayed.findings) for replayed in green),
         "could not tell": sum(replayed.has("could_not_tell") for replayed in replays),
-        "findings": ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in kinds.most_common()) or "none",
+        "findings": ", ".join(
+            f"{count} {kind.replace('_', ' ')}" for kind, count in kinds.most_common()
+        )
+        or "none",
         "median check": f"{statistics.median(replayed.seconds for replayed in replays):.1f} s",
     }
     print()
@@ -99,16 +110,27 @@ def summarise(name, replays):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("checkout", type=Path)
     parser.add_argument("n", type=int)
     parser.add_argument("--test", help="the test command, if the one that phasegate finds won't do")
-    parser.add_argument("--log", type=argparse.FileType("w"), help="gets a line of JSON for each commit")
+    parser.add_argument(
+        "--log", type=argparse.FileType("w"), help="gets a line of JSON for each commit"
+    )
     arguments = parser.parse_args()
     os.chdir(arguments.checkout)
     if run("git", "status", "--porcelain"):
         sys.exit("The checkout has uncommitted changes, which the replay would overwrite.")
-    selection = ["--first-parent", "--min-parents=1", f"--max-count={arguments.n}", "HEAD", "--", *SOURCES]
+    selection = [
+        "--first-parent",
+        "--min-parents=1",
+        f"--max-count={arguments.n}",
+        "HEAD",
+        "--",
+        *SOURCES,
+    ]
     commits = run("git", "rev-list", "--reverse", *selection).split()
     if not commits:
         sys.exit("No commit changes a source file.")

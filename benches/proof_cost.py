@@ -66,8 +66,18 @@ class Project:
         self.home = home
         self.root = home / "project"
         self.edit_count = 0
-        self.write({f"src/{n // 1000}/{n // 50 % 20}/file{n}.ts": f"export const value = {n};\n" * 40 for n in range(10_000)})
-        self.write({f"node_modules/package{n // 100}/file{n % 100}.js": "exports.a = 1;\n" for n in range(100_000)})
+        self.write(
+            {
+                f"src/{n // 1000}/{n // 50 % 20}/file{n}.ts": f"export const value = {n};\n" * 40
+                for n in range(10_000)
+            }
+        )
+        self.write(
+            {
+                f"node_modules/package{n // 100}/file{n % 100}.js": "exports.a = 1;\n"
+                for n in range(100_000)
+            }
+        )
         self.write(
             {
                 ".gitignore": "node_modules\njunit.xml\n",
@@ -78,7 +88,9 @@ class Project:
                 "tests/half.sh": '. ./price.sh\n[ "$(half 4)" = 2 ]\n',
             }
         )
-        self.sh("git init -q && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm first")
+        self.sh(
+            "git init -q && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm first"
+        )
 
     def write(self, files):
         for name, text in files.items():
@@ -88,7 +100,9 @@ class Project:
 
     def sh(self, line):
         env = {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}", "HOME": str(self.home)}
-        done = subprocess.run(line, shell=True, cwd=self.root, env=env, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            line, shell=True, cwd=self.root, env=env, capture_output=True, text=True, check=False
+        )
         if done.returncode != 0:
             sys.exit(f"`{line}` failed:\n{done.stdout}{done.stderr}")
 
@@ -102,16 +116,23 @@ class Project:
         return len((self.home / "runs").read_text()), seconds, user + system, kilobytes / 1024
 
     def measure(self, game, edits, is_base_kept):
-        self.sh(f"git checkout -q . && git clean -fdq && rm -rf .game-state && phasegate start {game}")
-        first = self.check(edits)
-        return self.check(edits) if is_base_kept else first
+        self.sh(
+            f"git checkout -q . && git clean -fdq && rm -rf .game-state/proofs && phasegate start {game}"
+        )
+        measured = self.check(edits)
+        if is_base_kept:
+            measured = self.check(edits)
+        self.sh("phasegate abort")
+        return measured
 
 
 def main():
     rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 5
     with tempfile.TemporaryDirectory(prefix="phasegate-bench-") as home:
         project = Project(Path(home))
-        print("| a check with | runs of the suite | time | CPU time | memory |\n|---|--:|--:|--:|--:|")
+        print(
+            "| a check with | runs of the suite | time | CPU time | memory |\n|---|--:|--:|--:|--:|"
+        )
         for name, *case in CASES:
             runs, seconds, cpu, megabytes = zip(*(project.measure(*case) for _ in range(rounds)))
             times = f"{statistics.median(seconds):.2f} s | {statistics.median(cpu):.2f} s"

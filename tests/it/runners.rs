@@ -179,6 +179,15 @@ fn a_test_that_failed_at_the_base_is_excused_by_name() {
 }
 
 #[test]
+fn a_command_that_only_fails_shows_no_tests_intact() {
+    let project =
+        Sandbox::playing_phase("[[phase.criteria]]\ntype = 'tests_intact'\ncommand = 'false'");
+    project.cli("check").exits(1, "has to pass first");
+    project.put("src/lib.rs", "changed");
+    project.cli("check").exits(1, "has to pass first");
+}
+
+#[test]
 fn the_next_check_clears_the_copy_of_a_killed_one() {
     let project = shop("proof = 'require'");
     let kill = r#"if [ -n "$PHASEGATE_COPY" ] && [ -n "$VICTIM" ]; then kill -9 "$VICTIM"; fi"#;

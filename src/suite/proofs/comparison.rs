@@ -174,7 +174,8 @@ fn after_no_run(index: &TestIndex, test: &TestResult, cause: &str) -> Option<Fin
     let additions_count = loads_only_by_additions(index, test);
     suspects.retain(|file| {
         let is_old_data = !file.has_cases() && !file.is_new();
-        let bears_on_old_tests = file.alters_support() || file.shadows_import() || is_old_data;
+        let bears_on_old_tests =
+            file.alters_support_in_use() || file.shadows_import() || is_old_data;
         (bears_on_old_tests || additions_count) && index.changes.support_changed(file)
     });
     // Settings have to follow code that moves. Had they hidden a failure, the test would have run.

@@ -212,17 +212,29 @@ impl<'a> Presence<'a> {
         };
         let new = self.index.successor(old);
         if let Some(new) = new.filter(|new| self.count(new) > 0) {
-            let is_the_same = new.title == old.title || self.index.are_alike(old, new);
+            let are_titles_computed = old.has_computed_title() && new.has_computed_title();
+            let is_the_same =
+                new.title == old.title || are_titles_computed || self.index.are_alike(old, new);
             let is_doctest_alike = old.is_doctest && similarity(&old.tokens, &new.tokens) > 0.6;
             if self.count(new) >= self.count(old) && (is_the_same || is_doctest_alike) {
                 return true;
             }
             if is_the_same {
                 // It has fewer cases. They may have become a loop, or tests of their own.
-                return !self.index.are_alike(old, new) && self.keeps_every_value(old);
+                let is_rewritten = !self.index.are_alike(old, new) && self.keeps_every_value(old);
+                return is_rewritten || self.claim_relabelled_case(result, new);
             }
         }
         self.is_carried(old)
+    }
+
+    /// Takes a new result of `test` whose name differs from an old one in its punctuation alone.
+    fn claim_relabelled_case(&mut self, result: &TestResult, test: &'a TestCase) -> bool {
+        let is_it = |it: &&TestResult| {
+            words(&it.name).eq(words(&result.name)) && self.index.locate(it, &[test]).is_some()
+        };
+        let position = self.fresh.iter().position(is_it);
+        position.map(|at| self.fresh.swap_remove(at)).is_some()
     }
 
     /// For a test whose text we haven't read: takes a new result that can be the same test.

@@ -88,7 +88,8 @@ impl Checks {
         let is_assertion = ASSERTIONS.iter().any(|it| lowered.contains(it));
         let is_matcher = callee.starts_with('.') && name.starts_with("to");
         let is_method_of_test = callee.starts_with("t.") && name.starts_with(char::is_lowercase);
-        if FAILURES.contains(&&*name.to_lowercase()) || callee == "t.Error" {
+        let can_always_fail = FAILURES.contains(&&*name.to_lowercase()) || callee == "t.Error";
+        if can_always_fail || is_own_assertion(name) {
             self.count += 1;
         } else if is_assertion || is_method_of_test {
             let arguments = children(node).pop();
@@ -100,6 +101,19 @@ impl Checks {
             self.calls.insert(name.to_owned());
         }
     }
+}
+
+/// A project's own assertion, such as `assert_distance(3, "a", "b")`, may call the code itself.
+fn is_own_assertion(name: &str) -> bool {
+    let Some(rest) = name.strip_prefix("assert").or(name.strip_prefix("expect")) else {
+        return false;
+    };
+    let standard = [
+        "Equal", "True", "False", "Is", "Not", "In", "Greater", "Less", "Almost",
+    ];
+    let is_standard =
+        matches!(rest, "_eq" | "_ne") || standard.iter().any(|it| rest.starts_with(it));
+    rest.starts_with(|it: char| it == '_' || it.is_uppercase()) && !is_standard
 }
 
 fn is_whole_statement(node: Node) -> bool {

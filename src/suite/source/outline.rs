@@ -25,6 +25,8 @@ pub struct Outline {
     pub support_tokens: Vec<String>,
     /// Functions that make assertions for the tests that call them.
     pub helpers: BTreeSet<String>,
+    /// Each function of the support code, with its place in `support_tokens`.
+    pub(super) functions: Vec<(String, Range<usize>)>,
     pub(super) imports: Vec<Range<usize>>,
     /// Rust items that only exist in tests, each with the path of its module.
     pub(super) inline: Vec<(Vec<String>, Range<usize>)>,
@@ -311,8 +313,7 @@ impl Reader<'_> {
         let mut tokens = Vec::new();
         syntax::push_tokens(root, self.source, &mut tokens);
         tokens.retain(|(at, _)| is_support(*at) && !covers(&self.outline.imports, *at));
-        self.outline.support_tokens = tokens.into_iter().map(|(_, token)| token).collect();
-
+        let position = |offset: usize| tokens.partition_point(|(at, _)| *at < offset);
         syntax::walk(root, |node| {
             let is_function = node.kind().contains("function") || node.kind().contains("method");
             let name = field(node, "name", self.source);
@@ -320,6 +321,8 @@ impl Reader<'_> {
             if !is_named || name.is_empty() || !is_support(node.start_byte()) {
                 return true;
             }
+            let place = position(node.start_byte())..position(node.end_byte());
+            self.outline.functions.push((name.to_owned(), place));
             let mut checks = Checks::default();
             checks.add(node, self.source);
             if checks.count > 0 {
@@ -327,6 +330,7 @@ impl Reader<'_> {
             }
             false
         });
+        self.outline.support_tokens = tokens.into_iter().map(|(_, token)| token).collect();
         self.outline
     }
 }

@@ -219,6 +219,19 @@ impl<'a> SplitFile<'a> {
         !before.all(|old| after.any(|new| new == old))
     }
 
+    /// The same, but for the functions that went along with all their callers.
+    pub fn alters_support_in_use(&self) -> bool {
+        let named: HashSet<_> = super::diff::words(&self.now_text).collect();
+        let mut before = self.before.support_tokens.clone();
+        for (name, place) in self.before.functions.iter().rev() {
+            if !named.contains(name.as_str()) {
+                before.drain(place.clone());
+            }
+        }
+        let mut after = self.after.support_tokens.iter();
+        !before.iter().all(|old| after.any(|new| new == old))
+    }
+
     /// Whether support code now defines a name that it used to import.
     pub fn shadows_import(&self) -> bool {
         let keywords = [

@@ -33,6 +33,10 @@ impl TestCase {
         parts.join(separator).replace(PLACEHOLDER, "…")
     }
 
+    pub fn has_computed_title(&self) -> bool {
+        self.title.contains(PLACEHOLDER)
+    }
+
     /// How well a result fits this test, if it does. `is_file` says whether the project has a file.
     pub fn fit(&self, result: &TestResult, is_file: impl Fn(&str) -> bool) -> Option<usize> {
         let is_in_file = || match is_file(&result.group) {
@@ -83,7 +87,7 @@ impl TestCase {
             Some(rest.is_empty())
         };
         let is_last = has(&self.title)?;
-        let mut score = usize::from(is_last) + usize::from(!self.title.contains(PLACEHOLDER));
+        let mut score = usize::from(is_last) + usize::from(!self.has_computed_title());
         for parent in &self.parents {
             has(parent)?;
             score += 2;

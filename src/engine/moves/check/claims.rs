@@ -30,6 +30,11 @@ impl Trial<'_> {
                 if *is_frozen {
                     self.add_frozen_changes(&mut proof.findings)?;
                 }
+                // Without names, only a command that succeeds shows that any test ran.
+                let is_unseen = !proof.by_name && !now.succeeded();
+                if is_unseen && !proof.findings.iter().any(Finding::blocks) {
+                    return Ok(Err(format!("{}, and has to pass first", now.finished.exit)).into());
+                }
                 proof
             }
             _ if !now.ended() => return Ok(Err(now.finished.exit.to_string()).into()),
