@@ -130,6 +130,12 @@ impl WorkTree {
         names
     }
 
+    /// Whether git tracks a file or a folder that has this name, with any ending.
+    pub fn tracks_any_named(&self, stem: &str) -> bool {
+        let mut tracked = self.classifier.tracked().iter();
+        tracked.any(|name| name.split(['/', '.']).any(|part| part == stem))
+    }
+
     /// A throw-away copy of the files that a snapshot holds.
     pub fn copy(&self) -> Result<tempfile::TempDir> {
         let copy = tempfile::tempdir()?;

@@ -143,7 +143,7 @@ pub fn run(context: &Context, name: &str, verb: Verb) -> Result<Answer> {
     }
     if matches!(
         name,
-        "status" | "check" | "diff" | "review" | "pause" | "set"
+        "status" | "check" | "diff" | "review" | "explain" | "pause" | "set"
     ) {
         // A command in a session may be delivered twice, and the first delivery may have ended a run.
         let after_another = matches!(name, "check" | "pause") && !context.is_in_session;

@@ -65,8 +65,13 @@ pub fn run(context: &Context, args: Args) -> Result<Answer> {
     }
     let done = agents::apply(plan, "Everything was in place already.")?;
     let first = asked_for[0];
-    if let Some(game) = &args.default_game {
-        let commit = if place == Place::User {
+    let of_manifest = context
+        .project()
+        .manifest()
+        .ok()
+        .and_then(Manifest::default_game);
+    if let Some(game) = args.default_game.as_deref().or(of_manifest) {
+        let commit = if place == Place::User || args.default_game.is_none() {
             ""
         } else {
             "commit these files, then "
@@ -221,6 +226,11 @@ fn propose_packages(
     plan: &mut Plan,
 ) -> anyhow::Result<()> {
     let packages = manifest::propose_packages(root);
+    for fault in manifest::unreadable_project_files(root, &packages) {
+        plan.remark(format!(
+            "{fault}. So packages or their dependencies may be missing."
+        ));
+    }
     if packages.is_empty() {
         return Ok(());
     }
@@ -232,11 +242,18 @@ fn propose_packages(
         ));
         return Ok(());
     }
-    // The packages with no command of their own may be tested from the root.
-    if packages.iter().any(|package| package.test.is_none())
+    // The root may have tests of its own, and may test the packages that have no command.
+    let is_root_listed = packages.iter().any(|package| package.path == ".");
+    let has_own_tests = ["test", "tests", "__tests__", "spec", "e2e"]
+        .iter()
+        .any(|it| root.join(it).is_dir());
+    if (has_own_tests && !is_root_listed || packages.iter().any(|package| package.test.is_none()))
         && let Some(test) = game::detect_test_command(root)
     {
         *text = manifest_edits::with_test_command(text, &test)?;
+        plan.remark(format!(
+            "`{test}` runs only for a change that no package's command covers."
+        ));
     }
     *text += &format!("\n{}", tables.trim_start());
     let paths = text::some_of(packages.iter().map(|package| &package.path), 10);

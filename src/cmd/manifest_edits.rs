@@ -7,6 +7,16 @@ use crate::manifest::{LocalInstall, PackageDef};
 
 pub fn with_default_game(text: &str, game: &str) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
+    // A new manifest has the line as a comment, in its proper place.
+    if !document.contains_key("default_game") {
+        let uncommented = text
+            .replacen("\n# default_game = ", "\ndefault_game = ", 1)
+            .parse::<DocumentMut>();
+        document = uncommented
+            .ok()
+            .filter(|it| it.contains_key("default_game"))
+            .unwrap_or(document);
+    }
     document["default_game"] = value(game);
     Ok(document.to_string())
 }

@@ -117,10 +117,18 @@ fn check_manifest(project: &Project, library: &Library) -> Result<(), LoadError>
 }
 
 fn check_users_manifest(project: &Project, source: &Source) -> Result<(), LoadError> {
-    report(
-        source,
-        &rule_faults(project, &Manifest::parse_users(source)?),
-    )
+    let manifest = Manifest::parse_users(source)?;
+    let mut faults = rule_faults(project, &manifest);
+    if let Some(Err(error)) = manifest
+        .default_game()
+        .map(|it| project.library().find(it).map(drop))
+    {
+        faults.push(Fault::new(
+            "default_game",
+            text::one_line(&format!("{error:#}")),
+        ));
+    }
+    report(source, &faults)
 }
 
 fn rule_faults(project: &Project, manifest: &Manifest) -> Vec<Fault> {

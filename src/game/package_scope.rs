@@ -46,6 +46,10 @@ impl PackageScope {
         Some(&self.folders[self.own?].path)
     }
 
+    pub fn has_dependencies(&self) -> bool {
+        !self.dependencies.is_empty()
+    }
+
     /// Whether a change to this file calls for the command.
     pub fn contains(&self, path: &str) -> bool {
         let owner = self.owner(path);

@@ -128,6 +128,13 @@ fn combine(
     parts.retain(|part| part.is_met() == (state == CriterionState::Met));
     let detail = match parts.len() {
         0 => "no package has changed".to_owned(),
+        count if count > 2 && state == CriterionState::Met => {
+            format!(
+                "{}, and so it is in {} more packages",
+                parts[0].detail,
+                count - 1
+            )
+        }
         _ => text::some_of(parts.iter().map(|part| &part.detail), 6),
     };
     CriterionResult {

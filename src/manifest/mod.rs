@@ -21,4 +21,4 @@ pub use file::Manifest;
 pub use local_install::LocalInstall;
 pub use package::{PackageDef, resolve_packages};
 pub use user_file::{Setting, load, user_source};
-pub use workspaces::propose_packages;
+pub use workspaces::{propose_packages, unreadable_project_files};

@@ -61,6 +61,26 @@ pub fn propose_packages(root: &Path) -> Vec<PackageDef> {
     packages
 }
 
+/// What is wrong with each file, of the root or a package, that had to be taken for empty.
+pub fn unreadable_project_files(root: &Path, packages: &[PackageDef]) -> Vec<String> {
+    let mut folders: BTreeSet<_> = packages.iter().map(|it| it.path.as_str()).collect();
+    folders.insert(".");
+    let mut faults = Vec::new();
+    for folder in folders {
+        for name in ["package.json", "Cargo.toml", "pyproject.toml"] {
+            let text = read(&root.join(folder).join(name));
+            let is_broken = match name {
+                "package.json" => !text.is_empty() && serde_json::from_str::<Value>(&text).is_err(),
+                _ => toml::from_str::<Value>(&text).is_err(),
+            };
+            if is_broken && (!packages.is_empty() || text.contains("workspace")) {
+                faults.push(format!("{folder}/{name} doesn't parse"));
+            }
+        }
+    }
+    faults
+}
+
 fn add_linked(packages: &mut Vec<PackageDef>, members: &[Member]) {
     let mut edges = vec![BTreeSet::new(); members.len()];
     let position = |name: &String| members.iter().position(|other| other.name == *name);

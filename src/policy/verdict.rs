@@ -69,6 +69,14 @@ pub enum Objection {
     PushOmits {
         paths: Vec<String>,
     },
+    /// The commit imports these new files, and leaves them out.
+    CommitOmits {
+        paths: Vec<String>,
+    },
+    /// A removal takes in a folder that has protected files in it.
+    HoldsProtected {
+        path: String,
+    },
     /// A push would publish this revision, which is not the code that the gate's pass rests on.
     PushOfOtherCode {
         revision: String,
@@ -109,6 +117,8 @@ impl Objection {
             | Self::PushOfOtherCode { .. }
             | Self::StagedDiffers { .. }
             | Self::AddsUnchecked { .. }
+            | Self::CommitOmits { .. }
+            | Self::HoldsProtected { .. }
             | Self::PushOmits { .. } => false,
             _ => true,
         }

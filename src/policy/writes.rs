@@ -125,7 +125,10 @@ impl WritePolicy<'_> {
             (false, _) => self.paths.classify(path),
         };
         let removes_protected = scope == WriteScope::Removal && self.paths.holds_protected(path);
-        if class == PathClass::Protected || removes_protected {
+        if removes_protected && class != PathClass::Protected {
+            return Verdict::Refuse(Objection::HoldsProtected { path: shown });
+        }
+        if class == PathClass::Protected {
             return Verdict::Refuse(Objection::Protected { path: shown });
         }
         let undoes_breach = match writer {

@@ -59,7 +59,7 @@ pub(super) fn for_model(findings: &[Finding], has_landed: bool) -> String {
 pub(super) fn question(findings: &[Finding], cannot_ask: Option<Vocabulary>) -> String {
     let lines = findings.iter().take(MAX_SHOWN).map(one_for_model);
     let question = format!(
-        "The project's rules leave this call to the person:\n{}",
+        "A rule leaves this call to the person:\n{}",
         text::join(lines, "\n")
     );
     match cannot_ask {

@@ -91,7 +91,11 @@ pub fn runs(runs: &[State]) -> String {
         let cells = [
             run.run_id(),
             run.game_name(),
-            run.status().word(),
+            if run.default_run().is_some_and(|it| it.gave_way) {
+                "gave way"
+            } else {
+                run.status().word()
+            },
             run.phase_name(),
             took.as_deref().unwrap_or("-"),
             &text::clip(&goal, 60),

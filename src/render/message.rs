@@ -121,7 +121,7 @@ pub fn message(words: Vocabulary, message: &Message) -> String {
         Message::AwaitsApproval(position) => review::invitation(words, position),
         Message::DefaultBrief(progress) => brief::by_default(progress),
         Message::DefaultGameFault(fault) => format!(
-            "phasegate: the `default_game` in phasegate.toml is not being played, and nothing is \
+            "phasegate: the `default_game` is not being played, and nothing is \
              blocked: {fault}"
         ),
         Message::BudgetSpent(summary) => budget::spent(words, *summary),

@@ -79,6 +79,15 @@ pub fn of_call(words: Vocabulary, objection: &Objection, progress: &Progress) ->
              phase: {position}.\nNext: name the paths that you mean, as in `git stash push -u \
              -- src`."
         ),
+        Objection::CommitOmits { paths } => format!(
+            "This commit would leave out {}, which it imports and the check ran with: {position}.\n\
+             Next: `git add` what is missing, and commit again.",
+            text::some_of(paths.iter(), MAX_LISTED)
+        ),
+        Objection::HoldsProtected { path } => format!(
+            "Write to {path} is not allowed: something in it is protected in every phase, as \
+             phasegate's state and set-up are, and {position}.\nNext: name the paths that you mean."
+        ),
         Objection::PushOmits { paths } => format!(
             "`git push` would publish code that was not tested, because the check ran with \
              uncommitted changes to {}: {position}.\nNext: add and commit them. If they don't belong \

@@ -97,7 +97,11 @@ impl Run {
 
     /// Starts the default game. What people have accepted so far still stands, and a run of that
     /// game which has just given way also hands on what it knew of the sessions and the files.
-    pub fn start_by_default(new: NewRun, default_run: DefaultRun) -> Result<Self> {
+    pub fn start_by_default(
+        new: NewRun,
+        default_run: DefaultRun,
+        notes_folders: impl Iterator<Item = String>,
+    ) -> Result<Self> {
         let previous = new.previous;
         let mut run = Self::start(new)?;
         for entry in &mut run.unsaved_entries {
@@ -115,6 +119,11 @@ impl Run {
                 internal.leftovers.clone_from(&old.leftovers);
             }
         }
+        // The notes that other games leave behind are no code, and call for no test.
+        let own_notes = internal.definition.notes_folder();
+        internal
+            .leftovers
+            .extend(notes_folders.filter(|it| Some(it.as_str()) != own_notes));
         Ok(run)
     }
 }

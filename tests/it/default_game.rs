@@ -197,7 +197,7 @@ fn a_changed_setting_takes_effect_with_the_next_prompt() {
     assert_eq!(sandbox.status()["vars"]["test"], "bash tests/run.sh");
 
     sandbox.put("phasegate.toml", "");
-    sandbox.prompt("Go on.");
+    has(sandbox.prompt("Go on.").notice(), "it is no longer set");
     sandbox.judge("git commit -qam any").passes();
 }
 
@@ -281,4 +281,44 @@ fn a_session_that_is_only_open_makes_no_edit_the_agents() {
     next_tick();
     sandbox.prompt("Commit my change.");
     sandbox.agent_cli("check").ok();
+}
+
+#[test]
+fn a_commit_that_forgets_a_file_that_it_imports_is_refused() {
+    let sandbox = project();
+    sandbox.write("src/words.sh", "word=Hello\n").passes();
+    sandbox.write("scratch.sh", "true\n").passes();
+    sandbox
+        .write(CODE, ". src/words.sh\ngreet() { echo \"$word, $1\"; }\n")
+        .passes();
+    sandbox
+        .judge("phasegate check && git commit -qam x")
+        .denies("would leave out src/words.sh, which");
+    sandbox
+        .bash("git add src && phasegate check && git commit -qm x")
+        .passes();
+}
+
+#[test]
+fn the_sessions_accept_reaches_the_worktree_that_it_worked_in() {
+    let sandbox = project();
+    sandbox.prompt("Work in a worktree.");
+    sandbox.bash("git worktree add -q ../a").passes();
+    sandbox.write(&format!("../a/{CODE}"), HI).passes();
+    sandbox.write(&format!("../a/{TEST}"), EXPECTS_HI).passes();
+    sandbox.bash("cd ../a && phasegate check");
+    sandbox
+        .slash("/game-accept")
+        .tells("Accepted: tests/greet_test.sh");
+    sandbox.judge("git -C ../a commit -qam bent").passes();
+}
+
+#[test]
+fn the_notes_of_a_game_that_is_over_are_no_code() {
+    let sandbox = project();
+    sandbox.prompt("Hello.");
+    sandbox.write(CODE, HARMLESS).passes();
+    sandbox.agent_cli("check").ok();
+    sandbox.put(".ulysses-protocol/risks.md", "None.");
+    sandbox.judge("git commit -qam docs").passes();
 }

@@ -167,6 +167,46 @@ fn a_package_that_was_moved_says_who_can_mend_that() {
 }
 
 #[test]
+fn a_worktree_that_would_load_the_main_checkouts_packages_has_no_pass() {
+    let sandbox = monorepo("proof = 'off'");
+    sandbox
+        .put("apps/web shop/package.json", "{}")
+        .put(".gitignore", "node_modules\nw\n");
+    let set_up = "mkdir node_modules && git add -A && git commit -qm x && git worktree add -q w && cd w \
+                  && phasegate start verify && echo >> core/lib.sh && phasegate check";
+    sandbox
+        .sh(set_up)
+        .exits(1, "this worktree has no node_modules");
+    sandbox
+        .sh("cd w && mkdir node_modules && phasegate check")
+        .ok();
+}
+
+#[test]
+fn init_keeps_the_roots_own_tests_and_names_a_file_that_does_not_parse() {
+    let sandbox = Sandbox::empty();
+    let tested = r#"{"workspaces": ["p/*"], "scripts": {"test": "node --test"}}"#;
+    for path in [
+        "package.json",
+        "p/a/package.json",
+        "p/b/package.json",
+        "test/index.js",
+    ] {
+        sandbox.put(path, tested);
+    }
+    sandbox
+        .cli("init")
+        .exits(0, "`npm test` runs only for a change that no package's");
+    sandbox
+        .put("p/c/package.json", "{,}")
+        .sh("rm phasegate.toml")
+        .ok();
+    sandbox
+        .cli("init")
+        .exits(0, "p/c/package.json doesn't parse");
+}
+
+#[test]
 fn a_cycle_or_a_missing_package_is_a_located_error() {
     for (old, new, cause) in [
         (

@@ -25,6 +25,9 @@ use crate::rules::{RuleResults, ScriptContext, Severity};
 use crate::run::{Actor, NewRun, Run};
 use crate::suite;
 
+/// The id of the criterion in `proof.toml`.
+const PROOF: &str = "change-proven";
+
 pub struct Request<'a> {
     pub base: &'a str,
     pub cwd: &'a Path,
@@ -101,8 +104,15 @@ pub fn audit(caller: &Caller, request: &Request) -> Result<Audit> {
         ..*caller
     };
     start(&own_caller, &fork, &changed)?;
-    let (criteria, failures) = check(&own_caller)?;
+    let (mut criteria, failures) = check(&own_caller)?;
     items.extend(unmet_criteria(git, &criteria, &failures));
+    if !changed.iter().any(|name| checkout::looks_like_source(name)) {
+        // A change to the docs has nothing to prove.
+        criteria.retain(|result| result.id != PROOF);
+        items.retain(|item| item.id != PROOF);
+    }
+    // Packages that share a cause each report it.
+    items.dedup();
     items.sort_by_key(|item| std::cmp::Reverse(item.level));
 
     let below_top = paths::relative(git.top(), git.root()).filter(|it| !it.is_empty());
@@ -219,7 +229,11 @@ fn start(caller: &Caller, fork: &Fork, changed: &[String]) -> Result<()> {
     };
     let def: GameDef = source.parse()?;
     let vars = choose_vars(project, &def, &[])?;
-    game::playable(&def, &vars).context("the base's phasegate.toml can't be audited by")?;
+    if vars.get("test").is_none_or(|test| test.trim().is_empty()) {
+        let remedy = "set `test` under [vars] in the base's phasegate.toml";
+        return Err(anyhow!("no test command was found; {remedy}").into());
+    }
+    game::playable(&def, &vars)?;
 
     let lock = project.store().lock()?;
     let tree = project.work_tree(None);

@@ -20,7 +20,7 @@ pub enum Level {
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Item {
     pub level: Level,
     /// A finding's kind, `rule`, `failed` or `settings_changed`.

@@ -14,6 +14,7 @@ mod context;
 mod dispatch;
 mod elsewhere;
 mod for_person;
+mod forgotten_files;
 mod person_only;
 mod pre_images;
 mod prompt;

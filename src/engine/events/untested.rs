@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::forgotten_files;
 use crate::action::{Action, Invocation, PUSH, Role};
 use crate::base::paths;
 use crate::checkout::{self, Git, PathClass};
@@ -31,6 +32,10 @@ pub fn objection(transaction: &Transaction, actions: &[Action]) -> Result<Option
                 let paths = unchecked_additions(transaction, git, actions)?;
                 if !paths.is_empty() {
                     return Ok(Some(Objection::AddsUnchecked { paths }));
+                }
+                let paths = forgotten_files::among_new(transaction, git, actions);
+                if !paths.is_empty() {
+                    return Ok(Some(Objection::CommitOmits { paths }));
                 }
                 if selection.unstaged {
                     continue;

@@ -1,8 +1,13 @@
 //! `accept` keeps the changes that were reported as breaches, and those that findings rest on.
 
+use anyhow::anyhow;
+
+use crate::base::text;
 use crate::engine::caller::Caller;
-use crate::engine::error::{Rejection, Result};
+use crate::engine::error::{Error, Rejection, Result};
+use crate::engine::project::Project;
 use crate::engine::report::{Headline, Report};
+use crate::engine::transaction::Transaction;
 use crate::engine::{advance, asked_call, findings};
 use crate::run::Move;
 
@@ -16,6 +21,45 @@ pub fn accept(caller: &Caller) -> Result<Report> {
             success: true,
         });
     }
+    let here = accept_in_run(caller);
+    let is_lack =
+        |it: &Rejection| matches!(it, Rejection::NothingToAccept(_) | Rejection::NoRun { .. });
+    let has_nothing = matches!(&here, Err(Error::Rejected(rejection)) if is_lack(rejection));
+    if !has_nothing {
+        return here;
+    }
+    match worktrees_that_wait(caller).as_slice() {
+        [] => here,
+        [project] => accept_in_run(&Caller { project, ..*caller }),
+        several => {
+            let folders = text::join(several.iter().map(|it| it.path().to_string_lossy()), ", ");
+            Err(anyhow!(
+                "several worktrees wait for you; run `phasegate accept` in one of {folders}"
+            )
+            .into())
+        }
+    }
+}
+
+/// The other checkouts in which this session's work has a finding or a breach.
+fn worktrees_that_wait(caller: &Caller) -> Vec<Project> {
+    let (Some(session), Some(git)) = (caller.session, caller.project.root().git()) else {
+        return Vec::new();
+    };
+    let waits = |project: &Project| {
+        let preview = Transaction::preview(project).ok().flatten();
+        preview.is_some_and(|it| {
+            let has_news = !it.run().breaches().is_empty() || !findings::open(&it).is_empty();
+            it.status().is_active() && it.run().session(session).is_some() && has_news
+        })
+    };
+    let tops = git.linked_worktrees().into_iter();
+    tops.filter_map(|top| caller.project.other_at(&top))
+        .filter(waits)
+        .collect()
+}
+
+fn accept_in_run(caller: &Caller) -> Result<Report> {
     let mut transaction = caller.open_run_and_catch_up()?;
     transaction.require(|status| !status.is_over())?;
     let breaches = transaction.run().breaches().to_vec();

@@ -116,7 +116,8 @@ pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
     }
     let mut previous = give_way(project, &lock, "it started afresh")?;
     if !is_set(project) {
-        return Ok(None);
+        let cause = "it is no longer set, as on a branch from before `phasegate init`";
+        return Ok(Some(cause.to_owned()));
     }
     let (game, vars) = match prepare(project) {
         Ok(prepared) => prepared,
@@ -143,7 +144,10 @@ pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
         earlier_notes: BTreeMap::new(),
         previous: previous.as_ref(),
     };
-    store.save(&mut Run::start_by_default(new, default_run)?, &lock)?;
+    let library = project.library();
+    let notes = library.defs().filter_map(|def| def.notes_folder());
+    let mut run = Run::start_by_default(new, default_run, notes.map(str::to_owned))?;
+    store.save(&mut run, &lock)?;
     Ok(None)
 }
 

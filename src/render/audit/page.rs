@@ -87,6 +87,7 @@ pub fn json(audit: &Audit) -> Value {
 /// The findings themselves are listed below it.
 fn evidence(result: &CriterionResult) -> String {
     match result.findings.len() {
+        count if count > 0 && result.is_reported() => "see below".to_owned(),
         count if count > 0 && !result.is_met() => text::count(count, "finding"),
         _ => text::clip(&text::one_line(&result.detail), 1000).into_owned(),
     }

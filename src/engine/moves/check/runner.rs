@@ -4,6 +4,7 @@
 //! working tree, with the runner asked for each test's result, and that run serves them all.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -114,6 +115,16 @@ impl<'a> Runner<'a> {
         {
             judged.result += ", since its folder is gone; only a person can change [[package]]";
         }
+        if judged.passed
+            && let Some(lender) = self.lender_of_packages(command)
+        {
+            let cause = format!(
+                "passed, but with the packages of {}, since this worktree has no node_modules; \
+                 install them here",
+                lender.display()
+            );
+            judged = Err(cause).into();
+        }
         judged.result += &format!(" ({which_run}{})", text::duration(started.elapsed()));
 
         self.tree.refresh();
@@ -126,6 +137,21 @@ impl<'a> Runner<'a> {
             changes: before.changes_to(&self.tree.snapshot()),
             before,
         })
+    }
+
+    /// Node looks for a package in each folder above. In a worktree inside another checkout of a
+    /// workspace it so finds that checkout's packages, and the tests never see the worktree's own.
+    fn lender_of_packages(&self, command: &Command) -> Option<&Path> {
+        let scope = command.scope.as_ref().filter(|it| it.has_dependencies())?;
+        let root = self.tree.root();
+        let folder = root.join(scope.folder()?);
+        let has_modules = |folder: &Path| folder.join("node_modules").is_dir();
+        let may_borrow = self.tree.classifier().root().is_linked_worktree()
+            && folder.join("package.json").exists()
+            && !has_modules(root)
+            && !has_modules(&folder);
+        let mut above = root.ancestors().filter(|_| may_borrow);
+        above.find(|it| has_modules(it) && it.join(".git").exists())
     }
 
     /// The tests that failed, and the files that didn't load, each with its message.
