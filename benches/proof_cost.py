@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Counts the runs of the suite that the proofs add, times phasegate's own share, and prints the table of docs/history.md.
+"""Counts the runs of the suite that the proofs add, and times phasegate's own share.
 
     benches/proof_cost.py [rounds]
 
-The project has 10,000 files and a node_modules of 100,000. Its suite is a shell script that takes a few milliseconds and
-counts its runs, so all but that much of a check's time is phasegate's.
+It prints the table of costs in docs/history.md. The project has 10,000 files and a node_modules of
+100,000. Its suite is a shell script that takes a few milliseconds and counts its runs, so all but
+that much of a check's time is phasegate's.
 
 PHASEGATE_BIN names the binary; the default is the release build. It needs Linux, git and GNU time.
 """
@@ -88,9 +89,8 @@ class Project:
                 "tests/half.sh": '. ./price.sh\n[ "$(half 4)" = 2 ]\n',
             }
         )
-        self.sh(
-            "git init -q && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.invalid commit -qm first"
-        )
+        settings = "-c gc.auto=0 -c user.name=b -c user.email=b@example.invalid"
+        self.sh(f"git init -q && git add -A && git {settings} commit -qm first")
 
     def write(self, files):
         for name, text in files.items():
@@ -107,7 +107,7 @@ class Project:
             sys.exit(f"`{line}` failed:\n{done.stdout}{done.stderr}")
 
     def check(self, edits):
-        """Returns the runs of the suite, the seconds, the seconds of CPU and the megabytes of a check on new code."""
+        """Checks new code. Returns the suite's runs, the seconds, those of CPU, and megabytes."""
         self.edit_count += 1
         self.write(edits | {"src/0/0/file0.ts": f"export const edit = {self.edit_count};\n"})
         (self.home / "runs").write_text("")
@@ -116,9 +116,8 @@ class Project:
         return len((self.home / "runs").read_text()), seconds, user + system, kilobytes / 1024
 
     def measure(self, game, edits, is_base_kept):
-        self.sh(
-            f"git checkout -q . && git clean -fdq && rm -rf .game-state/proofs && phasegate start {game}"
-        )
+        self.sh("git checkout -q . && git clean -fdq && rm -rf .game-state/proofs")
+        self.sh(f"phasegate start {game}")
         measured = self.check(edits)
         if is_base_kept:
             measured = self.check(edits)
@@ -134,7 +133,8 @@ def main():
             "| a check with | runs of the suite | time | CPU time | memory |\n|---|--:|--:|--:|--:|"
         )
         for name, *case in CASES:
-            runs, seconds, cpu, megabytes = zip(*(project.measure(*case) for _ in range(rounds)))
+            samples = [project.measure(*case) for _ in range(rounds)]
+            runs, seconds, cpu, megabytes = zip(*samples, strict=True)
             times = f"{statistics.median(seconds):.2f} s | {statistics.median(cpu):.2f} s"
             print(f"| {name} | {max(runs)} | {times} | {max(megabytes):.0f} MB |", flush=True)
 
