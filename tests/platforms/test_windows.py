@@ -170,7 +170,7 @@ def test_the_old_tests_are_run_in_a_copy(project):
     project.cli("start", "verify", "--set", "proof=require")
     project.put("src/app.py", "new\n")
     project.put("tests/test_app.py", "new\n")
-    assert "tests/test_app.py" in project.cli("check", code=1)
+    assert "tests/test_app.py expects something else" in project.cli("check", code=1)
 
 
 def test_a_gate_command_keeps_its_quotes_and_backslashes(project):
