@@ -7,6 +7,7 @@ It takes the folder that packaging/build.py wrote. It needs Linux, npm, pnpm and
 import argparse
 import os
 import random
+import resource
 import statistics
 import sys
 import tempfile
@@ -18,12 +19,20 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/packages"))
 from registry import serving
 from user import INSTALLS, User, is_refusal
 
+CHILDREN = resource.RUSAGE_CHILDREN
+
+
+def processor_seconds(usage):
+    return usage.ru_utime + usage.ru_stime
+
 
 def seconds_to_first_refusal(user, way):
-    started = time.perf_counter()
+    """The elapsed time, and the processor time."""
+    user.prepare(way)
+    started, used = time.perf_counter(), processor_seconds(resource.getrusage(CHILDREN))
     user.set_up(way)
     assert is_refusal(user.sh(user.hook_line(), user.early_write()))
-    return time.perf_counter() - started
+    return time.perf_counter() - started, processor_seconds(resource.getrusage(CHILDREN)) - used
 
 
 class Call:
@@ -42,9 +51,10 @@ class Call:
             (os.POSIX_SPAWN_OPEN, 0, self.event, os.O_RDONLY, 0),
             (os.POSIX_SPAWN_DUP2, writer, 1),
         ]
-        started = time.perf_counter()
-        os.waitpid(os.posix_spawn(self.argv[0], self.argv, self.env, file_actions=streams), 0)
-        self.milliseconds.append((time.perf_counter() - started) * 1000)
+        process = os.posix_spawn(self.argv[0], self.argv, self.env, file_actions=streams)
+        # On a busy machine, the wait for a processor would drown a difference of 0.1 ms.
+        _, _, usage = os.wait4(process, 0)
+        self.milliseconds.append(processor_seconds(usage) * 1000)
         os.close(writer)
         with open(reader) as reply:
             assert is_refusal(reply.read())
@@ -68,11 +78,12 @@ def main():
                 call.time()
 
     medians = {way: statistics.median(call.milliseconds) for way, call in calls.items()}
-    print("| Install | To the first refusal | A hook's call | Against the archive |")
-    print("|---|--:|--:|--:|")
+    print("| Install | First refusal | Its CPU time | A call's CPU time | Against the archive |")
+    print("|---|--:|--:|--:|--:|")
     for way, median in medians.items():
-        difference = median - medians["archive"]
-        print(f"| {way} | {seconds[way]:.1f} s | {median:.2f} ms | {difference:+.2f} ms |")
+        elapsed, used = seconds[way]
+        more = median - medians["archive"]
+        print(f"| {way} | {elapsed:.1f} s | {used:.1f} s | {median:.2f} ms | {more:+.2f} ms |")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ def program_that_the_hook_starts(user):
 
 @pytest.mark.parametrize("way", INSTALLS)
 def test_a_hook_starts_the_binary_itself_and_refuses(user, binary, way):
+    user.prepare(way)
     phasegate = user.set_up(way)
     assert is_refusal(user.sh(user.hook_line(), user.early_write()))
     is_the_binary = program_that_the_hook_starts(user).read_bytes() == binary

@@ -10,7 +10,7 @@ INSTALLS = {
     "archive": ('tar -xzf "$DIST"/*.tar.gz -C ~/.local/bin phasegate', "phasegate"),
     "uv tool install": ('uv tool install "$DIST"/*.whl', "phasegate"),
     "pip in a virtualenv": (
-        'python3 -m venv .venv && .venv/bin/pip install --no-index "$DIST"/*.whl',
+        '.venv/bin/pip install --no-index "$DIST"/*.whl',
         ".venv/bin/phasegate",
     ),
     "npm i -g": ("npm i -g phasegate", "phasegate"),
@@ -62,6 +62,11 @@ class User:
         )
         assert done.returncode == 0 or not check, f"{line}\n{done.stdout}"
         return done.stdout
+
+    def prepare(self, way):
+        """Makes what the project would have had before."""
+        if ".venv" in INSTALLS[way][0]:
+            self.sh("python3 -m venv .venv")
 
     def set_up(self, way):
         """Installs phasegate, and starts a game that forbids writes. Gives the command."""
