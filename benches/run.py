@@ -111,13 +111,22 @@ def hook_cases(subject):
     idle, ruled = subject.project(), subject.project(RULES)
     run = briefed(subject, subject.project(start=True))
     case = subject.case
+    # This one has a project of its own, since there the file has to exist.
+    written = subject.project(RULES)
+
+    def make_write():
+        (written / "src/new.ts").unlink(missing_ok=True)
+        case(written, write(SOURCE), call="write").run()
+        (written / "src/new.ts").write_text(SOURCE)
+
+    after_write = case(written, write(SOURCE, "PostToolUse"), call="write", before=make_write)
     cases = {
         "no run and no rules": case(idle, bash(READ_ONLY)),
         "a read-only shell line in a run": case(run, bash(READ_ONLY)),
         "a refusal with its missing list": case(run, write("x"), "Root cause documented"),
         "a prompt in a run": case(run, PROMPT, "reconnaissance"),
         "50 pattern rules, before a 200-line Write": case(ruled, write(SOURCE)),
-        "50 pattern rules, after it": case(ruled, write(SOURCE, "PostToolUse")),
+        "50 pattern rules, after it": after_write,
         "50 pattern rules, one of which refuses": case(ruled, write(SOURCE + "as any5"), "rule-5"),
     }
     if subject.host is CLAUDE:
@@ -292,17 +301,16 @@ class Agent:
     def time_turn(self):
         """The milliseconds of each event of one turn, in which two edits are made."""
         read = tool_call("Read", "PreToolUse", file_path=str(self.folder / "src/0/0/file0.ts"))
-        content = f"export const value = {next(IDS)};\n"
-        before, after = write(content), write(content, "PostToolUse")
         times = {
             "a prompt": self.event(PROMPT).run(),
             "a Read": self.event(read).run(),
             "a read-only shell line": self.event(bash(READ_ONLY)).run(),
-            "before an edit": self.event(before).run(),
         }
-        (self.folder / "src/new.ts").write_text(content)
-        times["after a turn's first edit"] = self.event(after).run()
-        times["after a later edit"] = self.event(after).run()
+        for edit in ("a turn's first edit", "a later edit"):
+            content = f"export const value = {next(IDS)};\n"
+            times[f"before {edit}"] = self.event(write(content)).run()
+            (self.folder / "src/new.ts").write_text(content)
+            times[f"after {edit}"] = self.event(write(content, "PostToolUse")).run()
         return times
 
 
@@ -386,14 +394,15 @@ def audit():
     print_table(["an audit", "median", "runs of the suite", "memory"], [row])
 
 
-def disk_use(folder):
-    size = sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
-    return f"{size / 2**20:.1f} MB"
+def megabytes_in(folder):
+    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*")) / 2**20
 
 
 def commits(count=10_000):
     """Each commit is a turn with an edit of a 200-line file and a check. A session makes ten."""
     veteran = Agent(OURS, OURS.project(DEFAULT_GAME))
+    state, backup = veteran.folder / ".game-state", veteran.folder / ".git/phasegate"
+    sizes = []
     for number in range(count):
         if number % 10 == 0:
             veteran.session = str(uuid.uuid4())
@@ -402,10 +411,13 @@ def commits(count=10_000):
         veteran.edit(f"// {number}\n{SOURCE}")
         veteran.shell(f"{OURS.binary} check && git add -A && git commit -qm {number}")
         veteran.stop()
+        if number % 100 == 0:
+            sizes.append(megabytes_in(state) + megabytes_in(backup))
+            print(f"{number} commits, {sizes[-1]:.1f} MB", file=sys.stderr)
 
-    folders = [veteran.folder / ".game-state", veteran.folder / ".git/phasegate"]
-    sizes = [[f"`{folder.relative_to(veteran.folder)}/`", disk_use(folder)] for folder in folders]
-    print_table([f"after {count:,} commits", "on disk"], sizes)
+    row = [f"{size:.1f} MB" for size in (megabytes_in(state), megabytes_in(backup), max(sizes))]
+    header = ["on disk", "`.game-state/`", "its backup", "both, at their largest"]
+    print_table(header, [[f"after {count:,} commits", *row]])
     first_day, later = race_turns([Agent(OURS, OURS.project(DEFAULT_GAME)), veteran], 300)
     rows = [[name, ms(first_day[name]), ms(later[name])] for name in first_day]
     print_table(["median, in ms", "on the first day", f"after {count:,} commits"], rows)
