@@ -18,11 +18,13 @@ const BYTE_MARK: char = char::REPLACEMENT_CHARACTER;
 /// and spelled as the disk has it.
 pub fn resolve(cwd: &Path, path: &Path) -> PathBuf {
     let joined = platform::join(cwd, path);
-    // A path that can't be resolved (a link loop, a NUL) can't be written either.
-    let Ok(resolved) = soft_canonicalize::soft_canonicalize(&joined) else {
-        return joined;
-    };
-    platform::plain_path(stored_names::respell(resolved))
+    // The system can't open a path with a link loop or a NUL, but a tool may cancel that part first.
+    let resolved = soft_canonicalize::soft_canonicalize(&joined)
+        .or_else(|_| soft_canonicalize::soft_canonicalize(cancel_parent_parts(&joined)));
+    match resolved {
+        Ok(resolved) => platform::plain_path(stored_names::respell(resolved)),
+        Err(_) => cancel_parent_parts(&joined),
+    }
 }
 
 /// Like [`resolve`], for calls such as `rm` that act on a symlink itself.

@@ -354,3 +354,23 @@ fn an_install_that_keeps_to_its_lock_file_is_watched() {
         .passes();
     project.judge("uv sync --upgrade").denies("--locked");
 }
+
+#[test]
+fn a_path_that_cannot_be_opened_does_not_pass_for_a_note() {
+    let project = Sandbox::playing("ulysses");
+    project
+        .judge("git worktree add ../o\0ther")
+        .denies("worktree");
+    project
+        .judge("echo > $'.ulysses-protocol/../src/lib.rs\\0x'")
+        .denies("Write to src/lib.rs is");
+    project
+        .sh("mkdir -p .ulysses-protocol && ln -s loop .ulysses-protocol/loop")
+        .ok();
+    for part in ["a\0b", "loop", &"x".repeat(300)] {
+        let path = format!(".ulysses-protocol/{part}/../../src/lib.rs");
+        project
+            .before("Write", json!({ "file_path": path, "content": "" }))
+            .denies("Write to src/lib.rs is");
+    }
+}

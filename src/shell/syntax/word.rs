@@ -162,7 +162,9 @@ impl Lexer<'_> {
     /// Reads the rest of `$'…'`.
     pub fn ansi_quotes(&mut self, word: &mut Word) -> Option<()> {
         let text = self.eat_until_unescaped('\'')?;
-        push_text(word, &unescape(text), true);
+        // Bash ends the text at a NUL.
+        let decoded = unescape(text);
+        push_text(word, decoded.split('\0').next().unwrap_or_default(), true);
         Some(())
     }
 
