@@ -33,8 +33,7 @@ pub struct Evaluator<'a> {
     pub accepted: &'a BTreeMap<String, BTreeSet<String>>,
 }
 
-/// A criterion's state, and its detail.
-type Judged = (CriterionState, String);
+type StateAndDetail = (CriterionState, String);
 
 impl Evaluator<'_> {
     pub fn evaluate(&self, criterion: &Criterion) -> Result<CriterionResult> {
@@ -92,7 +91,7 @@ impl Evaluator<'_> {
         findings.filter(is_open).cloned().collect()
     }
 
-    fn any_of(&self, parts: &[Criterion], findings: &mut Vec<Finding>) -> Result<Judged> {
+    fn any_of(&self, parts: &[Criterion], findings: &mut Vec<Finding>) -> Result<StateAndDetail> {
         let results = parts
             .iter()
             .map(|part| self.evaluate(part))
@@ -106,7 +105,12 @@ impl Evaluator<'_> {
         Ok((nearest.unwrap_or(CriterionState::Unmet), details))
     }
 
-    fn command(&self, id: &str, command: &Command, findings: &mut Vec<Finding>) -> Result<Judged> {
+    fn command(
+        &self,
+        id: &str,
+        command: &Command,
+        findings: &mut Vec<Finding>,
+    ) -> Result<StateAndDetail> {
         let Some(evidence) = self.evidence.get(id) else {
             let detail = format!("{} has not been run by a check", command.shown());
             return Ok((CriterionState::NotRun, detail));
@@ -164,7 +168,7 @@ impl Evaluator<'_> {
         since: Since,
         wanted: bool,
         count_removed: bool,
-    ) -> Result<Judged> {
+    ) -> Result<StateAndDetail> {
         let baseline = match since {
             Since::Run => self.run_start,
             Since::Phase => self.phase_start,
@@ -195,7 +199,7 @@ impl Evaluator<'_> {
         Ok((state, detail))
     }
 
-    fn approval(&self, id: &str, role: Option<&str>) -> Result<Judged> {
+    fn approval(&self, id: &str, role: Option<&str>) -> Result<StateAndDetail> {
         let Some(snapshot) = self.approvals.get(id) else {
             let role = role.map(|role| format!(", as {role}")).unwrap_or_default();
             return Ok((

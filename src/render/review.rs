@@ -65,7 +65,7 @@ fn contents(review: &Review, with_patches: bool) -> String {
         _ => diff::stat(changes),
     };
     let mut sections = Vec::new();
-    match &review.since_last_look {
+    match &review.since_last_review {
         Some(news) if news.hashes.is_empty() => {
             sections.push("Nothing has changed since your last look.".to_owned())
         }

@@ -39,7 +39,7 @@ pub fn html(words: Vocabulary, review: &Review) -> String {
     let sections = [
         header(words, progress, &title),
         timeline(progress, &review.entries),
-        news(review.since_last_look.as_ref()),
+        news(review.since_last_review.as_ref()),
         evidence(progress, &review.changes),
         notes(&review.notes),
         format!(
@@ -118,8 +118,8 @@ fn last_stay(entries: &[Entry], phase: &str) -> Option<String> {
     ))
 }
 
-fn news(since_last_look: Option<&CodeChanges>) -> String {
-    match since_last_look {
+fn news(since_last_review: Option<&CodeChanges>) -> String {
+    match since_last_review {
         None => String::new(),
         Some(news) if news.hashes.is_empty() => {
             "<p class=\"dim\">Nothing has changed since your last look.</p>".to_owned()

@@ -16,7 +16,7 @@ pub struct Exchange {
     /// The snapshot that was sent back, until the agent has changed something or has answered.
     pub rejected: Option<String>,
     /// How things stood at the person's last `review`.
-    pub last_look: Option<Baseline>,
+    pub last_review: Option<Baseline>,
     /// Names the need that `notify` was last run for.
     pub announced: Option<String>,
     /// Whether the person has had that need on their screen.

@@ -364,7 +364,7 @@ impl State {
         let checkpoints = self.internal.left.values().chain(self.last_approval());
         ids.extend(checkpoints.map(|baseline| &baseline.snapshot));
         ids.push(&self.base().snapshot);
-        ids.extend(self.exchange().last_look.iter().map(|it| &it.snapshot));
+        ids.extend(self.exchange().last_review.iter().map(|it| &it.snapshot));
         ids.extend(&visit.last_attempt);
         ids.extend(visit.evidence.values().map(|evidence| &evidence.snapshot));
         ids.extend(visit.approvals.values());

@@ -16,7 +16,7 @@ use crate::base::text;
 use crate::engine::call::{Call, Operation};
 use crate::engine::error::Result;
 use crate::engine::message::Message;
-use crate::engine::moves::default_game::Occasion;
+use crate::engine::moves::default_game::Trigger;
 use crate::engine::outcome::Decision;
 use crate::engine::transaction::Transaction;
 use crate::engine::watch::{self, WatchedCall};
@@ -47,7 +47,7 @@ pub fn handle(context: &mut Context, call: &Call) -> Result<()> {
 
     let mut transaction = match call.operation {
         Operation::ReadOnly => context.open_run()?,
-        _ => by_default::open_run(context, Occasion::Call)?,
+        _ => by_default::open_run(context, Trigger::Call)?,
     };
     let mut active = transaction
         .as_mut()
@@ -114,7 +114,7 @@ fn judge_share(context: &mut Context, call: &Call, actions: &[Action]) -> Result
         context.outcome.decide(Decision::Deny, reason);
         return Ok(());
     }
-    let opened = by_default::open_run(context, Occasion::Call)?;
+    let opened = by_default::open_run(context, Trigger::Call)?;
     let Some(mut transaction) = opened.filter(|it| it.status().is_active()) else {
         return Ok(());
     };
@@ -236,9 +236,9 @@ fn ask_about_findings(
     }
     let gate = transaction.evaluate_gate()?;
     let progress = transaction.progress(gate);
-    let needs_only_a_word =
+    let lacks_only_acceptance =
         progress.awaits_acceptance() && progress.unmet().all(|(_, result)| result.is_question());
-    if !needs_only_a_word {
+    if !lacks_only_acceptance {
         return Ok(false);
     }
     let if_accepted = ask_policy(context, transaction, call, actions, true)?;

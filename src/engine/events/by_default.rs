@@ -4,7 +4,7 @@ use super::context::Context;
 use super::{briefing, turn};
 use crate::engine::error::Result;
 use crate::engine::message::Message;
-use crate::engine::moves::default_game::{self, Occasion};
+use crate::engine::moves::default_game::{self, Trigger};
 use crate::engine::transaction::Transaction;
 use crate::engine::{at_work, base};
 use crate::run::{Actor, Observation};
@@ -12,16 +12,16 @@ use crate::run::{Actor, Observation};
 /// Opens the run, after starting the default game if that is due.
 pub fn open_run<'a>(
     context: &mut Context<'a>,
-    occasion: Occasion,
+    trigger: Trigger,
 ) -> Result<Option<Transaction<'a>>> {
     let mut opened = context.open_run()?;
-    if !context.is_dry_run && is_due(context, opened.as_ref(), occasion) {
+    if !context.is_dry_run && is_due(context, opened.as_ref(), trigger) {
         if let Some(mut earlier) = opened {
             // This is the last chance to tell the model that the earlier run is over.
             briefing::if_due(context, &mut earlier)?;
             context.commit(earlier)?;
         }
-        let fault = default_game::start(context.project, occasion)?;
+        let fault = default_game::start(context.project, trigger)?;
         if let Some(fault) = fault.and_then(|it| default_game::note_fault(context.project, it)) {
             context
                 .outcome
@@ -33,17 +33,17 @@ pub fn open_run<'a>(
         .as_mut()
         .filter(|it| is_live(it) && !context.is_dry_run)
     {
-        match occasion {
-            Occasion::Person => note_session(context, transaction)?,
-            Occasion::Call => at_work::begin(context.project, context.event.session),
+        match trigger {
+            Trigger::Person => note_session(context, transaction)?,
+            Trigger::Call => at_work::begin(context.project, context.event.session),
         }
     }
     Ok(opened)
 }
 
-fn is_due(context: &Context, opened: Option<&Transaction>, occasion: Occasion) -> bool {
+fn is_due(context: &Context, opened: Option<&Transaction>, trigger: Trigger) -> bool {
     let project = context.project;
-    let is_persons = occasion == Occasion::Person;
+    let is_persons = trigger == Trigger::Person;
     if let Some(run) = opened.map(Transaction::run) {
         let is_new_session = is_persons
             && context.event.subagent.is_none()

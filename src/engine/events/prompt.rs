@@ -8,7 +8,7 @@ use super::{briefing, budget_checks, by_default, command, pre_images, turn};
 use crate::engine::error::Result;
 use crate::engine::event::Sender;
 use crate::engine::message::Message;
-use crate::engine::moves::default_game::Occasion;
+use crate::engine::moves::default_game::Trigger;
 use crate::engine::typed_command::TypedCommand;
 use crate::engine::{asked_call, at_work, watch};
 
@@ -30,12 +30,12 @@ pub fn handle(
     }
 
     let starts_turn = sender != Sender::Agent;
-    let occasion = if starts_turn {
-        Occasion::Person
+    let trigger = if starts_turn {
+        Trigger::Person
     } else {
-        Occasion::Call
+        Trigger::Call
     };
-    if let Some(mut transaction) = by_default::open_run(context, occasion)? {
+    if let Some(mut transaction) = by_default::open_run(context, trigger)? {
         let is_default = by_default::is_live(&transaction);
         let is_active = transaction.status().is_active();
         if is_active && starts_turn {

@@ -5,17 +5,17 @@ use super::context::Context;
 use super::{briefing, budget_checks, by_default, elsewhere};
 use crate::engine::at_work;
 use crate::engine::error::Result;
-use crate::engine::moves::default_game::Occasion;
+use crate::engine::moves::default_game::Trigger;
 use crate::run::Observation;
 
 pub fn handle(context: &mut Context) -> Result<()> {
     let is_subagent = context.event.subagent.is_some();
-    let occasion = if is_subagent {
-        Occasion::Call
+    let trigger = if is_subagent {
+        Trigger::Call
     } else {
-        Occasion::Person
+        Trigger::Person
     };
-    if let Some(mut transaction) = by_default::open_run(context, occasion)? {
+    if let Some(mut transaction) = by_default::open_run(context, trigger)? {
         if transaction.status().is_over() {
             briefing::if_due(context, &mut transaction)?;
         } else {

@@ -24,7 +24,7 @@ const MAX_JOURNAL_BYTES: u64 = 256 << 10;
 
 /// What makes the default game start.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum Trigger {
     /// A session begins or a person speaks, so all that is uncommitted is taken for theirs.
     Person,
     /// An agent is in the middle of its work.
@@ -72,22 +72,22 @@ pub fn start_for_verb(caller: &Caller, after_another: bool) -> Result<()> {
     let replaces = |run: &Run| {
         after_another && is_due(run, false) || caller.is_person() && is_outdated(project, run)
     };
-    let occasion = if caller.is_person() {
-        Occasion::Person
+    let trigger = if caller.is_person() {
+        Trigger::Person
     } else {
-        Occasion::Call
+        Trigger::Call
     };
-    start_if(project, occasion, replaces)
+    start_if(project, trigger, replaces)
 }
 
 /// An agent whose session belongs to another folder is about to work here.
 pub fn start_for_visit(project: &Project) -> Result<()> {
-    start_if(project, Occasion::Call, |run| is_due(run, false))
+    start_if(project, Trigger::Call, |run| is_due(run, false))
 }
 
 /// Starts it if there is no run, or in the place of one that it `replaces`. Whoever opens the run
 /// next says what is wrong with the state, and the next hook what is wrong with the game.
-fn start_if(project: &Project, occasion: Occasion, replaces: impl Fn(&Run) -> bool) -> Result<()> {
+fn start_if(project: &Project, trigger: Trigger, replaces: impl Fn(&Run) -> bool) -> Result<()> {
     if !is_set(project) {
         return Ok(());
     }
@@ -97,14 +97,14 @@ fn start_if(project: &Project, occasion: Occasion, replaces: impl Fn(&Run) -> bo
         Err(_) => false,
     };
     if is_wanted {
-        start(project, occasion)?;
+        start(project, trigger)?;
     }
     Ok(())
 }
 
 /// Starts it in the place of any earlier run of it. If it can't be played, that run just ends, and
 /// this gives the cause.
-pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
+pub fn start(project: &Project, trigger: Trigger) -> Result<Option<String>> {
     let store = project.store();
     let lock = store.lock()?;
     // Another hook may have got here first.
@@ -129,7 +129,7 @@ pub fn start(project: &Project, occasion: Occasion) -> Result<Option<String>> {
         store.forget_old_default_runs(previous, &lock)?;
     }
 
-    let (baseline, default_run) = starting_point(project, previous.as_ref(), occasion)?;
+    let (baseline, default_run) = starting_point(project, previous.as_ref(), trigger)?;
     let new = NewRun {
         id: Run::new_id(),
         game,
@@ -169,7 +169,7 @@ pub fn give_way(project: &Project, lock: &Lock, reason: &str) -> Result<Option<S
 fn starting_point(
     project: &Project,
     previous: Option<&State>,
-    occasion: Occasion,
+    trigger: Trigger,
 ) -> Result<(Baseline, DefaultRun)> {
     let settings = settings(project).unwrap_or_default();
     if let Some(previous) = previous
@@ -190,9 +190,9 @@ fn starting_point(
     let of_other_game = previous
         .filter(|it| it.default_run().is_none())
         .map(State::started_at);
-    let agent_since = match occasion {
-        Occasion::Person => of_other_game,
-        Occasion::Call => of_other_game.or(Some(DateTime::UNIX_EPOCH)),
+    let agent_since = match trigger {
+        Trigger::Person => of_other_game,
+        Trigger::Call => of_other_game.or(Some(DateTime::UNIX_EPOCH)),
     };
     let interrupted = of_other_game.and_then(|_| last_that_gave_way(project));
     let interrupted = interrupted.unwrap_or_default();

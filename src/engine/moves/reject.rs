@@ -20,7 +20,7 @@ pub fn reject(caller: &Caller, comment: &str) -> Result<Report> {
         comment: text::clip(comment, MAX_COMMENT_CHARS).into_owned(),
         snapshot: look.snapshot.clone(),
     })?;
-    transaction.update_exchange(|exchange| exchange.last_look = Some(look))?;
+    transaction.update_exchange(|exchange| exchange.last_review = Some(look))?;
     let phase = transaction.run().phase_name().to_owned();
     transaction.finish_with_status(Headline::Rejected(phase))
 }

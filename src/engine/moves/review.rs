@@ -20,7 +20,7 @@ pub struct Review {
     /// The change to the code since the run began.
     pub changes: CodeChanges,
     /// What has changed in the notes and the code since the person last looked, if they have.
-    pub since_last_look: Option<CodeChanges>,
+    pub since_last_review: Option<CodeChanges>,
     pub entries: Vec<Entry>,
 }
 
@@ -39,13 +39,13 @@ pub fn review(caller: &Caller) -> Result<Review> {
     };
     let run = transaction.run();
     let tree = transaction.tree();
-    let last_look = run.exchange().last_look.as_ref();
+    let last_review = run.exchange().last_review.as_ref();
     let journal = caller.project.store().journal();
     let review = Review {
         progress: transaction.progress(gate),
         notes: notes(&transaction),
         changes: CodeChanges::since(tree, run.baseline())?,
-        since_last_look: last_look
+        since_last_review: last_review
             .map(|look| CodeChanges::with_notes_since(tree, look))
             .transpose()?,
         entries: journal
@@ -54,7 +54,7 @@ pub fn review(caller: &Caller) -> Result<Review> {
     };
     if caller.is_person() {
         let look = tree.save_baseline()?;
-        transaction.update_exchange(|exchange| exchange.last_look = Some(look))?;
+        transaction.update_exchange(|exchange| exchange.last_review = Some(look))?;
     }
     transaction.save()?;
     Ok(review)

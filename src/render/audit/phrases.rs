@@ -50,8 +50,8 @@ pub fn scope(audit: &Audit) -> String {
 }
 
 pub fn next_step(audit: &Audit) -> Option<&'static str> {
-    let needs_only_a_word = !audit.has_passed() && audit.count(Level::Failure) == 0;
-    needs_only_a_word.then_some(
+    let lacks_only_acceptance = !audit.has_passed() && audit.count(Level::Failure) == 0;
+    lacks_only_acceptance.then_some(
         "if these changes are meant, a maintainer can accept them: run the audit with --accept.",
     )
 }

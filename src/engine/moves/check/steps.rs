@@ -10,7 +10,7 @@ use crate::base::disk;
 use crate::checkout::Baseline;
 use crate::engine::caller::Caller;
 use crate::engine::error::{Error, Rejection, Result};
-use crate::engine::moves::default_game::{self, Occasion};
+use crate::engine::moves::default_game::{self, Trigger};
 use crate::engine::report::{FailedCommand, Headline, Report};
 use crate::engine::transaction::Transaction;
 use crate::engine::{advance, approved_notes, base, findings, protected_files, watch};
@@ -35,7 +35,7 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
     let mut transaction = caller.open_run()?;
     if default_game::has_grown_long(transaction.run()) {
         drop(transaction);
-        default_game::start(caller.project, Occasion::Call)?;
+        default_game::start(caller.project, Trigger::Call)?;
         transaction = caller.open_run()?;
     }
     let status = transaction.status();
