@@ -269,7 +269,7 @@ pub fn script(path: &Path) -> Command {
     if !cfg!(windows) || native.iter().any(|it| extension.eq_ignore_ascii_case(it)) {
         return Command::new(path);
     }
-    let mut command = shell(r#""$PHASEGATE_SCRIPT""#);
+    let mut command = shell(r#"exec "$PHASEGATE_SCRIPT""#);
     command.env(
         "PHASEGATE_SCRIPT",
         path.to_string_lossy().replace('\\', "/"),
