@@ -141,7 +141,7 @@ def hooks():
         columns[subject][name] = subject.case(aged(subject), bash(READ_ONLY))
     floors = {name: case.floor() for name, case in columns[OURS].items()}
     settle()
-    race([case for cases in [*columns.values(), floors] for case in cases.values()], 500)
+    race([case for cases in [*columns.values(), floors] for case in cases.values()], 300)
 
     rows = []
     for name, floor in floors.items():
@@ -254,7 +254,7 @@ def trees():
     for files in LARGE_SIZES:
         columns = [look_cases(subject, files) for subject in [OURS, *OLDER]]
         floor = git_status(columns[0]["a watch's first look"].folder)
-        race([floor, *(case for cases in columns for case in cases.values())], 15)
+        race([floor, *(case for cases in columns for case in cases.values())], 11)
         for name, ours in columns[0].items():
             medians = [ms(cases[name].median) for cases in columns]
             ratio = held_to(1.0, ours.median / floor.median, "x")
