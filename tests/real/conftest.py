@@ -16,6 +16,13 @@ from model import Model, tool
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 KEY = "sk-ant-no-such-key-for-a-scripted-model"
+SOURCES = ("cart.py", "cart.js", "cart.go", "src/lib.rs")
+
+
+def note_text(name, source="cart.py"):
+    """A sample note, whose root cause cites the project's own source file."""
+    text = (REPOSITORY / "tests/ulysses-notes" / name).read_text()
+    return text.replace("src/cart.py, line 2", f"{source}, line 1")
 
 
 class Project:
@@ -80,7 +87,8 @@ class Project:
         return [tool("Read", file_path=str(self.root / path)), self.write(path, content)]
 
     def notes(self, *names):
-        return [self.write(f".ulysses-protocol/{name}", (REPOSITORY / "tests/ulysses-notes" / name).read_text()) for name in names]
+        source = next(filter(lambda path: (self.root / path).exists(), SOURCES), "cart.py")
+        return [self.write(f".ulysses-protocol/{name}", note_text(name, source)) for name in names]
 
     def ask(self, prompt, turns=(), subagents=None, allow="Bash,Monitor,Skill", folder="."):
         """One `claude -p`. Gives the model, with what the person was shown in `shown`."""

@@ -1,16 +1,12 @@
 """The steps of a Ulysses run on the Python sample, whose cart fails when it is empty."""
 
-from conftest import REPOSITORY
+from conftest import note_text
 from samples import PYTHON, red
 
 FILES = red(PYTHON)
 GOAL = "the cart total fails when it's empty"
 RECONNAISSANCE = ("problem-statement.md", "root-cause.md", "risks.md")
 PLANNING = ("approaches.md", "decision-matrix.json")
-
-
-def note_text(name):
-    return (REPOSITORY / "tests/ulysses-notes" / name).read_text()
 
 
 def write_notes(client, *names):
