@@ -127,7 +127,7 @@ fn combine(
     // Only the parts that decide it are shown.
     parts.retain(|part| part.is_met() == (state == CriterionState::Met));
     let detail = match parts.len() {
-        0 => "no package has changed".to_owned(),
+        0 => "no package has a change that calls for it".to_owned(),
         count if count > 2 && state == CriterionState::Met => {
             format!(
                 "{}, and so it is in {} more packages",

@@ -60,7 +60,8 @@ def test_feature(project, sample, coverage):
     flag = f"{'#' if sample is PYTHON else '//'} behind empty_carts\n"
     turns = [*project.rewrite(sample.source, sample.fixed + flag), *project.rewrite(sample.tests, sample.old_test + sample.new_test)]
     turns += [*project.rewrite("README.md", "Carts may be empty.\n"), CHECK, project.write(".feature/release-notes.md", "Empty carts.")]
-    assert "gave 100" in project.ask("/feature-approve", turns).results()[6]
+    assert "phase 3 of 3, release" in project.ask("/feature-approve", turns).results()[6]
+    assert "gave 100" in project.read(".game-state/journal.jsonl")
     assert "[unmet]   Release approved" in project.ask("/feature-gate-check").shown
     project.ask("/feature-approve")
     assert project.status()["status"] == "finished"

@@ -74,7 +74,7 @@ def test_what_a_person_sees(project):
         requests = len(model.requests)
         screen.type("/ulysses-gate-check")
         screen.shows(r"\[unmet\] +Root cause documented")
-        print(screen.shows("ulysses 1/4 reconnaissance · 1/3 met"))
+        print(screen.shows("ulysses 1/4 reconnaissance · 1/4 met"))
         screen.tmux("send-keys", "-l", "/tod")
         screen.shows("List open TODOs")
     assert len(model.requests) == requests

@@ -57,3 +57,14 @@ class Terminal:
     def press(self, *keys):
         time.sleep(PASTE_WINDOW)
         self.tmux("send-keys", *keys)
+
+    def answer(self, dialog, key):
+        """Presses a key until the dialog is gone. A client may drop one that comes early."""
+        self.wait_for(dialog)
+
+        def is_gone_after_key():
+            self.press(key)
+            time.sleep(2)
+            return not re.search(dialog, self.screen())
+
+        self.wait_until(is_gone_after_key, "the dialog to close")

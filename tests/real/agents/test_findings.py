@@ -54,8 +54,7 @@ def test_the_commit_is_a_dialog_where_the_client_can_ask(client, key, is_accepte
     turns = [client.shell(COMMIT), Say("So be it."), Say("So be it.")]
     with ScriptedModel(client, turns) as model, Terminal(client, model) as terminal:
         terminal.enter("Commit it.")
-        terminal.wait_for(r"(?s)test_two.*== 7.*== 4.*1\. Yes")
-        terminal.press(key)
+        terminal.answer(r"(?s)test_two.*== 7.*== 4.*1\. Yes", key)
         terminal.enter("Go on")
         terminal.wait_for("So be it")
 

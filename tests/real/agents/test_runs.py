@@ -42,7 +42,7 @@ def approve_and_finish(client):
 
     project = client.project
     assert "phase 3 of 4, implementation" in session.opening
-    assert "FAILED tests/test_cart.py::test_empty" in session.told_after[failing_check]
+    assert "test_empty (tests/test_cart.py)" in session.told_after[failing_check]
     assert "phase 4 of 4, validation" in session.told_after[passing_check]
     assert project.read(PYTHON.source) == PYTHON.fixed
     assert project.status()["status"] == "finished"
