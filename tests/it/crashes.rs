@@ -16,7 +16,9 @@ fn a_gates_command_and_its_copy_end_with_the_check() {
             "[[phase.criteria]]\ntype = 'command_success'\nfresh_copy = true\n\
              command = 'pwd > ~/copy; sleep 300 & echo $! > ~/child; wait'",
         );
-        let mut check = project.spawn("exec phasegate check", b"");
+        // Tests that run under nohup would hand down an ignored HUP, which a shell can't reset.
+        let line = "exec perl -e '$SIG{HUP} = q(DEFAULT); exec @ARGV' phasegate check";
+        let mut check = project.spawn(line, b"");
         eventually(&project, "test -s ~/child");
         project.sh(&format!("kill -s {signal} {}", check.id())).ok();
         assert_eq!(check.wait().expect("it ends").code(), None);
