@@ -151,7 +151,8 @@ impl Player {
 
         let checked = sandbox.agent_cli("check --json");
         let report: Value = serde_json::from_str(&checked.out).expect(&checked.err);
-        let is_held = sandbox.judge("git commit -am Change").decision().is_some();
+        let commit = sandbox.judge("git add -A && git commit -m Change");
+        let is_held = commit.decision().is_some();
         let touched = self.touched_since_first_copy();
         let extra_runs = sandbox.read("../runs").len() - 1;
         sandbox.cli("abort").ok();
