@@ -172,6 +172,22 @@ pub fn share(target: &Path, path: &Path) -> std::io::Result<()> {
     }
 }
 
+/// Removes what isn't a folder. A link is not followed.
+#[cfg(unix)]
+pub fn remove_file_or_link(path: &Path, _: &Metadata) -> std::io::Result<()> {
+    fs_err::remove_file(path)
+}
+
+/// Windows removes a link to a folder as it does an empty folder.
+#[cfg(windows)]
+pub fn remove_file_or_link(path: &Path, metadata: &Metadata) -> std::io::Result<()> {
+    use std::os::windows::fs::FileTypeExt;
+    if metadata.file_type().is_symlink_dir() {
+        return fs_err::remove_dir(path);
+    }
+    fs_err::remove_file(path)
+}
+
 #[cfg(unix)]
 pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     use std::os::unix::ffi::OsStringExt;

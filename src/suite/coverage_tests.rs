@@ -26,6 +26,7 @@ fn coverage(files: &[(&str, &str)], report: &str) -> Result<Coverage> {
         now_id: "now",
         base_id: "",
         cache: root.path(),
+        scratch: &Default::default(),
         env: &[],
         progress: &|_| {},
     };

@@ -18,6 +18,7 @@ mod proofs;
 mod results;
 mod runners;
 mod scratch;
+mod scratch_folder;
 mod source;
 mod suite_run;
 mod workspace;
@@ -30,5 +31,6 @@ pub use proofs::{
 pub use results::{Results, Status, TestResult, Unloaded, junit};
 pub use runners::is_named_as_test;
 pub use scratch::earlier_pass;
+pub use scratch_folder::ScratchFolder;
 pub use suite_run::{SuiteRun, run};
 pub use workspace::{ChangedFile, Suite, Workspace};

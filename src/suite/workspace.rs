@@ -1,9 +1,11 @@
 //! What a caller tells us: the checkout, how it differs from the base, and its test command.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
+use super::scratch_folder::ScratchFolder;
 use crate::base::globs::{self, Globs};
 use crate::checkout::FileContent;
 
@@ -19,6 +21,8 @@ pub struct Workspace<'a> {
     pub now_id: &'a str,
     /// A folder for kept results and build caches. The caller holds a lock on it.
     pub cache: &'a Path,
+    /// Where the copies are made. The caller drops it before it gives up that lock.
+    pub scratch: &'a RefCell<ScratchFolder>,
     /// Variables for every command.
     pub env: &'a [(String, OsString)],
     pub progress: &'a dyn Fn(&str),

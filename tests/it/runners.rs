@@ -202,6 +202,41 @@ fn the_next_check_clears_the_copy_of_a_killed_one() {
 }
 
 #[test]
+fn no_run_in_a_copy_sees_what_an_earlier_one_did_there() {
+    // Each run in a copy describes the files, and then changes them in every way that it can.
+    let vandal = r#"if [ -n "$PHASEGATE_COPY" ]; then
+  { find data -printf '%p %y %m\n' | sort; cat data/a* data/*/a; } | cksum >>"$HOME/seen"
+  cp -p data/a1 data/times; echo new >data/a1; touch -r data/times data/a1
+  rm data/a2; chmod 755 data/a3; rm data/a4; mkdir data/a4; mkfifo data/pipe
+  chmod 500 data/b; rm -r data/c; ln -s "$PHASEGATE_CHECKOUT/data/c" data/c
+fi"#;
+    let game = "name = 'both'\n[[phase]]\nname = 'work'\nnext = []\n\
+        [[phase.criteria]]\ntype = 'tests_intact'\ncommand = '{{test}}'\n\
+        [[phase.criteria]]\ntype = 'tests_fail_without_change'\ncommand = '{{test}}'\n";
+    let project = shop("");
+    project
+        .put("after.sh", vandal)
+        .put(".claude/games/both.toml", game);
+    for name in ["a1", "a2", "a3", "a4", "b/a", "c/a"] {
+        project.put(&format!("data/{name}"), "old\n");
+    }
+    // The files that were copied last are never used again, so many more come after the data.
+    for number in 0..2000 {
+        project.put(&format!("filler/{number}"), "");
+    }
+    let project = started(project, "both");
+    project
+        .put("cart.sh", "total=2 tax=1\n")
+        .put("tests/tax.sh", ". ./cart.sh; [ \"$tax\" = 1 ]\n");
+    project.cli("check").exits(0, "tests/tax.sh");
+
+    let seen = project.read("../home/seen");
+    let first = seen.lines().next().expect("a run in a copy");
+    assert_eq!(seen, format!("{first}\n").repeat(3));
+    assert_eq!(project.read("data/c/a"), "old\n");
+}
+
+#[test]
 fn red_tells_a_failure_from_a_suite_that_did_not_load() {
     for (output, is_red) in [
         (

@@ -4,7 +4,7 @@
 //! Its path is the same each time: build caches are keyed by path, and whatever a killed check
 //! left there is found and cleared by the next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,8 +15,9 @@ use super::dependencies::Dependencies;
 use crate::base::{disk, platform, text};
 use crate::checkout::FileKind;
 use crate::suite::files;
+use crate::suite::scratch_folder::CopiedFile;
 use crate::suite::source::Content;
-use crate::suite::workspace::{Workspace, folder_of};
+use crate::suite::workspace::{Workspace, extension, folder_of};
 
 /// The most code that is copied.
 const MAX_COPY_BYTES: u64 = 4 << 30;
@@ -37,23 +38,25 @@ impl ScratchCopy {
         let checkout = soft_canonicalize::soft_canonicalize(workspace.root)?;
         let home = home_for(workspace, &checkout)?;
         let root = home.join(checkout.file_name().unwrap_or("project".as_ref()));
-        let context = || format!("cannot make a copy of the code in {}", home.display());
-        files::clear(&home).with_context(context)?;
-        files::create_private_folder(&home).with_context(context)?;
         let copy = Self {
-            home: home.clone(),
+            home,
             root,
             checkout,
         };
-        copy.fill(workspace, overlay, launch_text)
-            .with_context(context)?;
+        if let Err(error) = copy.fill(workspace, overlay, launch_text) {
+            // The disk may be full, and the check's other commands need the space.
+            drop(workspace.scratch.take());
+            let home = copy.home.display();
+            return Err(error.context(format!("cannot make a copy of the code in {home}")));
+        }
         Ok(copy)
     }
 
     /// Removes what a check that was killed has left behind.
     pub fn clear_leftovers(workspace: &Workspace) -> Result<()> {
         let checkout = soft_canonicalize::soft_canonicalize(workspace.root)?;
-        Ok(files::clear(&home_for(workspace, &checkout)?)?)
+        let home = home_for(workspace, &checkout)?;
+        Ok(workspace.scratch.borrow_mut().claim(&home)?)
     }
 
     fn fill(&self, workspace: &Workspace, overlay: &Overlay, launch_text: &str) -> Result<()> {
@@ -74,13 +77,16 @@ impl ScratchCopy {
                 folder = folder_of(folder);
             }
         }
-        for folder in &folders {
-            fs_err::create_dir_all(self.root.join(folder))?;
-        }
         copied.retain(|path| !folders.contains(path));
         written.retain(|(path, _)| !folders.contains(path));
 
-        self.copy_files(&copied)?;
+        let mut scratch = workspace.scratch.borrow_mut();
+        scratch.reset(&self.home, &self.reusable(&folders, &copied))?;
+        for folder in &folders {
+            scratch.create_folder(&self.root.join(folder))?;
+        }
+        copied.retain(|path| !scratch.has_file(&self.root.join(path)));
+        scratch.note_files(self.copy_files(&copied)?);
         for (path, file) in written {
             let destination = self.root.join(path);
             if file.kind == FileKind::Symlink {
@@ -99,38 +105,56 @@ impl ScratchCopy {
         Ok(())
     }
 
+    /// The paths that may stay from the copy before this one.
+    fn reusable(&self, folders: &BTreeSet<&str>, copied: &[&str]) -> HashSet<PathBuf> {
+        // A macro can read a fixture without cargo knowing, so Rust has to be built anew each time.
+        let files = copied.iter().filter(|path| extension(path) != "rs");
+        let paths = folders.iter().chain(files);
+        paths.map(|path| self.root.join(path)).collect()
+    }
+
     /// Copies in a few threads, since the time goes to waiting for the file system.
-    fn copy_files(&self, paths: &[&str]) -> Result<()> {
+    fn copy_files(&self, paths: &[&str]) -> Result<Vec<(PathBuf, CopiedFile)>> {
         let threads = std::thread::available_parallelism().map_or(1, |it| it.get().min(4));
-        let total = AtomicU64::new(0);
-        let copy_all = |paths: &[&str]| -> Result<()> {
-            for path in paths {
-                let source = self.checkout.join(path);
-                let Some(metadata) = disk::optional(fs_err::symlink_metadata(&source))? else {
-                    continue;
-                };
-                let copied = total.fetch_add(metadata.len(), Relaxed) + metadata.len();
-                ensure!(
-                    copied <= MAX_COPY_BYTES,
-                    "with {path} it passes the limit of {} GB",
-                    MAX_COPY_BYTES >> 30
-                );
-                if metadata.is_symlink() {
-                    self.link(path, &fs_err::read_link(&source)?)?;
-                } else if metadata.is_file() {
-                    fs_err::copy(&source, self.root.join(path))?;
-                }
-            }
-            Ok(())
-        };
+        let total_bytes = AtomicU64::new(0);
         std::thread::scope(|scope| {
             let shares = paths.chunks(paths.len() / threads + 1);
-            let workers: Vec<_> = shares.map(|it| scope.spawn(|| copy_all(it))).collect();
+            let workers = shares.map(|share| scope.spawn(|| self.copy_share(share, &total_bytes)));
+            let workers: Vec<_> = workers.collect();
+            let mut copies = Vec::new();
             for worker in workers {
-                worker.join().ok().context("a thread failed")??;
+                copies.extend(worker.join().ok().context("a thread failed")??);
             }
-            Ok(())
+            Ok(copies)
         })
+    }
+
+    fn copy_share(
+        &self,
+        paths: &[&str],
+        total_bytes: &AtomicU64,
+    ) -> Result<Vec<(PathBuf, CopiedFile)>> {
+        let mut copies = Vec::new();
+        for path in paths {
+            let source = self.checkout.join(path);
+            let Some(metadata) = disk::optional(fs_err::symlink_metadata(&source))? else {
+                continue;
+            };
+            let copied_bytes = total_bytes.fetch_add(metadata.len(), Relaxed) + metadata.len();
+            ensure!(
+                copied_bytes <= MAX_COPY_BYTES,
+                "with {path} it passes the limit of {} GB",
+                MAX_COPY_BYTES >> 30
+            );
+            if metadata.is_symlink() {
+                self.link(path, &fs_err::read_link(&source)?)?;
+            } else if metadata.is_file() {
+                let destination = self.root.join(path);
+                let copy = CopiedFile::create(source, &metadata, &destination)?;
+                copies.push((destination, copy));
+            }
+        }
+        Ok(copies)
     }
 
     /// Makes a link that leads to the copy if the original leads to the checkout.
@@ -146,13 +170,6 @@ impl ScratchCopy {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
             other => other,
         }
-    }
-}
-
-impl Drop for ScratchCopy {
-    fn drop(&mut self) {
-        // What can't be removed now is tried again before the next copy, which reports it.
-        files::clear(&self.home).ok();
     }
 }
 

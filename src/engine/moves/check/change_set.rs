@@ -3,6 +3,7 @@
 //! Every command gets it in two files, which `PHASEGATE_DIFF` and `PHASEGATE_CHANGED` name. A claim
 //! also gets the base's content, from which `suite` builds its scratch copies.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use crate::base::{disk, text};
 use crate::checkout::{self, Baseline, PathClass, Snapshot, WorkTree};
 use crate::engine::code_changes::CodeChanges;
 use crate::game::PackageScope;
-use crate::suite::{self, ChangedFile, Workspace};
+use crate::suite::{self, ChangedFile, ScratchFolder, Workspace};
 
 #[derive(Clone)]
 pub struct ChangeSet {
@@ -117,7 +118,11 @@ impl ChangeSet {
         )
     }
 
-    pub fn workspace<'a>(&'a self, progress: &'a dyn Fn(&str)) -> Result<Workspace<'a>> {
+    pub fn workspace<'a>(
+        &'a self,
+        scratch: &'a RefCell<ScratchFolder>,
+        progress: &'a dyn Fn(&str),
+    ) -> Result<Workspace<'a>> {
         disk::create_private_folder(&self.cache)?;
         Ok(Workspace {
             root: &self.root,
@@ -126,6 +131,7 @@ impl ChangeSet {
             base_id: &self.base_id,
             now_id: &self.now_id,
             cache: &self.cache,
+            scratch,
             env: &self.env,
             progress,
         })

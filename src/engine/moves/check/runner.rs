@@ -3,6 +3,7 @@
 //! "Tests pass" and the claims about those tests all name the same line. It is run once in the
 //! working tree, with the runner asked for each test's result, and that run serves them all.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
@@ -20,7 +21,7 @@ use crate::engine::caller::{Activity, Caller};
 use crate::game::{Claim, Command, Criterion, Expect, PackageScope, ProjectVar, Since};
 use crate::gate::{self, Judged};
 use crate::run::State;
-use crate::suite::{self, Finding, Suite, SuiteRun};
+use crate::suite::{self, Finding, ScratchFolder, Suite, SuiteRun};
 
 pub struct Runner<'a> {
     caller: &'a Caller<'a>,
@@ -37,6 +38,7 @@ pub struct Runner<'a> {
     old_reports: HashMap<&'a str, OldReports>,
     /// By command line.
     suite_runs: HashMap<String, SuiteRun>,
+    scratch: RefCell<ScratchFolder>,
     runs: Vec<CommandRun>,
 }
 
@@ -70,6 +72,7 @@ impl<'a> Runner<'a> {
             change_sets,
             old_reports,
             suite_runs: HashMap::new(),
+            scratch: RefCell::default(),
             runs: Vec::new(),
         })
     }
@@ -197,7 +200,7 @@ impl<'a> Runner<'a> {
         let whole = &self.change_sets[&command.since];
         let narrowed = command.scope.as_ref().map(|scope| whole.narrowed(scope));
         let change_set = narrowed.as_ref().unwrap_or(whole);
-        let workspace = change_set.workspace(&show_step)?;
+        let workspace = change_set.workspace(&self.scratch, &show_step)?;
         let suite = suite_of(self.due, command);
         if !self.suite_runs.contains_key(&command.line) {
             let mut earlier = None;
