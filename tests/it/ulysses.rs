@@ -315,3 +315,14 @@ fn the_demo_plays_a_whole_run() {
         "ulysses is finished",
     );
 }
+
+#[test]
+fn the_demo_works_under_any_name_and_says_each_thing_once() {
+    let project = Sandbox::empty();
+    let renamed = r#"cp "$(command -v phasegate)" gate-0.1 && PATH=/usr/bin:/bin ./gate-0.1 demo"#;
+    let shown = project.sh(renamed).exits(0, "That was the whole run.");
+    assert_eq!(
+        shown.out.matches("The gate of validation opened").count(),
+        1
+    );
+}

@@ -21,6 +21,8 @@ const PATIENCE: Duration = Duration::from_secs(1800);
 /// The caller's own repository, agent and debugging must not reach the scratch project.
 const CALLERS_VARIABLES: [&str; 6] = ["GIT_", "HOOK", "CLAUDE", "CODEX", "GEMINI", "COPILOT"];
 
+const THIS_BINARY: &str = r#"phasegate() { "$PHASEGATE_SELF" "$@"; };"#;
+
 pub struct Stage {
     _folder: tempfile::TempDir,
     project: Project,
@@ -117,16 +119,18 @@ impl Stage {
     }
 
     fn agent_runs(&mut self, line: &str) -> Result<StepOutcome> {
-        // `phasegate` in the line must be this very binary.
+        // `phasegate` must be this very binary. The PATH serves the line's scripts, and the function
+        // serves a binary that was saved under another name.
         let binary = std::env::current_exe()?;
         let mut folders = Vec::from_iter(binary.parent().map(Path::to_owned));
         folders.extend(std::env::split_paths(
             &std::env::var_os("PATH").unwrap_or_default(),
         ));
-        let mut shell = platform::shell(line);
+        let mut shell = platform::shell(&format!("{THIS_BINARY} {line}"));
         isolate(&mut shell, self.path());
         shell
             .env("PATH", std::env::join_paths(folders)?)
+            .env("PHASEGATE_SELF", &binary)
             .env("CLAUDECODE", "1");
 
         self.agent_calls("Bash", json!({ "command": line }), |outcome| {
@@ -254,7 +258,8 @@ impl StepOutcome {
             return;
         }
         self.said.extend([words.trim_end(), "\n"]);
-        if is_shown {
+        // A hook tells the person what a command has told the model, and here both are on one screen.
+        if is_shown && !self.shown.contains(words.trim_end()) {
             self.shown.extend([words.trim_end(), "\n"]);
         }
     }
