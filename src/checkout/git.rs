@@ -122,6 +122,14 @@ impl Git {
         is_id.then_some(id)
     }
 
+    /// The commit that is being merged, while a merge waits to be committed.
+    pub(super) fn merge_head(&self) -> Option<String> {
+        let ids = std::fs::read_to_string(self.folder.join("MERGE_HEAD")).ok()?;
+        let id = ids.lines().next()?;
+        let is_id = id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_id.then(|| id.to_owned())
+    }
+
     pub fn ignores(&self, path: &str) -> bool {
         self.output(&["check-ignore", "--quiet", "--", path])
             .is_some()
@@ -213,6 +221,14 @@ impl Git {
             ]),
             None => self.list(&["ls-tree", "-r", "-z", "--name-only", to]),
         }
+    }
+
+    /// The files that `tip` has changed since it parted from `other`.
+    pub(super) fn changed_since_fork(&self, other: &str, tip: &str) -> HashSet<String> {
+        let range = format!("{other}...{tip}");
+        let diff = ["diff", "-z", "--name-only", "--no-renames", "--relative"];
+        let names = self.list(&[&diff[..], &[&range, "--"]].concat());
+        names.into_iter().collect()
     }
 
     /// The tracked files whose working copy isn't what a commit has.

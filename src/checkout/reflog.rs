@@ -36,8 +36,13 @@ pub(super) fn has_moved_on(git: &Git, since: Option<&str>) -> bool {
     moves.iter().any(|step| step.cause != Cause::Other)
 }
 
-/// The files that a pull or a branch switch has changed, and that nobody has changed further.
-pub struct MergedFiles(HashSet<String>);
+/// The files that a pull or a branch switch has changed.
+#[derive(Default)]
+pub struct MergedFiles {
+    /// Those that nobody has changed further.
+    untouched: HashSet<String>,
+    edited: Vec<String>,
+}
 
 impl MergedFiles {
     pub fn since(git: &Git, since: Option<&str>) -> Self {
@@ -50,18 +55,28 @@ impl MergedFiles {
             }
         }
         let mut edited_since = HashMap::new();
-        source_commits.retain(|path, commit| {
-            let entry = edited_since.entry(commit.clone());
-            let edited = entry.or_insert_with(|| git.changed_on_disk_since(commit));
-            !edited.contains(path)
-        });
-        Self(source_commits.into_keys().collect())
+        let mut files = Self::default();
+        for (path, commit) in source_commits {
+            let entry = edited_since.entry(commit);
+            let edited = entry.or_insert_with_key(|commit| git.changed_on_disk_since(commit));
+            if edited.contains(&path) {
+                files.edited.push(path);
+            } else {
+                files.untouched.insert(path);
+            }
+        }
+        files
     }
 
-    /// A submodule is listed as one path, which stands for all of its files.
+    pub(super) fn into_edited(self) -> Vec<String> {
+        self.edited
+    }
+
+    /// Whether a file came that way, and is untouched. A submodule is listed as one path, which
+    /// stands for all of its files.
     pub fn contains(&self, path: &str) -> bool {
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        self.0.contains(path) || folders.any(|folder| self.0.contains(folder))
+        self.untouched.contains(path) || folders.any(|folder| self.untouched.contains(folder))
     }
 }
 

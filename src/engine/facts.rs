@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::base::globs::{self, Globs};
 use crate::base::{disk, paths};
-use crate::checkout::{self, Baseline, Change, PathClass, UncommittedFile, WorkTree};
+use crate::checkout::{self, Baseline, Change, Heads, PathClass, UncommittedFile, WorkTree};
 use crate::gate::{Facts, NamedFile};
 use crate::policy::{IndexFacts, PathFacts};
 
@@ -45,6 +45,15 @@ impl Facts for WorkTree {
 
     fn all_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>> {
         self.all_changes_since(baseline)
+    }
+
+    fn overridden_since(&self, heads: &Heads) -> Vec<String> {
+        let Some(git) = self.git() else {
+            return Vec::new();
+        };
+        let mut names = checkout::overridden_since(git, heads);
+        names.retain(|name| self.classifier().classify_relative(name) == PathClass::Code);
+        names
     }
 
     fn uncommitted_code(&self) -> Vec<String> {

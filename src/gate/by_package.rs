@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::evaluate::{Evaluator, in_scope};
 use super::result::{CriterionResult, CriterionState};
 use crate::base::text;
+use crate::checkout::Heads;
 use crate::game::{Check, Command, Criterion, Packages, Vars};
 
 pub struct ByPackage<'a> {
@@ -82,7 +83,12 @@ impl ByPackage<'_> {
         };
         let changes = in_scope(changes, None, facts.notes()).into_iter();
         let mut paths: Vec<_> = changes.map(|change| change.path).collect();
-        if !is_claim {
+        if is_claim {
+            paths.extend(facts.overridden_since(&Heads {
+                head: baseline.head.clone(),
+                merging: None,
+            }));
+        } else {
             paths.extend(facts.uncommitted_code());
             paths.extend(self.untested.iter().cloned());
         }

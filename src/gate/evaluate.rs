@@ -125,6 +125,13 @@ impl Evaluator<'_> {
 
         let changes = self.changes_under(evidence, command)?;
         if changes.is_empty() {
+            let overridden = self.overridden_under(evidence, command);
+            if !overridden.is_empty() {
+                let names = text::some_of(overridden, 5);
+                let detail =
+                    format!("{result}, but a pull or a merge has since brought another {names}");
+                return Ok((CriterionState::Stale, detail));
+            }
             *findings = open;
             let holds = evidence.passed || is_accepted;
             let state = if holds {
@@ -160,6 +167,18 @@ impl Evaluator<'_> {
             self.facts.notes(),
         ));
         Ok(relevant)
+    }
+
+    /// The files whose base has moved away from what a claim was tested against.
+    fn overridden_under(&self, evidence: &Evidence, command: &Command) -> Vec<String> {
+        let Some(heads) = &evidence.heads else {
+            return Vec::new();
+        };
+        let mut names = self.facts.overridden_since(heads);
+        if let Some(scope) = &command.scope {
+            names.retain(|name| scope.contains(name));
+        }
+        names
     }
 
     fn changes(

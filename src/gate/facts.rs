@@ -4,7 +4,7 @@ use std::io;
 
 use anyhow::Result;
 
-use crate::checkout::{Baseline, Change};
+use crate::checkout::{Baseline, Change, Heads};
 
 /// A file that a criterion names, as it was read.
 pub struct NamedFile {
@@ -28,6 +28,9 @@ pub trait Facts {
 
     /// The same, less what came with a pull or a branch switch.
     fn local_changes_since(&self, baseline: &Baseline) -> Result<Vec<Change>>;
+
+    /// The files of code that a pull or a merge has brought since then, and that aren't as they came.
+    fn overridden_since(&self, heads: &Heads) -> Vec<String>;
 
     /// The files of code that differ from the last commit, or are new.
     fn uncommitted_code(&self) -> Vec<String>;

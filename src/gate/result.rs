@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::Heads;
 use crate::game::Enforce;
 use crate::suite::Finding;
 
@@ -55,6 +56,9 @@ pub struct Evidence {
     /// The notes that the command runs or reads. They bind its result as the code does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scripts: Vec<String>,
+    /// Where git stood, for a claim. It rests on the base too, which a pull or a merge can change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heads: Option<Heads>,
 }
 
 /// A file as it was when a person approved it.

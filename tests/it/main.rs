@@ -19,6 +19,7 @@ mod evidence;
 mod hosts;
 mod install;
 mod local_install;
+mod merges;
 mod outcomes;
 mod packages;
 mod path_rules;

@@ -16,7 +16,7 @@ use super::claims::Trial;
 use super::command_run::{self, CommandRun, OldReports};
 use crate::base::process::Finished;
 use crate::base::text;
-use crate::checkout::{Snapshot, WorkTree};
+use crate::checkout::{self, Snapshot, WorkTree};
 use crate::engine::caller::{Activity, Caller};
 use crate::game::{Claim, Command, Criterion, Expect, PackageScope, ProjectVar, Since};
 use crate::gate::{self, Judged};
@@ -58,9 +58,12 @@ impl<'a> Runner<'a> {
                 continue;
             }
             let evaluator = state.evaluator(&tree);
-            let baseline = evaluator.baseline_of(command);
+            let mut baseline = evaluator.baseline_of(command).clone();
+            if command.since.is_none() {
+                baseline = checkout::with_incoming_files(&tree, &baseline)?;
+            }
             let name = command.since.map_or("base", Since::noun);
-            change_sets.insert(command.since, ChangeSet::new(&tree, baseline, name)?);
+            change_sets.insert(command.since, ChangeSet::new(&tree, &baseline, name)?);
         }
         Ok(Self {
             caller,

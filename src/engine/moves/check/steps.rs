@@ -7,7 +7,7 @@ use super::command_run::CommandRun;
 use super::runner::Runner;
 use super::{attempts, expectations, leftovers, scripts};
 use crate::base::disk;
-use crate::checkout::Baseline;
+use crate::checkout::{Baseline, Heads};
 use crate::engine::caller::Caller;
 use crate::engine::error::{Error, Rejection, Result};
 use crate::engine::moves::default_game::{self, Trigger};
@@ -108,7 +108,7 @@ fn run_unlocked<'a>(
     let notices = transaction.take_notices();
     let state = State::clone(transaction.run());
     let tree = transaction.into_tree();
-    let head = tree.head();
+    let heads = tree.git().map(Heads::now).unwrap_or_default();
 
     let mut runs = Runner::new(caller, tree, &state, due, fresh)?.run_all()?;
 
@@ -121,13 +121,13 @@ fn run_unlocked<'a>(
         return Ok((transaction, None));
     }
     hold_repro_to_its_scripts(&mut transaction, &mut runs)?;
-    let remarks = record_runs(&mut transaction, &runs)?;
+    let remarks = record_runs(&mut transaction, &runs, &heads)?;
     if !caller.is_person()
         && let Some(first) = runs.first()
     {
         let before = Baseline {
             snapshot: transaction.tree().store().save(&first.before)?,
-            head,
+            head: heads.head,
         };
         watch::after_check(&mut transaction, &protected_before, before)?;
     }
@@ -158,7 +158,11 @@ fn hold_repro_to_its_scripts(transaction: &mut Transaction, runs: &mut [CommandR
 }
 
 /// Binds each command's result to the code that it started on, and keeps its output.
-fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Remarks> {
+fn record_runs(
+    transaction: &mut Transaction,
+    runs: &[CommandRun],
+    heads: &Heads,
+) -> Result<Remarks> {
     let project = transaction.project();
     let mut remarks = Remarks::default();
     let mut evidence = BTreeMap::new();
@@ -174,6 +178,7 @@ fn record_runs(transaction: &mut Transaction, runs: &[CommandRun]) -> Result<Rem
                 scripts: scripts::of_run(transaction.tree(), run)
                     .into_keys()
                     .collect(),
+                heads: run.command.claim().map(|_| heads.clone()),
             },
         );
 
