@@ -158,3 +158,16 @@ proptest! {
         prop_assert_eq!(root_cause(&format!("## Root cause\nA null.\n\n{rest}")), FILLED);
     }
 }
+
+#[test]
+fn the_text_after_a_bold_label_has_none_of_its_marks() {
+    for label in [
+        "**Root Cause:**",
+        "**Root Cause**:",
+        "__Root Cause:__",
+        "- **Root Cause:**",
+    ] {
+        let text = super::section_text(&format!("{label} The sum starts at one.\n"), "Root Cause");
+        assert_eq!(text.as_deref(), Some("The sum starts at one."), "{label}");
+    }
+}

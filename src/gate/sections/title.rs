@@ -73,6 +73,8 @@ impl<'a> Title<'a> {
             return (name.len() <= MAX_NAME_BYTES).then_some(title);
         };
         let (name, rest) = match split_label(text) {
+            // In `**Cause:** text` the bold ends after the colon.
+            Some((name, rest)) if rest.len() == after.len() + "**".len() => (name, after),
             Some(parts) => parts,
             None if after.is_empty() || bold.ends_with(['.', '?']) => (bold, after),
             // The bold words only begin a sentence.
