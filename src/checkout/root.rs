@@ -89,6 +89,15 @@ impl Root {
         Some(Self::at(found.to_owned(), self.host_files))
     }
 
+    /// The project's folders in all the other checkouts of its repository.
+    pub fn paths_in_other_checkouts(&self) -> Vec<PathBuf> {
+        let tops = self.git().map_or(Vec::new(), Git::linked_worktrees);
+        let linked = tops.iter().filter_map(|top| self.in_checkout(top));
+        let all = linked.chain(self.in_main_checkout());
+        let paths = all.map(|other| other.path);
+        paths.filter(|path| *path != self.path).collect()
+    }
+
     /// This project in the main checkout, if this is a linked worktree.
     pub fn in_main_checkout(&self) -> Option<Self> {
         let git = self.git().filter(|git| git.is_linked_worktree())?;

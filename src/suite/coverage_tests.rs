@@ -21,6 +21,7 @@ fn coverage(files: &[(&str, &str)], report: &str) -> Result<Coverage> {
     paths.sort();
     let workspace = Workspace {
         root: root.path(),
+        other_roots: &[],
         files: &paths,
         changes: &changes,
         now_id: "now",

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::scratch_folder::ScratchFolder;
@@ -11,6 +11,8 @@ use crate::checkout::FileContent;
 
 pub struct Workspace<'a> {
     pub root: &'a Path,
+    /// The same folder in the repository's other checkouts, to which an installed package may lead.
+    pub other_roots: &'a [PathBuf],
     /// Every code file that is there now, sorted, relative to the root and with forward slashes.
     pub files: &'a [String],
     /// What differs between the base and now.

@@ -221,6 +221,27 @@ fn play(project: &str) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
 }
 
+#[test]
+#[ignore = "needs the test runners that .ci/runners installs"]
+fn a_worktree_is_tested_and_not_the_checkout_that_is_installed() {
+    for name in ["editable_path", "editable_finder"] {
+        for worktree in ["../side", ".claude/worktrees/w"] {
+            let project = Player::new(name).sandbox;
+            project.put("phasegate.toml", "default_game = 'verify'\n");
+            let set_up = format!("git commit -qam default && git worktree add -q {worktree}");
+            project.sh(&set_up).ok();
+            let check_after = |edit: &str| {
+                let edit = format!("sed -i '{edit}' $(git ls-files '*/price.py')");
+                project.sh(&format!(
+                    "cd {worktree} && {edit} && CLAUDECODE=1 phasegate check"
+                ))
+            };
+            check_after("s|// 100|// 50|").exits(1, "test_discount");
+            check_after("s|// 50|// 10 // 10|").exits(0, "2 of 2 met");
+        }
+    }
+}
+
 macro_rules! projects {
     ($($(#[$mark:meta])? $name:ident)*) => {
         $(#[test] $(#[$mark])? fn $name() { play(stringify!($name)); })*

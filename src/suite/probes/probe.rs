@@ -107,6 +107,9 @@ pub fn attach(
     command.envs(workspace.env.iter().map(|(name, value)| (name, value)));
     command.env("PHASEGATE_PYTHON", home.join("python"));
     command.env("PHASEGATE_RESULTS", results);
+    command.env("PHASEGATE_TESTED", root);
+    let other_roots: Vec<_> = workspace.other_roots.iter().map(OsString::from).collect();
+    command.env("PHASEGATE_OTHER_CHECKOUTS", other_roots.join("\n".as_ref()));
 
     for probe in &PROBES {
         if probe.extensions.iter().any(|it| extensions.contains(it)) {

@@ -19,6 +19,7 @@ use crate::suite::{self, ChangedFile, ScratchFolder, Workspace};
 #[derive(Clone)]
 pub struct ChangeSet {
     root: PathBuf,
+    other_roots: Vec<PathBuf>,
     cache: PathBuf,
     pub env: Vec<(String, OsString)>,
     files: Vec<String>,
@@ -46,6 +47,7 @@ impl ChangeSet {
 
         let mut set = Self {
             root: tree.root().to_owned(),
+            other_roots: tree.classifier().root().paths_in_other_checkouts(),
             cache: state_folder.join("proofs"),
             env: vec![
                 ("PHASEGATE_DIFF".to_owned(), diff.into()),
@@ -126,6 +128,7 @@ impl ChangeSet {
         disk::create_private_folder(&self.cache)?;
         Ok(Workspace {
             root: &self.root,
+            other_roots: &self.other_roots,
             files: &self.files,
             changes: &self.changes,
             base_id: &self.base_id,

@@ -1,7 +1,8 @@
 """Loaded by every Python that a test command starts, through PYTHONPATH.
 
-It records the results of unittest. In a scratch copy it also leads the imports of an
-editable install to the copy. Then it loads the sitecustomize module that it hides.
+It records the results of unittest. An editable install may lead to another checkout than
+the one under test, which is a worktree or a scratch copy, and then it leads the imports
+back. At last it loads the sitecustomize module that it hides.
 """
 
 import importlib.machinery
@@ -12,19 +13,26 @@ import sys
 HERE = os.path.dirname(os.path.abspath(__file__))
 CHECKOUT = os.environ.get("PHASEGATE_CHECKOUT")
 COPY = os.environ.get("PHASEGATE_COPY")
+TESTED = os.environ.get("PHASEGATE_TESTED")
+OTHERS = os.environ.get("PHASEGATE_OTHER_CHECKOUTS", "").splitlines()
+if CHECKOUT:
+    OTHERS.append(CHECKOUT)
 
 
-def in_copy(path):
-    """The copy's counterpart of a path in the checkout's own code, or else None."""
-    if not CHECKOUT or not path or not os.path.isabs(path):
+def counterpart(path):
+    """The tested folder's counterpart of a path in another checkout's own code, or else None."""
+    if not TESTED or not path or not os.path.isabs(path):
         return None
     path = os.path.realpath(path) + os.sep
     for folder in (HERE, sys.prefix, sys.base_prefix):
         if path.startswith(os.path.realpath(folder) + os.sep):
             return None
-    if "site-packages" in path or not path.startswith(CHECKOUT + os.sep):
+    # A worktree may lie inside another checkout, so the innermost one counts.
+    holders = [folder for folder in (TESTED, *OTHERS) if path.startswith(folder + os.sep)]
+    holder = max(holders, key=len, default=TESTED)
+    if "site-packages" in path or holder == TESTED:
         return None
-    return os.path.normpath(COPY + path[len(CHECKOUT) :])
+    return os.path.normpath(TESTED + path[len(holder) :])
 
 
 def origin_of(function):
@@ -57,13 +65,13 @@ class Recorder:
     def close(self):
         for module in list(sys.modules.values()) if CHECKOUT else []:
             file = vars(module).get("__file__") if type(module) is type(sys) else None
-            if in_copy(file):
+            if counterpart(file):
                 self.write("leaked", file)
         os.environ["PHASEGATE_RESULTS"] = self.folder
 
 
 class Redirect:
-    """Wraps the finder of an editable install, so that it finds the copy's files."""
+    """Wraps the finder of an editable install, so that it finds the files under test."""
 
     def __init__(self, finder):
         self.finder = finder
@@ -73,7 +81,7 @@ class Redirect:
 
     def find_spec(self, name, path=None, target=None):
         spec = self.finder.find_spec(name, path, target)
-        moved = spec and in_copy(spec.origin)
+        moved = spec and counterpart(spec.origin)
         if not moved:
             return spec
         if not os.path.exists(moved):
@@ -159,8 +167,8 @@ class UnittestHook:
 
 
 def install():
-    if CHECKOUT:
-        sys.path[:] = [in_copy(entry) or entry for entry in sys.path]
+    if OTHERS:
+        sys.path[:] = [counterpart(entry) or entry for entry in sys.path]
         for index, finder in enumerate(sys.meta_path):
             if "editable" in getattr(finder, "__module__", ""):
                 sys.meta_path[index] = Redirect(finder)
