@@ -3,10 +3,10 @@
 use anyhow::anyhow;
 
 use super::context::Context;
-use crate::engine::{self, Answer, Result, moves};
+use crate::engine::{self, Answer, Result, Story, moves};
 use crate::render::history;
 use crate::render::write_up::WriteUp;
-use crate::run::{Entry, State};
+use crate::run::{Entry, State, Status};
 
 /// Show a run's journal
 #[derive(clap::Args)]
@@ -66,13 +66,37 @@ pub fn report(context: &Context, args: ReportArgs) -> Result<Answer> {
     // This judges the gate again, so that a live run is written up as it stands now.
     moves::status(&context.caller)?;
     let state = find_run(context, args.run.as_deref())?;
-    let entries = entries_of(context, &state);
-    let write_up = WriteUp::new(&engine::story(context.project(), state, entries)?);
+    let mut finished = None;
+    if args.run.is_none() && state.default_run().is_some() {
+        finished = story_of_finished_game(context)?;
+    }
+    let story = finished.map_or_else(|| story_of(context, state), Ok)?;
+    let write_up = WriteUp::new(&story);
     Ok(Answer::data(if args.html {
         write_up.html()
     } else {
         write_up.markdown()
     }))
+}
+
+/// Most games allow no commit before their end, so the default game is back by the time that their
+/// work is written up. This gives the last of them, for as long as the code is as it left it.
+fn story_of_finished_game(context: &Context) -> Result<Option<Story>> {
+    let last = context.project().store().last_started_run()?;
+    let Some(state) = last.filter(|state| state.status() == Status::Finished) else {
+        return Ok(None);
+    };
+    let story = story_of(context, state)?;
+    let has_changes = story
+        .changes
+        .as_ref()
+        .is_some_and(|it| !it.hashes.is_empty());
+    Ok((has_changes && story.changed_since == 0).then_some(story))
+}
+
+fn story_of(context: &Context, state: State) -> Result<Story> {
+    let entries = entries_of(context, &state);
+    engine::story(context.project(), state, entries)
 }
 
 /// The run whose id starts with `typed`, or else the latest.
