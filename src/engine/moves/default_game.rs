@@ -13,6 +13,7 @@ use chrono::DateTime;
 use super::vars::{choose_vars, lint};
 use crate::base::disk::{self, Lock};
 use crate::checkout::Baseline;
+use crate::engine::base;
 use crate::engine::caller::Caller;
 use crate::engine::error::Result;
 use crate::engine::project::Project;
@@ -149,6 +150,20 @@ pub fn start(project: &Project, trigger: Trigger) -> Result<Option<String>> {
     let mut run = Run::start_by_default(new, default_run, notes.map(str::to_owned))?;
     store.save(&mut run, &lock)?;
     Ok(None)
+}
+
+/// The files that an agent has changed since the base, if the default game is the live run.
+pub fn agents_uncommitted_files(caller: &Caller) -> Result<Vec<String>> {
+    let state = caller.project.store().peek()?;
+    let is_playing = |it: &State| it.default_run().is_some() && !it.status().is_over();
+    if !state.as_ref().is_some_and(is_playing) {
+        return Ok(Vec::new());
+    }
+    let mut transaction = caller.open_run()?;
+    base::update(&mut transaction, caller.actor)?;
+    transaction.save()?;
+    let default_run = transaction.run().default_run().into_iter();
+    Ok(default_run.flat_map(|it| it.agents_files.clone()).collect())
 }
 
 /// Ends the default game if it is the live run, and gives the stored run as it then is.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::vars::{choose_vars, lint};
 use super::{default_game, earlier_notes};
-use crate::checkout::{Baseline, WorkTree};
+use crate::checkout::{self, Baseline, WorkTree};
 use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::{Rejection, Result};
 use crate::engine::progress::Position;
@@ -36,6 +36,13 @@ pub fn start(
         return Err(source.error(&faults).into());
     }
     let game = game::playable(def, &vars)?;
+
+    // A standing game lets commits through, so it has to ask what the default game would have.
+    let is_standing = matches!(&game.phases[..], [only] if only.next.is_empty());
+    let unproven = match is_standing {
+        true => default_game::agents_uncommitted_files(caller)?,
+        false => Vec::new(),
+    };
 
     let lock = project.store().lock()?;
     let reason = format!("it gave way to {}", def.name);
@@ -66,7 +73,15 @@ pub fn start(
         packages,
         by: caller.actor,
         baseline: caller.during(Activity::ReadingCheckout, || {
-            first_checkpoint(project, &tree)
+            let as_it_stands = first_checkpoint(project, &tree)?;
+            match as_it_stands
+                .head
+                .as_deref()
+                .filter(|_| !unproven.is_empty())
+            {
+                Some(head) => checkout::with_files_of(&tree, head, &unproven),
+                None => Ok(as_it_stands),
+            }
         })?,
         command_prefix: caller.command_prefix.to_owned(),
         hooked_settings: project.hooked_settings().into_iter().collect(),
