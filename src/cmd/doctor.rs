@@ -56,6 +56,7 @@ pub fn run(context: &Context) -> Result<Answer> {
     }
     found.extend(check_settings(project));
     found.extend(check_default_game(project));
+    found.extend(check_test_program(project));
     found.push(check_state(project));
     found.push(check_last_hook(project));
 
@@ -185,6 +186,25 @@ fn check_default_game(project: &Project) -> Option<Diagnosis> {
         seen,
         "see to that, or take `default_game` out",
     ))
+}
+
+/// Only a plain word at the start of the default game's test command can be looked up.
+fn check_test_program(project: &Project) -> Option<Diagnosis> {
+    let (_, vars) =
+        default_game::is_set(project).then(|| default_game::prepare(project).ok())??;
+    let program = vars.get("test")?.split_whitespace().next()?;
+    let is_plain = program
+        .chars()
+        .all(|it| it.is_alphanumeric() || "-_./".contains(it));
+    let mut lookup = platform::shell(&format!("command -v {program}"));
+    lookup.current_dir(project.path());
+    let is_missing = is_plain && lookup.output().is_ok_and(|it| !it.status.success());
+    is_missing.then(|| {
+        Diagnosis::warn(
+            format!("the test command starts `{program}`, which isn't found"),
+            "install it, or set `test` under [vars] in phasegate.toml",
+        )
+    })
 }
 
 fn check_state(project: &Project) -> Diagnosis {

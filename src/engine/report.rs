@@ -99,6 +99,8 @@ pub struct FailedCommand {
     pub command: Command,
     /// The rest of a sentence that starts with the command.
     pub result: String,
+    /// Whether the shell found the program, and could run it.
+    pub has_started: bool,
     /// The tests that failed and their messages, where the runner names them.
     pub failed_tests: Vec<(String, String)>,
     pub output_tail: String,

@@ -41,6 +41,8 @@ pub use phase::{Next, Phase, UnknownCallPolicy};
 pub use pinned_game::PinnedGame;
 pub use resolve::{outline, playable};
 pub use resolved_game::Game;
-pub use test_command::detect_test_command;
+pub use test_command::{
+    detect_test_command, detect_test_command_in_worktree, is_pytest_under_a_python,
+};
 pub use threshold::Threshold;
 pub use vars::{Vars, assign, choose};

@@ -111,28 +111,48 @@ fn is_named(file: &Path, glob: &str) -> bool {
 }
 
 fn python_command(root: &Path) -> String {
-    if root.join("uv.lock").exists() {
-        "uv run pytest".to_owned()
-    } else if root.join("poetry.lock").exists() {
-        "poetry run pytest".to_owned()
-    } else if let Some(python) = virtualenv_python(root) {
-        format!("{python} -m pytest")
-    } else if platform::find_on_path("python3").is_some() {
-        "python3 -m pytest".to_owned()
-    } else {
-        "python -m pytest".to_owned()
+    let in_virtualenv = virtualenv_python(root).and_then(|python| pytest_under(&python));
+    for (lock_file, manager) in [("uv.lock", "uv"), ("poetry.lock", "poetry")] {
+        // Not everybody who clones a project has its package manager.
+        let is_best = || in_virtualenv.is_none() || platform::find_on_path(manager).is_some();
+        if root.join(lock_file).exists() && is_best() {
+            return format!("{manager} run pytest");
+        }
     }
+    in_virtualenv.unwrap_or_else(|| match platform::find_on_path("python3") {
+        Some(_) => "python3 -m pytest".to_owned(),
+        None => "python -m pytest".to_owned(),
+    })
 }
 
-/// The Python of `.venv`, or else of any other virtualenv at the root, as a shell word.
+/// The command of a worktree, which borrows the main checkout's virtualenv if it has none.
+pub fn detect_test_command_in_worktree(root: &Path, main_root: &Path) -> Option<String> {
+    let own = detect_test_command(root)?;
+    if !is_pytest_under_a_python(&own) || virtualenv_python(root).is_some() {
+        return Some(own);
+    }
+    let python = virtualenv_python(main_root).map(|python| main_root.join(python));
+    let borrowed = python.and_then(|python| pytest_under(python.to_str()?));
+    borrowed.or(Some(own))
+}
+
+/// Whether a command is one of the guesses that differ only in which Python they start.
+pub fn is_pytest_under_a_python(command: &str) -> bool {
+    command.ends_with(" -m pytest")
+}
+
+fn pytest_under(python: &str) -> Option<String> {
+    Some(format!("{} -m pytest", shlex::try_quote(python).ok()?))
+}
+
+/// The path below the root of the Python of `.venv`, or else of any other virtualenv there.
 fn virtualenv_python(root: &Path) -> Option<String> {
     let mut folders = disk::list(root);
     folders.retain(|folder| folder.join("pyvenv.cfg").exists());
     folders.sort();
     folders.insert(0, root.join(".venv"));
     let folder = folders.iter().find(|it| it.join("bin/python").exists())?;
-    let python = format!("{}/bin/python", folder.file_name()?.to_str()?);
-    Some(shlex::try_quote(&python).ok()?.into_owned())
+    Some(format!("{}/bin/python", folder.file_name()?.to_str()?))
 }
 
 fn has_make_test_target(root: &Path) -> bool {

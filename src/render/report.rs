@@ -140,7 +140,7 @@ fn headline(words: Vocabulary, headline: &Headline) -> String {
         Headline::CheckStayed {
             failures,
             changed_meanwhile,
-        } => check_remarks(failures, changed_meanwhile),
+        } => check_remarks(words, failures, changed_meanwhile),
         Headline::CheckDiscarded => {
             "The run changed while this check ran, so it doesn't count.".to_owned()
         }
@@ -183,8 +183,20 @@ fn started(started: &Started) -> String {
     lines.join("\n")
 }
 
-fn check_remarks(failures: &[FailedCommand], changed_meanwhile: &[String]) -> String {
+fn check_remarks(
+    words: Vocabulary,
+    failures: &[FailedCommand],
+    changed_meanwhile: &[String],
+) -> String {
     let mut paragraphs: Vec<_> = failures.iter().map(failed_command).collect();
+    let mut not_started = failures.iter().filter(|failed| !failed.has_started);
+    if let Some(var) = not_started.find_map(|failed| failed.command.var) {
+        paragraphs.push(format!(
+            "Install what it needs. If it is the wrong command, a person can type {}game-set {}=<command>.",
+            words.sigil,
+            var.name()
+        ));
+    }
     if !changed_meanwhile.is_empty() {
         paragraphs.push(format!(
             "While the commands ran, {} changed. Check again. If that is a by-product, a person can \
@@ -202,6 +214,7 @@ fn failed_command(failed: &FailedCommand) -> String {
         failed_tests,
         output_tail,
         log,
+        ..
     } = failed;
     let command = command.shown();
     if failed_tests

@@ -322,3 +322,103 @@ fn the_notes_of_a_game_that_is_over_are_no_code() {
     sandbox.put(".ulysses-protocol/risks.md", "None.");
     sandbox.judge("git commit -qam docs").passes();
 }
+
+#[test]
+fn starting_verify_by_hand_keeps_a_finding_that_was_waiting() {
+    let sandbox = project();
+    sandbox.prompt("Change the greeting.");
+    sandbox.write(CODE, HI).passes();
+    sandbox.write(TEST, EXPECTS_HI).passes();
+    sandbox.stop(true);
+    next_tick();
+    sandbox.slash("/verify-commits").passes();
+    assert_eq!(sandbox.status()["game"], "verify");
+    sandbox
+        .agent_cli("check")
+        .exits(1, "expects something else");
+}
+
+#[test]
+fn starting_verify_by_hand_leaves_a_persons_own_edits_alone() {
+    let sandbox = project();
+    sandbox.prompt("Hello.");
+    sandbox.stop(false);
+    next_tick();
+    sandbox.put(CODE, HI).put(TEST, EXPECTS_HI);
+    next_tick();
+    sandbox.slash("/verify-commits").passes();
+    sandbox.agent_cli("check").exits(0, "2 of 2 met");
+}
+
+#[test]
+fn the_report_is_of_the_finished_game_until_the_code_changes_again() {
+    let sandbox = project();
+    sandbox.cli("start refactor 'Explain greet'").ok();
+    sandbox.agent_cli("check").ok();
+    sandbox.write(CODE, HARMLESS).passes();
+    while sandbox.status()["status"] == "playing" {
+        sandbox.agent_cli("check").ok();
+    }
+    sandbox.bash("git add -A").passes();
+    sandbox.agent_cli("check").ok();
+    sandbox.bash("git commit -qm docs").passes();
+    sandbox.cli("report").exits(0, "Explain greet");
+
+    next_tick();
+    sandbox.write("README.md", "Greets.\n").passes();
+    lacks(&sandbox.cli("report").exits(0, "verify").out, "Explain");
+}
+
+/// A Python project whose test command is guessed, in a run of the default game.
+fn python_project() -> Sandbox {
+    let sandbox = Sandbox::empty();
+    sandbox
+        .put("phasegate.toml", "default_game = 'verify'\n")
+        .put("pyproject.toml", "")
+        .put(".gitignore", ".venv\n")
+        .sh("git init -q -b main && git add -A && git commit -qm first")
+        .ok();
+    sandbox.prompt("Set it up.");
+    sandbox
+}
+
+#[test]
+fn a_guessed_test_command_moves_to_a_virtualenv_that_is_made_later() {
+    let sandbox = python_project();
+    sandbox.script(".venv/bin/python", "true");
+    sandbox
+        .agent_cli("check")
+        .exits(0, "`.venv/bin/python -m pytest` passed");
+}
+
+#[test]
+fn the_agent_cannot_have_another_test_command_guessed() {
+    let sandbox = python_project();
+    sandbox.put("package.json", r#"{"scripts": {"test": "true"}}"#);
+    lacks(
+        &sandbox.agent_cli("check").exits(1, " -m pytest").out,
+        "npm",
+    );
+
+    let sandbox = python_project();
+    sandbox.cli("set 'test=false -m pytest'").ok();
+    sandbox.script(".venv/bin/python", "true");
+    sandbox.agent_cli("check").exits(1, "`false -m pytest`");
+}
+
+#[test]
+fn a_test_command_that_is_not_installed_is_named_with_its_remedy() {
+    let sandbox = Sandbox::empty();
+    let manifest = "default_game = 'verify'\nvars.test = 'no-such-runner -q'\n";
+    sandbox.put("phasegate.toml", manifest);
+    has(&sandbox.cli("doctor").out, "starts `no-such-runner`");
+    sandbox
+        .agent_cli("check")
+        .exits(1, "a person can type /game-set test=<command>");
+
+    sandbox.put(
+        "phasegate.toml",
+        &manifest.replace("no-such-runner", "true"),
+    );
+    lacks(&sandbox.cli("doctor").out, "the test command starts");
+}

@@ -106,6 +106,20 @@ fn the_test_command_follows_from_the_kind_of_project() {
 }
 
 #[test]
+fn a_virtualenv_stands_in_for_a_package_manager_that_is_missing() {
+    for (manager, command) in [("uv", "uv run pytest"), ("other", ".venv/bin/python -m")] {
+        let project = Sandbox::empty();
+        project
+            .put("pyproject.toml", "")
+            .put("uv.lock", "")
+            .put(".venv/bin/python", "")
+            .script(&format!("../bin/{manager}"), "true");
+        let start = r#"own=$(command -v phasegate); PATH=$PWD/../bin "$own" start verify"#;
+        project.sh(start).exits(0, command);
+    }
+}
+
+#[test]
 fn old_notes_are_moved_aside_and_open_no_gate() {
     let project = Sandbox::playing("ulysses");
     let first = project.notes(&RECONNAISSANCE).status()["run_id"]

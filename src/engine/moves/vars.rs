@@ -24,11 +24,18 @@ pub fn choose_vars(
         }
     }
     if vars.get("test").is_none_or(|test| test.trim().is_empty())
-        && let Some(test) = game::detect_test_command(project.path())
+        && let Some(test) = guess_test_command(project)
     {
         vars.insert("test".to_owned(), test);
     }
     game::choose(def, &vars, given)
+}
+
+fn guess_test_command(project: &Project) -> Option<String> {
+    match project.root().in_main_checkout() {
+        Some(main) => game::detect_test_command_in_worktree(project.path(), main.path()),
+        None => game::detect_test_command(project.path()),
+    }
 }
 
 /// What would keep this game from being played here.

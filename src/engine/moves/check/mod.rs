@@ -12,5 +12,6 @@ mod leftovers;
 mod runner;
 mod scripts;
 mod steps;
+mod virtualenv;
 
 pub use steps::check;

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use super::command_run::CommandRun;
 use super::runner::Runner;
-use super::{attempts, expectations, leftovers, scripts};
+use super::{attempts, expectations, leftovers, scripts, virtualenv};
 use crate::base::disk;
 use crate::checkout::{Baseline, Heads};
 use crate::engine::caller::Caller;
@@ -52,6 +52,7 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
     approved_notes::notice_changes(&mut transaction)?;
 
     base::update(&mut transaction, caller.actor)?;
+    virtualenv::adopt(&mut transaction, caller.actor)?;
 
     let gate = transaction.evaluate_gate()?;
     let mut due = Vec::new();
@@ -196,6 +197,7 @@ fn record_runs(
             remarks.failures.push(FailedCommand {
                 command: run.command.clone(),
                 result: run.judged.result.clone(),
+                has_started: run.finished.exit.has_started(),
                 failed_tests: run.failed_tests.clone(),
                 output_tail: run.finished.tail(),
                 log: project.display(&log),
