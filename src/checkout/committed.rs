@@ -43,9 +43,7 @@ impl Commit<'_> {
         let edited = self.git.changed_on_disk_since(self.id);
         let checkpoints = Checkpoints::new(self.classifier.root());
         for name in names {
-            let mode = modes.get(name).map(String::as_str);
-            let mut kinds = FileKind::ALL.into_iter();
-            let Some(kind) = kinds.find(|kind| Some(kind.git_mode()) == mode) else {
+            let Some(kind) = modes.get(name).and_then(|mode| FileKind::of_git_mode(mode)) else {
                 files.remove(name.as_str());
                 continue;
             };

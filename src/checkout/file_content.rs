@@ -23,6 +23,11 @@ pub enum FileKind {
 impl FileKind {
     pub const ALL: [Self; 3] = [Self::File, Self::Executable, Self::Symlink];
 
+    /// `None` for a submodule.
+    pub(super) fn of_git_mode(mode: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.git_mode() == mode)
+    }
+
     /// The two bytes that are hashed before the content.
     pub(super) fn header(self) -> [u8; 2] {
         [

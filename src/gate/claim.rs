@@ -17,6 +17,36 @@ pub struct Judged {
     pub findings: Vec<Finding>,
 }
 
+impl Judged {
+    /// The result of a claim that has to hold against two bases.
+    pub fn and(self, other: Self) -> Self {
+        if other.passed {
+            return self;
+        }
+        if self.passed {
+            return other;
+        }
+        // A failure with no finding is nothing that a person could accept.
+        let is_plain_failure = |it: &Self| !it.findings.iter().any(Finding::blocks);
+        if is_plain_failure(&self) {
+            return self;
+        }
+        if is_plain_failure(&other) {
+            return other;
+        }
+        let mut findings = self.findings;
+        for finding in other.findings {
+            if findings
+                .iter()
+                .all(|it| it.fingerprint != finding.fingerprint)
+            {
+                findings.push(finding);
+            }
+        }
+        with_findings(findings)
+    }
+}
+
 impl From<Result<String, String>> for Judged {
     fn from(judgement: Result<String, String>) -> Self {
         Self {

@@ -86,3 +86,63 @@ fn a_merge_that_is_given_up_leaves_the_base_as_it_was() {
     project.sh("git merge --abort").ok();
     project.agent_cli("check").exits(0, "2 of 2 met");
 }
+
+/// A project whose runner names its tests, in a merge of two branches that have each made an edit.
+fn merging(their_edit: &str, our_edit: &str) -> Sandbox {
+    let project = Sandbox::empty();
+    let runner = r#"code=0; rows=
+for file in tests/*.sh; do
+  if (. ./shop.sh; . "./$file"); then end=; else end='<failure/>'; code=1; fi
+  rows="$rows<testcase name='$file'>$end</testcase>"
+done
+echo "<testsuite>$rows</testsuite>" >junit.xml
+exit $code
+"#;
+    let manifest = "default_game = 'verify'\nvars.test = 'sh run.sh'\n";
+    project
+        .put("phasegate.toml", manifest)
+        .put(".gitignore", "junit.xml\n")
+        .put("run.sh", runner)
+        .put("shop.sh", "a=1\n\n\n\nb=2\n\n\n\n")
+        .put("tests/b.sh", "true\n\n\n\n[ $b = 2 ]\n");
+    let commit = "git add -A && git commit -qm step";
+    let set_up = format!(
+        "git init -q -b main && {commit} && git switch -qc theirs && {their_edit} && {commit} && \
+         git switch -q main && {our_edit} && {commit}"
+    );
+    project.sh(&set_up).ok();
+    project.prompt("Merge their branch.");
+    project.sh("git merge --no-commit theirs");
+    project
+}
+
+fn adds(name: &str) -> String {
+    format!(r#"echo {name}=3 >>shop.sh && echo '[ "${name}" = 3 ]' >tests/{name}.sh"#)
+}
+
+#[test]
+fn neither_sides_feature_can_be_dropped_with_its_test() {
+    for (kept, dropped) in [("--ours", "tests/c.sh"), ("--theirs", "tests/d.sh")] {
+        let project = merging(&adds("c"), &adds("d"));
+        let settle = format!("git checkout {kept} shop.sh && echo >>shop.sh && rm {dropped}");
+        project.sh(&settle).ok();
+        let checked = project.agent_cli("check");
+        checked.exits(1, &format!("{dropped} is gone"));
+    }
+}
+
+#[test]
+fn what_the_other_side_has_changed_is_no_finding() {
+    let changes_b = "sed -i s/2/20/ shop.sh tests/b.sh";
+    let comments = "sed -i '1i # Ours.' shop.sh tests/b.sh";
+    let clean = merging(changes_b, comments);
+    clean.agent_cli("check").exits(0, "2 of 2 met");
+
+    let in_conflict = merging(
+        &format!("{changes_b} && {}", adds("c")),
+        &format!("{comments} && {}", adds("d")),
+    );
+    let keep_both = "grep -q '^<<<' shop.sh && sed -i '/^[<=>]\\{7\\}/d' shop.sh";
+    in_conflict.sh(keep_both).ok();
+    in_conflict.agent_cli("check").exits(0, "2 of 2 met");
+}

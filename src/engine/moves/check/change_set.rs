@@ -3,6 +3,7 @@
 //! Every command gets it in two files, which `PHASEGATE_DIFF` and `PHASEGATE_CHANGED` name. A claim
 //! also gets the base's content, from which `suite` builds its scratch copies.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
@@ -97,7 +98,10 @@ impl ChangeSet {
     }
 
     /// The change as one package's tests meet it. The rest of the code is taken as it stands.
-    pub fn narrowed(&self, scope: &PackageScope) -> Self {
+    pub fn narrowed(&self, scope: Option<&PackageScope>) -> Cow<'_, Self> {
+        let Some(scope) = scope else {
+            return Cow::Borrowed(self);
+        };
         // Another package runs its own tests, but its helpers and fixtures may be used here too.
         let bears_on_it = |path: &str| {
             scope.contains(path) && !(scope.is_anothers(path) && suite::is_named_as_test(path))
@@ -105,7 +109,7 @@ impl ChangeSet {
         let mut narrowed = self.clone();
         narrowed.changes.retain(|change| bears_on_it(&change.path));
         narrowed.lacking.retain(|path| bears_on_it(path));
-        narrowed
+        Cow::Owned(narrowed)
     }
 
     /// A base that lacks a file is not the base, and nothing could be learnt from running it.

@@ -34,6 +34,8 @@ pub struct Runner<'a> {
     /// The files as they were before any command ran. The change sets are taken from these.
     start: Rc<Snapshot>,
     change_sets: HashMap<Option<Since>, ChangeSet>,
+    /// The change from the second base that a merge with conflicts has.
+    from_their_side: Option<ChangeSet>,
     /// By criterion id.
     old_reports: HashMap<&'a str, OldReports>,
     /// By command line.
@@ -51,6 +53,7 @@ impl<'a> Runner<'a> {
         is_fresh: bool,
     ) -> Result<Self> {
         let mut change_sets = HashMap::new();
+        let mut from_their_side = None;
         let mut old_reports = HashMap::new();
         for (criterion, command) in commands(due) {
             old_reports.insert(criterion.id.as_str(), OldReports::of(tree.root(), command));
@@ -59,8 +62,12 @@ impl<'a> Runner<'a> {
             }
             let evaluator = state.evaluator(&tree);
             let mut baseline = evaluator.baseline_of(command).clone();
-            if command.since.is_none() {
-                baseline = checkout::with_incoming_files(&tree, &baseline)?;
+            if command.since.is_none()
+                && let Some(bases) = checkout::bases_of_pending_merge(&tree, &baseline)?
+            {
+                baseline = bases.ours;
+                let theirs = bases.theirs.map(|it| ChangeSet::new(&tree, &it, "theirs"));
+                from_their_side = theirs.transpose()?;
             }
             let name = command.since.map_or("base", Since::noun);
             change_sets.insert(command.since, ChangeSet::new(&tree, &baseline, name)?);
@@ -73,6 +80,7 @@ impl<'a> Runner<'a> {
             is_fresh,
             due,
             change_sets,
+            from_their_side,
             old_reports,
             suite_runs: HashMap::new(),
             scratch: RefCell::default(),
@@ -200,9 +208,7 @@ impl<'a> Runner<'a> {
                 line: step,
             }));
         };
-        let whole = &self.change_sets[&command.since];
-        let narrowed = command.scope.as_ref().map(|scope| whole.narrowed(scope));
-        let change_set = narrowed.as_ref().unwrap_or(whole);
+        let change_set = self.change_sets[&command.since].narrowed(command.scope.as_ref());
         let workspace = change_set.workspace(&self.scratch, &show_step)?;
         let suite = suite_of(self.due, command);
         if !self.suite_runs.contains_key(&command.line) {
@@ -233,22 +239,40 @@ impl<'a> Runner<'a> {
                 Err(format!("{}, and has to pass first", now.finished.exit)).into()
             }
             Some(claim) => {
-                let trial = Trial {
-                    workspace: &workspace,
-                    suite: &suite,
-                    now,
-                    reports: old_reports.written_since(root, command),
+                let judge_from = |change_set: &ChangeSet| {
+                    let judged = change_set.ensure_complete().and_then(|()| {
+                        let trial = Trial {
+                            workspace: &change_set.workspace(&self.scratch, &show_step)?,
+                            suite: &suite,
+                            now,
+                            reports: old_reports.written_since(root, command),
+                        };
+                        trial.judge(claim)
+                    });
+                    judged.unwrap_or_else(|error| self.could_not_tell(&error))
                 };
-                let judged = change_set
-                    .ensure_complete()
-                    .and_then(|()| trial.judge(claim));
-                judged.unwrap_or_else(|error| {
-                    let cause = format!("{error:#}");
-                    gate::with_findings(vec![Finding::could_not_tell(self.start.id(), &cause)])
-                })
+                let judged = judge_from(&change_set);
+                match self.their_side_for(command) {
+                    Some(theirs) => {
+                        judged.and(judge_from(&theirs.narrowed(command.scope.as_ref())))
+                    }
+                    None => judged,
+                }
             }
         };
         Ok((judged, now.finished.clone()))
+    }
+
+    /// In a merge the tests of both sides have to be intact. Other claims need only one base.
+    fn their_side_for(&self, command: &Command) -> Option<&ChangeSet> {
+        let is_about_old_tests = matches!(command.claim(), Some(Claim::TestsIntact { .. }));
+        let applies = is_about_old_tests && command.since.is_none();
+        self.from_their_side.as_ref().filter(|_| applies)
+    }
+
+    fn could_not_tell(&self, error: &anyhow::Error) -> Judged {
+        let finding = Finding::could_not_tell(self.start.id(), &format!("{error:#}"));
+        gate::with_findings(vec![finding])
     }
 
     /// Whether all that is due of the project's test command needs only each test's result.
