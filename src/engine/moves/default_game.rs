@@ -17,7 +17,7 @@ use crate::engine::base;
 use crate::engine::caller::Caller;
 use crate::engine::error::Result;
 use crate::engine::project::Project;
-use crate::game::{self, PinnedGame, Vars};
+use crate::game::{self, GameDef, PinnedGame, Vars};
 use crate::run::{Actor, DefaultRun, Move, MoveError, NewRun, Run, State, Status};
 
 /// About 400 checks. With the runs that are kept, the journal stays at a few megabytes.
@@ -152,18 +152,17 @@ pub fn start(project: &Project, trigger: Trigger) -> Result<Option<String>> {
     Ok(None)
 }
 
-/// The files that an agent has changed since the base, if the default game is the live run.
-pub fn agents_uncommitted_files(caller: &Caller) -> Result<Vec<String>> {
+/// Its base with the person's latest edits in it, if the default game is the live run.
+pub fn settled_base(caller: &Caller) -> Result<Option<Baseline>> {
     let state = caller.project.store().peek()?;
-    let is_playing = |it: &State| it.default_run().is_some() && !it.status().is_over();
-    if !state.as_ref().is_some_and(is_playing) {
-        return Ok(Vec::new());
+    let is_live = |it: &State| it.default_run().is_some() && !it.status().is_over();
+    if !state.as_ref().is_some_and(is_live) {
+        return Ok(None);
     }
     let mut transaction = caller.open_run()?;
     base::update(&mut transaction, caller.actor)?;
     transaction.save()?;
-    let default_run = transaction.run().default_run().into_iter();
-    Ok(default_run.flat_map(|it| it.agents_files.clone()).collect())
+    Ok(Some(transaction.run().base().clone()))
 }
 
 /// Ends the default game if it is the live run, and gives the stored run as it then is.
@@ -233,10 +232,7 @@ pub fn prepare(project: &Project) -> anyhow::Result<(PinnedGame, Vars)> {
     let name = project.manifest()?.default_game().context("none is set")?;
     let library = project.library();
     let (source, def) = library.find(name)?.get()?;
-    // No release had a default game, so nothing is broken by its being strict unless told otherwise.
-    let is_open = def.vars.contains_key("proof") && !project.manifest()?.vars.contains_key("proof");
-    let strict = is_open.then(|| ("proof".to_owned(), "require".to_owned()));
-    let vars = choose_vars(project, def, strict.as_slice())?;
+    let vars = choose_strict_vars(project, def, &[])?;
     let faults = lint(project, def, &vars);
     if !faults.is_empty() {
         return Err(source.error(&faults).into());
@@ -253,6 +249,21 @@ pub fn prepare(project: &Project) -> anyhow::Result<(PinnedGame, Vars)> {
     }
     game::playable(def, &vars)?;
     Ok((PinnedGame::new(def), vars))
+}
+
+/// The vars, with `proof = "require"` unless that is set. No release had a default game, so nothing
+/// is broken by its being strict.
+pub fn choose_strict_vars(
+    project: &Project,
+    def: &GameDef,
+    given: &[(String, String)],
+) -> anyhow::Result<Vars> {
+    let mut chosen = Vec::new();
+    if def.vars.contains_key("proof") && !project.manifest()?.vars.contains_key("proof") {
+        chosen.push(("proof".to_owned(), "require".to_owned()));
+    }
+    chosen.extend_from_slice(given);
+    choose_vars(project, def, &chosen)
 }
 
 /// Whether it is known that the default game can't be played with the settings as they are.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::vars::{choose_vars, lint};
 use super::{default_game, earlier_notes};
-use crate::checkout::{self, Baseline, WorkTree};
+use crate::checkout::{Baseline, WorkTree};
 use crate::engine::caller::{Activity, Caller};
 use crate::engine::error::{Rejection, Result};
 use crate::engine::progress::Position;
@@ -30,18 +30,21 @@ pub fn start(
     let project = caller.project;
     let library = project.library();
     let (source, def) = library.find(game)?.get()?;
-    let vars = choose_vars(project, def, given)?;
+    // A standing game lets commits through, so it has to ask what the default game would have.
+    let takes_over = is_standing(def) && default_game::is_set(project);
+    let vars = match takes_over {
+        true => default_game::choose_strict_vars(project, def, given)?,
+        false => choose_vars(project, def, given)?,
+    };
     let faults = lint(project, def, &vars);
     if !faults.is_empty() {
         return Err(source.error(&faults).into());
     }
     let game = game::playable(def, &vars)?;
 
-    // A standing game lets commits through, so it has to ask what the default game would have.
-    let is_standing = matches!(&game.phases[..], [only] if only.next.is_empty());
-    let unproven = match is_standing {
-        true => default_game::agents_uncommitted_files(caller)?,
-        false => Vec::new(),
+    let inherited_base = match takes_over {
+        true => default_game::settled_base(caller)?,
+        false => None,
     };
 
     let lock = project.store().lock()?;
@@ -73,15 +76,7 @@ pub fn start(
         packages,
         by: caller.actor,
         baseline: caller.during(Activity::ReadingCheckout, || {
-            let as_it_stands = first_checkpoint(project, &tree)?;
-            match as_it_stands
-                .head
-                .as_deref()
-                .filter(|_| !unproven.is_empty())
-            {
-                Some(head) => checkout::with_files_of(&tree, head, &unproven),
-                None => Ok(as_it_stands),
-            }
+            first_checkpoint(project, &tree, inherited_base)
         })?,
         command_prefix: caller.command_prefix.to_owned(),
         hooked_settings: project.hooked_settings().into_iter().collect(),
@@ -109,7 +104,7 @@ pub fn start_like(model: &State, project: &Project) -> Result<()> {
         vars: model.vars().clone(),
         packages: project.packages()?,
         by: Actor::Agent,
-        baseline: first_checkpoint(project, &tree)?,
+        baseline: first_checkpoint(project, &tree, None)?,
         command_prefix: model.command_prefix().to_owned(),
         hooked_settings: project.hooked_settings().into_iter().collect(),
         delivery: None,
@@ -119,11 +114,23 @@ pub fn start_like(model: &State, project: &Project) -> Result<()> {
     Transaction::begin(project, run, tree, lock).save()
 }
 
-fn first_checkpoint(project: &Project, tree: &WorkTree) -> anyhow::Result<Baseline> {
-    tree.checkpoints().clear()?;
+fn is_standing(def: &GameDef) -> bool {
+    let game = PinnedGame::new(def);
+    game.phase_count() == 1 && game.is_standing(0)
+}
+
+/// A base that is `inherited` from the previous run still needs that run's checkpoints.
+fn first_checkpoint(
+    project: &Project,
+    tree: &WorkTree,
+    inherited: Option<Baseline>,
+) -> anyhow::Result<Baseline> {
+    if inherited.is_none() {
+        tree.checkpoints().clear()?;
+    }
     tree.checkpoints().save(&tree.snapshot())?;
     protected_files::keep_content(project)?;
-    tree.save_baseline()
+    inherited.map_or_else(|| tree.save_baseline(), Ok)
 }
 
 fn vars_worth_showing(def: &GameDef, vars: &Vars, packages: &Packages) -> Vec<(String, String)> {
