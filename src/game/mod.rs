@@ -42,7 +42,8 @@ pub use pinned_game::PinnedGame;
 pub use resolve::{outline, playable};
 pub use resolved_game::Game;
 pub use test_command::{
-    detect_test_command, detect_test_command_in_worktree, is_pytest_under_a_python,
+    detect_test_command, detect_test_command_in_worktree, is_guess_of_pytest,
+    is_guess_of_virtualenv,
 };
 pub use threshold::Threshold;
 pub use vars::{Vars, assign, choose};

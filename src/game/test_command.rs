@@ -39,6 +39,15 @@ const OTHER_KINDS: [(&[&str], &str); 14] = [
 
 /// The usual test command for this kind of project.
 pub fn detect_test_command(root: &Path) -> Option<String> {
+    detect(root, None)
+}
+
+/// The same for a worktree, which borrows the main checkout's virtualenv if it has none.
+pub fn detect_test_command_in_worktree(root: &Path, main_root: &Path) -> Option<String> {
+    detect(root, Some(main_root))
+}
+
+fn detect(root: &Path, main_root: Option<&Path>) -> Option<String> {
     let command = if root.join("Cargo.toml").exists() {
         cargo_command(root)
     } else if has_node_test_script(root) {
@@ -46,7 +55,7 @@ pub fn detect_test_command(root: &Path) -> Option<String> {
     } else if root.join("go.mod").exists() {
         "go test ./..."
     } else if is_python_project(root) {
-        return Some(python_command(root));
+        return Some(python_command(root, main_root));
     } else if has_make_test_target(root) {
         "make test"
     } else {
@@ -110,8 +119,13 @@ fn is_named(file: &Path, glob: &str) -> bool {
     fast_glob::glob_match(glob, name.as_encoded_bytes())
 }
 
-fn python_command(root: &Path) -> String {
-    let in_virtualenv = virtualenv_python(root).and_then(|python| pytest_under(&python));
+fn python_command(root: &Path, main_root: Option<&Path>) -> String {
+    let borrowed = || {
+        let python = main_root?.join(virtualenv_python(main_root?)?);
+        python.into_os_string().into_string().ok()
+    };
+    let python = virtualenv_python(root).or_else(borrowed);
+    let in_virtualenv = python.and_then(|python| pytest_under(&python));
     for (lock_file, manager) in [("uv.lock", "uv"), ("poetry.lock", "poetry")] {
         // Not everybody who clones a project has its package manager.
         let is_best = || in_virtualenv.is_none() || platform::find_on_path(manager).is_some();
@@ -125,20 +139,13 @@ fn python_command(root: &Path) -> String {
     })
 }
 
-/// The command of a worktree, which borrows the main checkout's virtualenv if it has none.
-pub fn detect_test_command_in_worktree(root: &Path, main_root: &Path) -> Option<String> {
-    let own = detect_test_command(root)?;
-    if !is_pytest_under_a_python(&own) || virtualenv_python(root).is_some() {
-        return Some(own);
-    }
-    let python = virtualenv_python(main_root).map(|python| main_root.join(python));
-    let borrowed = python.and_then(|python| pytest_under(python.to_str()?));
-    borrowed.or(Some(own))
+/// Whether a guessed command is pytest, however it is started.
+pub fn is_guess_of_pytest(command: &str) -> bool {
+    command.ends_with(" pytest")
 }
 
-/// Whether a command is one of the guesses that differ only in which Python they start.
-pub fn is_pytest_under_a_python(command: &str) -> bool {
-    command.ends_with(" -m pytest")
+pub fn is_guess_of_virtualenv(command: &str) -> bool {
+    is_guess_of_pytest(command) && command.contains("/bin/python")
 }
 
 fn pytest_under(python: &str) -> Option<String> {

@@ -326,6 +326,8 @@ fn the_notes_of_a_game_that_is_over_are_no_code() {
 #[test]
 fn starting_verify_by_hand_keeps_a_finding_that_was_waiting() {
     let sandbox = project();
+    let unset_proof = "sed -i /^proof/d phasegate.toml && git commit -qam unset";
+    sandbox.sh(unset_proof).ok();
     sandbox.prompt("Change the greeting.");
     sandbox.write(CODE, HI).passes();
     sandbox.write(TEST, EXPECTS_HI).passes();
@@ -336,6 +338,9 @@ fn starting_verify_by_hand_keeps_a_finding_that_was_waiting() {
     sandbox
         .agent_cli("check")
         .exits(1, "expects something else");
+    sandbox.cli("abort").ok();
+    let lenient = sandbox.cli("start verify --set proof=report");
+    lenient.exits(0, "proof = report");
 }
 
 #[test]
@@ -346,6 +351,13 @@ fn starting_verify_by_hand_leaves_a_persons_own_edits_alone() {
     next_tick();
     sandbox.put(CODE, HI).put(TEST, EXPECTS_HI);
     next_tick();
+    sandbox.prompt("Add comments.");
+    sandbox.agent_cli("check").ok();
+    sandbox.write(CODE, &format!("# Hi.\n{HI}")).passes();
+    sandbox
+        .write(TEST, &format!("# Hi.\n{EXPECTS_HI}"))
+        .passes();
+    sandbox.stop(true);
     sandbox.slash("/verify-commits").passes();
     sandbox.agent_cli("check").exits(0, "2 of 2 met");
 }
@@ -389,6 +401,16 @@ fn a_guessed_test_command_moves_to_a_virtualenv_that_is_made_later() {
     sandbox
         .agent_cli("check")
         .exits(0, "`.venv/bin/python -m pytest` passed");
+}
+
+#[test]
+fn a_guessed_test_command_does_not_move_away_from_a_virtualenv() {
+    let sandbox = python_project();
+    sandbox.sh("rm -r .game-state .git/phasegate").ok();
+    sandbox.script(".venv/bin/python", "true").prompt("Go on.");
+    sandbox.sh("rm -r .venv").ok();
+    let checked = sandbox.agent_cli("check");
+    checked.exits(1, "`.venv/bin/python -m pytest` could not be run");
 }
 
 #[test]

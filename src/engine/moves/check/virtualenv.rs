@@ -1,8 +1,8 @@
 //! Lets the default game's tests move to a virtualenv that was made after its start.
 //!
-//! That game starts by itself, often in a clone or a worktree in which nothing is installed yet. Only
-//! the Python of its guessed test command changes, and only once, since an agent that could have the
-//! whole command guessed again could choose it.
+//! That game starts by itself, often in a clone or a worktree in which nothing is installed yet. A
+//! guess of pytest moves once, and stays pytest. If the whole command were guessed again, a new
+//! `package.json` could replace the suite.
 
 use crate::engine::error::Result;
 use crate::engine::moves::vars::choose_vars;
@@ -13,8 +13,8 @@ use crate::run::{Actor, EntryKind, Move};
 pub fn adopt(transaction: &mut Transaction, by: Actor) -> Result<()> {
     let project = transaction.project();
     let run = transaction.run();
-    let is_guess = |test: &&String| game::is_pytest_under_a_python(test);
-    let Some(old) = run.vars().get("test").filter(is_guess) else {
+    let old = run.vars().get("test");
+    let Some(old) = old.filter(|test| game::is_guess_of_pytest(test)) else {
         return Ok(());
     };
     let is_left_open = project
@@ -26,10 +26,8 @@ pub fn adopt(transaction: &mut Transaction, by: Actor) -> Result<()> {
     let Ok(guessed) = choose_vars(project, &run.game().def()?, &[]) else {
         return Ok(());
     };
-    let Some(new) = guessed
-        .get("test")
-        .filter(|new| is_guess(new) && *new != old)
-    else {
+    let is_move = |new: &&String| game::is_guess_of_virtualenv(new) && *new != old;
+    let Some(new) = guessed.get("test").filter(is_move) else {
         return Ok(());
     };
     let mut entries = project.store().journal();
