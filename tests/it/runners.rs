@@ -237,6 +237,24 @@ fi"#;
 }
 
 #[test]
+fn a_copy_has_the_files_of_a_submodule() {
+    let project = shop("proof = 'require'");
+    project
+        .put("../library/rate.sh", "rate=2\n")
+        .put("cart.sh", ". ./library/rate.sh; total=$rate\n");
+    let library = "cd ../library && git init -q && git add -A && git commit -qm first";
+    project.sh(library).ok();
+    let add = "git init -q -b main && git -c protocol.file.allow=always submodule add -q";
+    project
+        .sh(&format!("{add} \"$PWD/../library\" library"))
+        .ok();
+    let project = started(project, "verify");
+    project.put("cart.sh", ". ./library/rate.sh; total=$((rate))\n");
+    let checked = project.cli("check");
+    checked.exits(0, "still passes the base's 2 tests");
+}
+
+#[test]
 fn red_tells_a_failure_from_a_suite_that_did_not_load() {
     for (output, is_red) in [
         (

@@ -70,8 +70,7 @@ impl<'a> Dependencies<'a> {
                 let name = source.file_name().unwrap_or_default().to_string_lossy();
                 let path = format!("{folder}/{name}");
                 let path = path.trim_start_matches('/');
-                let is_submodule = workspace.has_file(path) && source.join(".git").exists();
-                let is_taken = folders.contains(path) || (is_code(path) && !is_submodule);
+                let is_taken = folders.contains(path) || is_code(path);
                 // A folder of new code is missing from a copy of the base on purpose.
                 let holds_code = || holds_code(workspace, path);
                 if !is_taken && name != ".git" && !cache.starts_with(&source) && !holds_code() {
