@@ -51,7 +51,7 @@ impl Reader<'_> {
                     longer_paths.append(&mut self.folders_at_any_depth(path)?);
                     continue;
                 }
-                if !component.contains(['*', '?', '[', '\\']) {
+                if !is_pattern(component) {
                     longer_paths.push(path + component);
                     continue;
                 }
@@ -62,9 +62,24 @@ impl Reader<'_> {
             paths = longer_paths;
             follows_globstar = component == "**";
         }
+        let last = pattern.rsplit('/').next().unwrap_or_default();
+        if !is_pattern(last) && is_pattern(pattern) {
+            paths.retain(|path| self.exists(path));
+        }
         paths.sort();
         paths.dedup();
         Some(paths)
+    }
+
+    /// A shell only gives the matches that are there, also where a glob ends in a plain name.
+    fn exists(&mut self, path: &str) -> bool {
+        let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
+        let Some(folder) = self.resolve_one(&Value::known(format!("{folder}/."))) else {
+            return true;
+        };
+        let entry = folder.join(name);
+        let is_there = entry.symlink_metadata().is_ok() || self.file_system.is_folder(&entry);
+        self.file_system.is_folder(&folder) && is_there
     }
 
     /// What `**/` matches in zsh, which includes all that it matches in Bash. Each path is empty or
@@ -106,4 +121,8 @@ impl Reader<'_> {
         names.retain(|name| fast_glob::glob_match(&pattern, name));
         Some(names)
     }
+}
+
+fn is_pattern(text: &str) -> bool {
+    text.contains(['*', '?', '[', '\\'])
 }

@@ -191,3 +191,22 @@ fn with_no_run_the_person_is_asked_about_the_setup() {
     edit("\"hooks\": {", "\"model\": \"another\", \"hooks\": {").is_silent();
     project.write("src/lib.rs", "").is_silent();
 }
+
+#[test]
+fn a_glob_that_ends_in_a_plain_name_matches_only_what_is_there() {
+    let project = Sandbox::playing("verify");
+    project
+        .put("app/Cargo.toml", "")
+        .put("app/target/debug", "");
+    for line in [
+        "rm -rf */target",
+        "rm -rf */node_modules",
+        "sed -i s/1/2/ */Cargo.toml",
+        "touch */*/debug",
+        "chmod u+x */",
+    ] {
+        project.judge(line).passes();
+    }
+    project.judge("rm .g*/state.json").denies("protected");
+    project.judge("rm -r .game*/").denies("protected");
+}
