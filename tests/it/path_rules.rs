@@ -118,3 +118,38 @@ fn rules_hold_in_a_worktree_that_the_session_reaches() {
             .passes();
     }
 }
+
+#[test]
+fn a_folder_that_is_guarded_whole_is_guarded_against_files_found_on_the_way() {
+    let rule = "[[rule]]\nid = 'frozen'\nfiles = ['db/**', '**/.env']\nmessage = 'Not this.'";
+    let sandbox = project(rule);
+    sandbox.put("db/1.sql", "").put("api/main.py", "");
+    for line in [
+        "find db -name '*.sql' -delete",
+        "find db -name '*.sql' -exec sed -i s/a/b/ {} +",
+        "find db -type f | xargs rm",
+    ] {
+        sandbox.judge(line).denies("Not this.");
+    }
+    for line in [
+        "find api -name '*.py' -delete",
+        "cargo fmt",
+        "find db | xargs cat",
+    ] {
+        sandbox.judge(line).passes();
+    }
+}
+
+#[test]
+fn a_search_that_excludes_a_file_does_not_read_it() {
+    let sandbox = project(SECRETS);
+    for line in [
+        "grep -r K . --exclude .env",
+        "grep -r --exclude .env -e K .",
+        "grep -r --exclude=.env K",
+    ] {
+        sandbox.judge(line).passes();
+    }
+    let both = "grep -r --exclude .env K api/.env";
+    sandbox.judge(both).asks("Holds credentials.");
+}

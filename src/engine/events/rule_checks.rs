@@ -105,8 +105,10 @@ fn check_paths(
     }
     let home = std::env::home_dir();
     for rule in rules {
-        let files = if rule.reads { &touched } else { &written };
-        results.paths(rule, files, home.as_deref());
+        let is_guarded = |name: &str| rule.guards(name, home.as_deref());
+        let mut files = touched_files::in_guarded_folders(context, actions, is_guarded);
+        files.extend_from_slice(if rule.reads { &touched } else { &written });
+        results.paths(rule, &files, home.as_deref());
     }
 }
 

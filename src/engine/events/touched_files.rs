@@ -64,6 +64,29 @@ pub fn written(context: &Context, actions: &[Action]) -> Vec<String> {
     files.iter().map(|file| name_of(context, file)).collect()
 }
 
+/// The first file of each folder in which a call changes files that it doesn't name, if every file
+/// there is guarded. Where only some are, it may well mean the others.
+pub fn in_guarded_folders(
+    context: &Context,
+    actions: &[Action],
+    is_guarded: impl Fn(&str) -> bool,
+) -> Vec<String> {
+    let mut guarded = Vec::new();
+    for action in actions {
+        let Action::UnnamedWrite {
+            within: Some(folder),
+            ..
+        } = action
+        else {
+            continue;
+        };
+        let mut names = checkout::files_below(folder, None).map(|file| name_of(context, &file));
+        let first = names.next().filter(|name| is_guarded(name));
+        guarded.extend(first.filter(|_| names.all(|name| is_guarded(&name))));
+    }
+    guarded
+}
+
 fn name_of(context: &Context, file: &Path) -> String {
     let name = context.project.name_for_rules(file);
     name.unwrap_or_else(|| context.project.display(file))
@@ -122,12 +145,19 @@ fn words_read_by(command: &Invocation) -> Vec<&str> {
         let is_attached = arg.len() > 2 && arg.starts_with("-e") || arg.starts_with("--regexp=");
         is_attached || arg.starts_with("-f") || arg.starts_with("--file=")
     };
-    if SEARCHERS.iter().any(|pattern| command.matches(pattern)) && !args.iter().any(holds_pattern) {
+    let is_search = SEARCHERS.iter().any(|pattern| command.matches(pattern));
+    if is_search {
+        // What is excluded, as in `--exclude .env`, is just what the search won't read.
+        while let Some(option) = args.iter().position(|arg| is_exclusion(arg)) {
+            let words = if args[option].contains('=') { 1 } else { 2 };
+            args.drain(option..args.len().min(option + words));
+        }
+    }
+    if is_search && !args.iter().any(holds_pattern) {
         let is_plain = |arg: &&str| !arg.starts_with('-') && *arg != "grep";
         if let Some(pattern) = args.iter().position(is_plain) {
             args.remove(pattern);
         }
-        args.retain(|arg| !arg.starts_with("--exclude"));
     }
     let is_interpreter = INTERPRETERS
         .iter()
@@ -141,6 +171,10 @@ fn words_read_by(command: &Invocation) -> Vec<&str> {
         }
     }
     words
+}
+
+fn is_exclusion(arg: &str) -> bool {
+    matches!(arg.split('=').next(), Some("--exclude" | "--exclude-dir"))
 }
 
 /// The word after each single `<`.
