@@ -22,7 +22,7 @@ const PROJECT: &str = "(project)";
 pub struct Packages(Vec<Package>);
 
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Package {
     pub path: String,
     /// With `None` its files count as outside every package. An empty command is never run.
@@ -31,6 +31,13 @@ pub struct Package {
     /// The positions of the packages that it uses.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<usize>,
+    /// The same, by the workspace's own files at the last check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found_dependencies: Vec<usize>,
+    /// It is a member of the workspace that the manifest doesn't list. Its command is run besides
+    /// those that its files call for anyway, as files outside every package.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unlisted: bool,
 }
 
 impl Package {
@@ -65,6 +72,16 @@ impl Packages {
         self.0.is_empty()
     }
 
+    /// The packages that the manifest lists, as it lists them.
+    pub fn listed(&self) -> Vec<Package> {
+        let listed = self.0.iter().filter(|package| !package.is_unlisted);
+        let as_listed = |package: &Package| Package {
+            found_dependencies: Vec::new(),
+            ..package.clone()
+        };
+        listed.map(as_listed).collect()
+    }
+
     /// A few of these paths, which call for the same commands as all of them do.
     pub fn one_for_each<'a>(&self, paths: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
         let mut chosen = BTreeMap::new();
@@ -83,7 +100,8 @@ impl Packages {
         let mut found = BTreeSet::new();
         let mut to_visit = vec![index];
         while let Some(next) = to_visit.pop() {
-            let direct = self.0.get(next).into_iter().flat_map(|it| &it.depends_on);
+            let package = self.0.get(next).into_iter();
+            let direct = package.flat_map(|it| it.depends_on.iter().chain(&it.found_dependencies));
             to_visit.extend(direct.filter(|dependency| found.insert(**dependency)));
         }
         found
@@ -91,7 +109,8 @@ impl Packages {
 
     /// A line that runs every package's command. It is the var's value if the project sets none.
     pub fn line_for_all(&self, var: ProjectVar) -> Option<String> {
-        let lines = self.0.iter().filter_map(|package| package.line(var));
+        let listed = self.0.iter().filter(|package| !package.is_unlisted);
+        let lines = listed.filter_map(|package| package.line(var));
         let line = text::join(lines.map(|line| format!("({line})")), " && ");
         (!line.is_empty()).then_some(line)
     }
@@ -103,7 +122,7 @@ impl Packages {
         let has_own = vars.get(var.name()) != Some(&self.line_for_all(var)?);
         let folder = |package: &Package| Folder {
             path: package.path.clone(),
-            has_command: package.command(var).is_some(),
+            has_command: package.command(var).is_some() && !package.is_unlisted,
         };
         let folders: Rc<[Folder]> = self.0.iter().map(folder).collect();
 
@@ -115,7 +134,7 @@ impl Packages {
                     folders: Rc::clone(&folders),
                     own: Some(index),
                     dependencies: self.dependencies(index),
-                    takes_outside: !has_own,
+                    takes_outside: !has_own && !package.is_unlisted,
                 };
                 parts.push(part(
                     criterion,

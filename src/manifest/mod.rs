@@ -11,6 +11,7 @@ mod custom_command;
 mod file;
 mod local_install;
 mod package;
+mod unlisted;
 mod user_file;
 mod workspaces;
 
@@ -20,5 +21,6 @@ pub use custom_command::CustomCommand;
 pub use file::Manifest;
 pub use local_install::LocalInstall;
 pub use package::{PackageDef, resolve_packages};
+pub use unlisted::with_workspace;
 pub use user_file::{Setting, load, user_source};
 pub use workspaces::{propose_packages, unreadable_project_files};

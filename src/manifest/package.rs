@@ -62,6 +62,7 @@ pub fn resolve_packages(root: &Path, defs: &[PackageDef]) -> Result<Packages, Ve
             test: def.test.clone().or_else(detect),
             lint: def.lint.clone(),
             depends_on,
+            ..Package::default()
         });
     }
     let packages = Packages::new(packages);
@@ -74,7 +75,7 @@ pub fn resolve_packages(root: &Path, defs: &[PackageDef]) -> Result<Packages, Ve
 }
 
 /// A path as snapshots have it. The root is `.`.
-fn normalized(path: &str) -> String {
+pub(super) fn normalized(path: &str) -> String {
     let parts = path.trim().split(['/', '\\']);
     let path = text::join(parts.filter(|part| !matches!(*part, "" | ".")), "/");
     if path.is_empty() {

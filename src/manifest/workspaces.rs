@@ -1,4 +1,4 @@
-//! Finds the packages of a monorepo, for `init` to propose.
+//! Finds the packages of a monorepo, for `init` to propose and for a check to keep up with.
 //!
 //! Cargo, npm, pnpm, uv and Go each list a workspace's members in a file at the root, and each
 //! member names what it depends on. With no such list, the folders at the root that are projects of
@@ -49,14 +49,19 @@ struct Member {
 
 /// It is empty unless at least two packages have tests, or the root alone would have none.
 pub fn propose_packages(root: &Path) -> Vec<PackageDef> {
-    let mut packages = Vec::new();
-    for members in [cargo(root), node(root), uv(root), go(root)] {
-        add_linked(&mut packages, &members);
-    }
+    let mut packages = workspace_members(root);
     add_linked(&mut packages, &plain_folders(root));
     let tested = packages.iter().filter(|it| it.test.is_some()).count();
     if tested < 2 && (tested == 0 || detect_test_command(root).is_some()) {
         return Vec::new();
+    }
+    packages
+}
+
+pub(super) fn workspace_members(root: &Path) -> Vec<PackageDef> {
+    let mut packages = Vec::new();
+    for members in [cargo(root), node(root), uv(root), go(root)] {
+        add_linked(&mut packages, &members);
     }
     packages
 }

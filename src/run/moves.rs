@@ -12,7 +12,7 @@ use super::lifecycle::Input;
 use super::records::{Breach, FindingRef, Question, Session, Watch};
 use crate::base::text;
 use crate::checkout::Baseline;
-use crate::game::Vars;
+use crate::game::{Packages, Vars};
 use crate::gate::{ApprovedNote, CriterionResult, Evidence, Gate};
 
 /// All but [`Move::Observe`] leave an entry in the journal.
@@ -131,6 +131,8 @@ pub enum Observation {
     Exchange(Exchange),
     /// Of the files that differ from the base, these are an agent's work.
     AgentsFiles(BTreeSet<String>),
+    /// The run's packages, with what the workspace's own files add to them now.
+    Packages(Packages),
     /// Commits have moved the base here.
     Base(Baseline),
     /// The person is being asked about findings, or no longer is.

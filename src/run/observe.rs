@@ -44,6 +44,7 @@ impl Run {
                     | replace(&mut visit.working_since, working_since)
             }
             Observation::HooksOn(settings) => self.state.internal.hooked_settings.insert(settings),
+            Observation::Packages(packages) => replace(&mut self.state.internal.packages, packages),
             Observation::Base(base) => self.move_base(base),
             Observation::AgentsFiles(files) => {
                 let default_run = self.state.internal.default_run.as_mut();

@@ -1,6 +1,8 @@
 //! `[[package]]`: which commands a check runs, and what `init` proposes.
 
-use crate::sandbox::{Sandbox, has, lacks};
+use std::path::Path;
+
+use crate::sandbox::{BINARY, Sandbox, has, lacks};
 
 const PACKAGES: &str = "
 [[package]]
@@ -341,4 +343,63 @@ fn init_proposes_both_halves_and_leaves_a_plain_project_alone() {
     ]);
     assert_eq!(packages, ["backend: go test ./...", "frontend: npm test"]);
     assert_eq!(proposed(&[("go.mod", "module x\n")]), [""; 0]);
+}
+
+/// An npm workspace whose manifest lists `a` and `b`, which have nothing to do with each other.
+fn npm_workspace() -> Sandbox {
+    let sandbox = Sandbox::empty();
+    let manifest = "default_game = 'verify'\n[[package]]\npath = 'packages/a'\n\
+                    [[package]]\npath = 'packages/b'\n";
+    sandbox
+        .put("phasegate.toml", manifest)
+        .put("package.json", r#"{"workspaces": ["packages/*"]}"#)
+        .script("../bin/npm", "sh check.sh");
+    for name in ["a", "b"] {
+        add_member(&sandbox, name, "{}", "true");
+    }
+    sandbox
+        .sh("git init -q && git add -A && git commit -qm first")
+        .ok();
+    let path = std::env::var("PATH").expect("a PATH");
+    let own_folder = Path::new(BINARY).parent().expect("a folder");
+    let path = format!("{}:{}:{path}", sandbox.outside("bin"), own_folder.display());
+    sandbox.env("PATH", &path)
+}
+
+fn add_member(sandbox: &Sandbox, name: &str, dependencies: &str, check: &str) {
+    let package = format!(
+        r#"{{"name": "{name}", "scripts": {{"test": "check"}}, "dependencies": {dependencies}}}"#
+    );
+    sandbox
+        .put(&format!("packages/{name}/package.json"), &package)
+        .put(&format!("packages/{name}/check.sh"), check);
+}
+
+#[test]
+fn a_member_that_the_manifest_does_not_list_is_tested_too() {
+    let sandbox = npm_workspace();
+    sandbox.prompt("Add a package.");
+    add_member(&sandbox, "c", "{}", "false");
+    let failed = "`cd packages/c && npm test` failed";
+    sandbox.agent_cli("check").exits(1, failed);
+    sandbox.judge("git commit -m c").denies(failed);
+    let audit = "git switch -qc new && git add -A && git commit -qm c && phasegate audit --base @~";
+    sandbox.sh(audit).exits(1, failed);
+
+    sandbox.sh("git rm -rq packages/c").ok();
+    sandbox.agent_cli("check").ok();
+}
+
+#[test]
+fn a_dependency_that_the_manifest_does_not_list_is_followed() {
+    let sandbox = npm_workspace();
+    sandbox.prompt("Have b use a.");
+    sandbox.put("packages/a/value", "1");
+    add_member(&sandbox, "b", r#"{"a": "*"}"#, "grep -q 1 ../a/value");
+    sandbox.agent_cli("check").ok();
+    sandbox.bash("git add -A && git commit -qm uses").passes();
+    sandbox.put("packages/a/value", "2");
+    sandbox
+        .agent_cli("check")
+        .exits(1, "`cd packages/b && npm test` failed");
 }

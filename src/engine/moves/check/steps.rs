@@ -16,6 +16,7 @@ use crate::engine::transaction::Transaction;
 use crate::engine::{advance, approved_notes, base, findings, protected_files, watch};
 use crate::game::{Criterion, Next};
 use crate::gate::{self, CriterionResult, Evidence, Gate};
+use crate::manifest;
 use crate::run::{Move, Observation, State, Status};
 
 /// What there is to say of the commands that ran.
@@ -51,6 +52,10 @@ fn check_run(caller: &Caller, to: Option<&str>, fresh: bool) -> Result<Report> {
     watch::catch_up(&mut transaction)?;
     approved_notes::notice_changes(&mut transaction)?;
 
+    if !transaction.run().packages().is_empty() {
+        let now = manifest::with_workspace(caller.project.path(), transaction.run().packages());
+        transaction.observe(Observation::Packages(now))?;
+    }
     base::update(&mut transaction, caller.actor)?;
     virtualenv::adopt(&mut transaction, caller.actor)?;
 
