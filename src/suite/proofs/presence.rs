@@ -189,7 +189,13 @@ impl<'a> Presence<'a> {
     pub fn weakened(&self, result: &TestResult) -> Option<Finding> {
         let old = self.index.locate(result, &self.index.before)?;
         let new = self.index.successor(old)?;
-        if old.is_doctest || new.checks.count >= old.checks.count {
+        if old.is_doctest {
+            return None;
+        }
+        if self.has_lost_rows(old, new) {
+            return Some(self.index.about_text(FindingKind::Weakened, result, old));
+        }
+        if new.checks.count >= old.checks.count {
             return None;
         }
         let is_name = |token: &&String| token.starts_with(char::is_alphabetic);
@@ -204,6 +210,24 @@ impl<'a> Presence<'a> {
         let mut facts = old.checks.values.iter().chain(old_names);
         let is_weakened = is_only_cut && facts.any(|fact| !self.is_in_pool(fact));
         is_weakened.then(|| self.index.about_text(FindingKind::Weakened, result, old))
+    }
+
+    /// Whether rows were cut from a table that one assertion goes through, and went nowhere else.
+    fn has_lost_rows(&self, old: &TestCase, new: &TestCase) -> bool {
+        let mut old_tokens = old.tokens.iter();
+        let is_only_cut = new
+            .tokens
+            .iter()
+            .all(|new| old_tokens.any(|old| old == new));
+        if !is_only_cut || new.checks.values.len() >= old.checks.values.len() {
+            return false;
+        }
+        let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+        let files = self.index.changes.test_side();
+        let text_now: String = files.map(|file| squeezed(&file.now_text)).collect();
+        let lines = old.source.lines().map(squeezed);
+        let mut rows = lines.filter(|line| is_row(line));
+        rows.any(|row| !text_now.contains(row.trim_end_matches(',')))
     }
 
     fn lives_on(&mut self, result: &TestResult, old: Option<&TestCase>) -> bool {
@@ -296,6 +320,11 @@ impl<'a> Presence<'a> {
         }
         !old.checks.values.is_empty()
     }
+}
+
+/// Whether a line with no spaces in it is one bracketed item of a list, such as `{1,"1st"},`.
+fn is_row(line: &str) -> bool {
+    line.starts_with(['{', '(', '[']) && ["},", "),", "],"].iter().any(|end| line.ends_with(end))
 }
 
 /// Whether a value is a string of nothing but names in the test, such as `"total, cost"`.
