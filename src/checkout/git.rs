@@ -123,7 +123,7 @@ impl Git {
     }
 
     /// The commit that is being merged, while a merge waits to be committed.
-    pub(super) fn merge_head(&self) -> Option<String> {
+    pub fn merge_head(&self) -> Option<String> {
         let ids = std::fs::read_to_string(self.folder.join("MERGE_HEAD")).ok()?;
         let id = ids.lines().next()?;
         let is_id = id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());

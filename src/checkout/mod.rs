@@ -46,7 +46,7 @@ pub use incoming::{Heads, overridden_since};
 pub use patch::{FileDiff, Purpose, quoted};
 pub use pending_merge::bases_of_pending_merge;
 pub use protected::ProtectedPaths;
-pub use reflog::{MergedFiles, has_commit_since};
+pub use reflog::{MergedFiles, has_commit_since, was_combined_here};
 pub use repositories::{Addresses, git_alias};
 pub use restore::{Wanted, restore};
 pub use root::Root;

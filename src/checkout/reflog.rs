@@ -36,6 +36,24 @@ pub(super) fn has_moved_on(git: &Git, since: Option<&str>) -> bool {
     moves.iter().any(|step| step.cause != Cause::Other)
 }
 
+/// Whether git put this commit together here from others, so that no check has seen its files.
+pub fn was_combined_here(git: &Git, commit: &str) -> bool {
+    let combines = |message: &str| {
+        let is_pull_that_merges = message.starts_with("pull") && message.contains(": Merge made");
+        // A pull that rebases has its own line in the place of the word `rebase`.
+        let as_rebase = message
+            .strip_prefix("pull")
+            .map(|rest| format!("rebase{rest}"));
+        let is_replay = ["revert", "cherry-pick", "am:"]
+            .iter()
+            .any(|it| message.starts_with(it));
+        is_pull_that_merges || is_replay || commits_a_merge(as_rebase.as_deref().unwrap_or(message))
+    };
+    let log = read_reflog(git);
+    let mut entries = log.iter().filter_map(|entry| entry.split_once(' '));
+    entries.any(|(id, message)| id == commit && combines(message))
+}
+
 /// The files that a pull or a branch switch has changed.
 #[derive(Default)]
 pub struct MergedFiles {
@@ -85,16 +103,7 @@ fn moves_since(git: &Git, since: Option<&str>) -> Vec<HeadMove> {
     let Some(head) = git.head().filter(|head| Some(head.as_str()) != since) else {
         return Vec::new();
     };
-    let options = [
-        "--no-show-signature",
-        "-z",
-        "-n",
-        "1000",
-        "--format=%H %gs",
-        "HEAD",
-        "--",
-    ];
-    let log = git.list(&[&["log", "--walk-reflogs"][..], &options].concat());
+    let log = read_reflog(git);
     let mut entries: Vec<_> = log
         .iter()
         .map(|entry| entry.split_once(' ').unwrap_or((entry, "")))
@@ -126,6 +135,20 @@ fn moves_since(git: &Git, since: Option<&str>) -> Vec<HeadMove> {
         }
     }
     moves
+}
+
+/// The latest entries, newest first. Each is a commit's id, a space and a message.
+fn read_reflog(git: &Git) -> Vec<String> {
+    let options = [
+        "--no-show-signature",
+        "-z",
+        "-n",
+        "1000",
+        "--format=%H %gs",
+        "HEAD",
+        "--",
+    ];
+    git.list(&[&["log", "--walk-reflogs"][..], &options].concat())
 }
 
 fn cause_of(reflog_message: &str) -> Cause {

@@ -26,6 +26,7 @@ fn coverage(files: &[(&str, &str)], report: &str) -> Result<Coverage> {
         changes: &changes,
         now_id: "now",
         base_id: "",
+        is_base_combined: false,
         cache: root.path(),
         scratch: &Default::default(),
         env: &[],

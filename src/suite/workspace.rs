@@ -19,6 +19,9 @@ pub struct Workspace<'a> {
     pub changes: &'a [ChangedFile],
     /// Names the base's content.
     pub base_id: &'a str,
+    /// Whether the base is git's own work, as after a merge. A test may then fail there only because
+    /// the agent's commits have met somebody else's.
+    pub is_base_combined: bool,
     /// Names the content as it is now, as `base_id` will if it becomes the base.
     pub now_id: &'a str,
     /// A folder for kept results and build caches. The caller holds a lock on it.

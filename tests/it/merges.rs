@@ -146,3 +146,30 @@ fn what_the_other_side_has_changed_is_no_finding() {
     in_conflict.sh(keep_both).ok();
     in_conflict.agent_cli("check").exits(0, "2 of 2 met");
 }
+
+#[test]
+fn a_test_that_only_fails_once_both_sides_meet_is_not_excused() {
+    let expects_a = "echo '[ $a = 1 ]' >tests/a.sh";
+    let changes_a = "sed -i s/a=1/a=5/ shop.sh";
+    for combines in [
+        "true",
+        "git commit --no-edit",
+        "git merge --abort && git merge --no-edit theirs",
+        "git merge --abort && git pull --no-rebase --no-edit . theirs",
+        "git merge --abort && git pull --rebase . theirs",
+        "git merge --abort && git rebase theirs",
+        "git merge --abort && git cherry-pick theirs",
+    ] {
+        let project = merging(expects_a, changes_a);
+        project.sh(combines).ok();
+        project.sh("sed -i s/1/5/ tests/a.sh").ok();
+        let checked = project.agent_cli("check");
+        checked.exits(1, "tests/a.sh expects something else");
+        project.sh("rm tests/a.sh").ok();
+        project.agent_cli("check").exits(1, "tests/a.sh is gone");
+
+        let mends_the_code = "git checkout theirs -- tests/a.sh && sed -i s/a=5/a=1/ shop.sh";
+        project.sh(mends_the_code).ok();
+        project.agent_cli("check").exits(0, "2 of 2 met");
+    }
+}

@@ -242,6 +242,30 @@ fn a_worktree_is_tested_and_not_the_checkout_that_is_installed() {
     }
 }
 
+#[test]
+#[ignore = "needs the test runners that .ci/runners installs"]
+fn a_test_that_a_rebase_keeps_from_building_is_not_changed_unasked() {
+    let project = Player::new("go").sandbox;
+    let test = "package price\nimport \"testing\"\nfunc TestOne(t *testing.T) { if One() != 1 { t.Fail() } }\n";
+    project.put(
+        "price/one.go",
+        "package price\nfunc One() int { return 1 }\n",
+    );
+    project
+        .sh("git add -A && git commit -qm one && git switch -qc theirs")
+        .ok();
+    project.put("price/one_test.go", test);
+    let diverge =
+        "git add -A && git commit -qm test && git switch -q main && git rm -q price/one.go";
+    project
+        .sh(&format!(
+            "{diverge} && git commit -qm gone && phasegate start verify"
+        ))
+        .ok();
+    project.sh("git rebase theirs && rm price/one_test.go").ok();
+    project.agent_cli("check").exits(1, "price/one_test.go");
+}
+
 macro_rules! projects {
     ($($(#[$mark:meta])? $name:ident)*) => {
         $(#[test] $(#[$mark])? fn $name() { play(stringify!($name)); })*
@@ -264,7 +288,7 @@ with_installed_runners! {
     node node_plain node_table jest vitest mocha npm_workspace pnpm_workspace
     jest_stops_early vitest_stops_early mocha_stops_early
     rust rust_helpers rust_workspace nextest
-    go go_bypass go_modules go_stops_early
+    go go_rows go_bypass go_modules go_stops_early
     two_runners packages
     package_pytest package_npm package_pnpm package_in_workspace package_cargo package_go package_new
 }

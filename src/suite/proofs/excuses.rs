@@ -13,15 +13,15 @@ use crate::suite::results::{Results, TestResult};
 use crate::suite::scratch::{Trial, Trials};
 use crate::suite::suite_run::SuiteRun;
 
-pub struct Excuses {
+pub struct Excuses<'a> {
     /// The tests that failed at the base, and have been changed or removed.
-    pub tests: Vec<String>,
+    pub tests: Vec<&'a TestResult>,
     /// Some of the base's tests were never seen to pass in a copy, and would otherwise count.
     rest_on_the_copy: bool,
 }
 
-impl Excuses {
-    pub fn new(index: &TestIndex, base: &Results, now: &Results, old_tests: &Results) -> Self {
+impl<'a> Excuses<'a> {
+    pub fn new(index: &TestIndex, base: &'a Results, now: &Results, old_tests: &Results) -> Self {
         let now = now.by_id();
         let replayed = old_tests.by_id();
         let mut tests = Vec::new();
@@ -35,7 +35,7 @@ impl Excuses {
             let old = index.locate(test, &index.before);
             let is_changed = old.is_some_and(|old| index.text_changed(old));
             if is_changed || current.is_none() || !index.suspects(test).is_empty() {
-                tests.push(test.name.clone());
+                tests.push(test);
                 rest_on_the_copy |= !is_fixed;
             }
         }

@@ -15,7 +15,7 @@ use super::test_index::TestIndex;
 use super::{flaky, trust, unnamed};
 use crate::suite::results::{Results, TestResult};
 use crate::suite::scratch::{Trial, Trials};
-use crate::suite::source::{Changes, Part, SplitFile};
+use crate::suite::source::{Changes, Part, SplitFile, TestCase};
 use crate::suite::suite_run::SuiteRun;
 use crate::suite::workspace::{Suite, Workspace};
 
@@ -80,20 +80,25 @@ impl Check<'_> {
             self.add_for_suite(FindingKind::CouldNotTell, &flaw);
             return Ok(());
         }
-        self.compare(&base, &old_tests.results)?;
-        self.check_hidden_failure(&base);
-        self.check_unnamed_part(&base, &old_tests);
-        let excuses = Excuses::new(
+        let mut excuses = Excuses::new(
             self.index,
             &base.results,
             &self.now.results,
             &old_tests.results,
         );
+        let mut held = held_tests(&base, &old_tests.results, &self.now.results);
+        if self.trials.workspace.is_base_combined {
+            held.append(&mut excuses.tests);
+            self.check_files_that_never_loaded(&base.results, &old_tests.results);
+        }
+        self.compare(held, &base.results, &old_tests.results)?;
+        self.check_hidden_failure(&base);
+        self.check_unnamed_part(&base, &old_tests);
         if let Some(doubt) = excuses.doubt(self.trials, &base, self.now)? {
             self.trials.forget("base")?;
             self.add_for_suite(FindingKind::CouldNotTell, &doubt);
         }
-        self.proof.excused = excuses.tests;
+        self.proof.excused = excuses.tests.iter().map(|it| it.name.clone()).collect();
         Ok(())
     }
 
@@ -150,11 +155,35 @@ impl Check<'_> {
         self.proof.findings.push(finding);
     }
 
-    /// Holds each test that passed at the base to what it did then.
-    fn compare(&mut self, base: &SuiteRun, old_tests: &Results) -> Result<()> {
+    /// Finds changes to tests that a merge has kept from loading, and that can't be tried either.
+    fn check_files_that_never_loaded(&mut self, base: &Results, old_tests: &Results) {
         let index = self.index;
-        let held = held_tests(base, old_tests, &self.now.results);
-        let base = &base.results;
+        let (Some(_), Some(failure)) = (base.unloaded.first(), old_tests.unloaded.first()) else {
+            return;
+        };
+        let was_tried = |case: &TestCase| {
+            let mut results = base.tests.iter().chain(&old_tests.tests);
+            results.any(|result| index.locate(result, &[case]).is_some())
+        };
+        let mut files: Vec<_> = index.changes.test_side().collect();
+        files.retain(|file| {
+            let mut cases = file.before.cases.iter();
+            cases.any(|case| index.text_changed(case) && !was_tried(case))
+        });
+        for file in files {
+            let finding = index.about_support(FindingKind::ExpectationChanged, "", &[file]);
+            self.proof.findings.push(finding.saying(&failure.message));
+        }
+    }
+
+    /// Holds each of these tests of the base to passing as it was written then.
+    fn compare(
+        &mut self,
+        held: Vec<&TestResult>,
+        base: &Results,
+        old_tests: &Results,
+    ) -> Result<()> {
+        let index = self.index;
         let mut comparison = Comparison::new(index, base, self.now, old_tests);
         let mut findings = Vec::new();
         let mut adapted = Vec::new();

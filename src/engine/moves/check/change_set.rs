@@ -28,6 +28,7 @@ pub struct ChangeSet {
     /// The changed files whose content at the base isn't known.
     lacking: Vec<String>,
     base_id: String,
+    is_base_combined: bool,
     now_id: String,
 }
 
@@ -58,6 +59,7 @@ impl ChangeSet {
             changes: Vec::new(),
             lacking: Vec::new(),
             base_id: String::new(),
+            is_base_combined: !changes.hashes.is_empty() && is_combined(tree, baseline),
             now_id: String::new(),
         };
         set.add_base(tree, changes);
@@ -136,6 +138,7 @@ impl ChangeSet {
             files: &self.files,
             changes: &self.changes,
             base_id: &self.base_id,
+            is_base_combined: self.is_base_combined,
             now_id: &self.now_id,
             cache: &self.cache,
             scratch,
@@ -143,4 +146,11 @@ impl ChangeSet {
             progress,
         })
     }
+}
+
+fn is_combined(tree: &WorkTree, baseline: &Baseline) -> bool {
+    let (Some(git), Some(head)) = (tree.git(), &baseline.head) else {
+        return false;
+    };
+    git.merge_head().is_some() || checkout::was_combined_here(git, head)
 }
