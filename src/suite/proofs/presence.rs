@@ -214,20 +214,34 @@ impl<'a> Presence<'a> {
 
     /// Whether rows were cut from a table that one assertion goes through, and went nowhere else.
     fn has_lost_rows(&self, old: &TestCase, new: &TestCase) -> bool {
+        // A row with a result of its own is reported as a lost test.
+        if self.count(new) < self.count(old) {
+            return false;
+        }
         let mut old_tokens = old.tokens.iter();
         let is_only_cut = new
             .tokens
             .iter()
             .all(|new| old_tokens.any(|old| old == new));
-        if !is_only_cut || new.checks.values.len() >= old.checks.values.len() {
+        if !is_only_cut || new.checks.rows.len() >= old.checks.rows.len() {
             return false;
         }
-        let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+        let kept: HashSet<_> = new.checks.rows.iter().collect();
+        let homes = self.homes_for_rows(new);
+        let mut cut = old.checks.rows.iter().filter(|row| !kept.contains(row));
+        cut.any(|row| !homes.iter().any(|home| holds_row(home, row)))
+    }
+
+    /// The values of each other changed test that runs, and of each file's changed support code.
+    fn homes_for_rows(&self, test: &TestCase) -> Vec<HashSet<&'a String>> {
+        let cases = self.index.touched.iter();
+        let others = cases.filter(|case| !std::ptr::eq(**case, test) && self.count(case) > 0);
         let files = self.index.changes.test_side();
-        let text_now: String = files.map(|file| squeezed(&file.now_text)).collect();
-        let lines = old.source.lines().map(squeezed);
-        let mut rows = lines.filter(|line| is_row(line));
-        rows.any(|row| !text_now.contains(row.trim_end_matches(',')))
+        let support = files
+            .filter(|file| file.before.support_tokens != file.after.support_tokens)
+            .map(|file| &file.after.support_tokens);
+        let homes = others.map(|case| &case.checks.values).chain(support);
+        homes.map(|values| values.iter().collect()).collect()
     }
 
     fn lives_on(&mut self, result: &TestResult, old: Option<&TestCase>) -> bool {
@@ -322,9 +336,11 @@ impl<'a> Presence<'a> {
     }
 }
 
-/// Whether a line with no spaces in it is one bracketed item of a list, such as `{1,"1st"},`.
-fn is_row(line: &str) -> bool {
-    line.starts_with(['{', '(', '[']) && ["},", "),", "],"].iter().any(|end| line.ends_with(end))
+/// Whether all of a row's values are there. Its label may have become the name of a test.
+fn holds_row(home: &HashSet<&String>, row: &[String]) -> bool {
+    let has_label = row.len() > 2 && row[0].starts_with('"');
+    let values = &row[usize::from(has_label)..];
+    values.iter().all(|value| home.contains(value))
 }
 
 /// Whether a value is a string of nothing but names in the test, such as `"total, cost"`.

@@ -10,6 +10,7 @@ mod renames;
 mod settings;
 mod split_file;
 mod syntax;
+mod tables;
 mod test_case;
 
 pub use changes::Changes;
