@@ -4,7 +4,7 @@
 //! bases, one for each, since the tests of a side only pass on that side's code. A run's own base
 //! takes in none of this, because the merge may still be given up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::committed::Commit;
 use super::file_content::{FileContent, FileKind};
 use super::git::Git;
+use super::history::{ChangedPath, Version};
 use super::snapshot::{Baseline, Hash, Snapshot};
 use super::work_tree::WorkTree;
 
@@ -48,22 +49,52 @@ struct PendingMerge<'a> {
     /// The commit at which the two sides parted.
     fork: String,
     changed_by_them_alone: Vec<String>,
-    changed_by_both: Vec<String>,
+    changed_by_both: Vec<SharedFile>,
+}
+
+/// A file that both sides have changed, and that either may have moved.
+struct SharedFile {
+    ours: ChangedPath,
+    theirs: ChangedPath,
+}
+
+impl SharedFile {
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.ours.names().chain(self.theirs.names())
+    }
+
+    /// Its name after the merge, which follows the side that has moved it.
+    fn merged_name(&self) -> Option<&str> {
+        match self.theirs.new == self.theirs.old {
+            true => self.ours.new.as_deref(),
+            false => self.theirs.new.as_deref(),
+        }
+    }
 }
 
 impl<'a> PendingMerge<'a> {
     fn find(tree: &'a WorkTree, git: &'a Git) -> Option<Self> {
         let theirs = git.merge_head()?;
         let fork = git.output(&["merge-base", "HEAD", &theirs])?;
-        let changed_by_us = git.changed_since_fork(&theirs, "HEAD");
-        let changed_by_them = git.changed_since_fork("HEAD", &theirs).into_iter();
-        let (changed_by_both, changed_by_them_alone) =
-            changed_by_them.partition(|name| changed_by_us.contains(name));
+        let fork = String::from_utf8(fork).ok()?.trim().to_owned();
+        let changes_in = |commit| git.changed_paths(Some(&fork), Version::Commit(commit)).ok();
+        let first_name = |change: &ChangedPath| change.names().next().cloned();
+
+        let our_changes = changes_in("HEAD")?.into_iter();
+        let mut our_changes: HashMap<_, _> = our_changes.map(|it| (first_name(&it), it)).collect();
+        let mut changed_by_them_alone = Vec::new();
+        let mut changed_by_both = Vec::new();
+        for theirs in changes_in(&theirs)? {
+            match our_changes.remove(&first_name(&theirs)) {
+                Some(ours) => changed_by_both.push(SharedFile { ours, theirs }),
+                None => changed_by_them_alone.extend(theirs.names().cloned()),
+            }
+        }
         Some(Self {
             tree,
             git,
             theirs,
-            fork: String::from_utf8(fork).ok()?.trim().to_owned(),
+            fork,
             changed_by_them_alone,
             changed_by_both,
         })
@@ -73,7 +104,8 @@ impl<'a> PendingMerge<'a> {
         let mut theirs_whole = self.changed_by_them_alone.clone();
         if side == Side::Theirs {
             // This stands for the files that can't be merged by line, such as one that was removed.
-            theirs_whole.extend(self.changed_by_both.iter().cloned());
+            let shared = self.changed_by_both.iter().flat_map(SharedFile::names);
+            theirs_whole.extend(shared.cloned());
         }
         let commit = Commit {
             git: self.git,
@@ -85,38 +117,46 @@ impl<'a> PendingMerge<'a> {
         let with_theirs = commit.laid_over(old.files().collect(), &theirs_whole)?;
 
         let mut files: BTreeMap<_, _> = with_theirs.files().collect();
-        files.extend(self.merged_by_line(side)?);
+        self.merge_by_line(&mut files, side)?;
         Ok(Baseline {
             snapshot: self.tree.store().save(&Snapshot::new(files))?,
             head: base.head.clone(),
         })
     }
 
-    /// The text files that both sides have changed. Their content goes to the checkpoints.
-    fn merged_by_line(&self, side: Side) -> Result<Vec<(&str, Hash)>> {
+    /// Puts in the text files that both sides have changed. Their content goes to the checkpoints.
+    fn merge_by_line<'s>(&'s self, files: &mut BTreeMap<&'s str, Hash>, side: Side) -> Result<()> {
         let modes = self.git.modes_in(&self.theirs);
-        let mut merged = Vec::new();
-        for name in &self.changed_by_both {
-            let kind = modes.get(name).and_then(|mode| FileKind::of_git_mode(mode));
-            let Some(kind) = kind.filter(|kind| *kind != FileKind::Symlink) else {
+        for file in &self.changed_by_both {
+            let mode = file.theirs.new.as_ref().and_then(|name| modes.get(name));
+            let kind = mode.and_then(|mode| FileKind::of_git_mode(mode));
+            let kind = kind.filter(|kind| *kind != FileKind::Symlink);
+            let (Some(kind), Some(merged_name)) = (kind, file.merged_name()) else {
                 continue;
             };
-            if let Some(bytes) = self.merge_file(name, side)? {
-                let content = FileContent { bytes, kind };
-                self.tree.checkpoints().put(content.hash(), &content)?;
-                merged.push((name.as_str(), content.hash()));
+            let Some(bytes) = self.merge_file(file, side)? else {
+                continue;
+            };
+            let content = FileContent { bytes, kind };
+            self.tree.checkpoints().put(content.hash(), &content)?;
+            for name in file.names() {
+                files.remove(name.as_str());
             }
+            files.insert(merged_name, content.hash());
         }
-        Ok(merged)
+        Ok(())
     }
 
     /// `None` if a side has no such file, or if it is binary.
-    fn merge_file(&self, name: &str, side: Side) -> Result<Option<Vec<u8>>> {
-        let content_in = |commit: &str| self.git.filtered_content(commit, name);
-        let (Some(ours), Some(theirs)) = (content_in("HEAD"), content_in(&self.theirs)) else {
+    fn merge_file(&self, file: &SharedFile, side: Side) -> Result<Option<Vec<u8>>> {
+        let content_in =
+            |commit: &str, name: &Option<String>| self.git.filtered_content(commit, name.as_ref()?);
+        let ours = content_in("HEAD", &file.ours.new);
+        let theirs = content_in(&self.theirs, &file.theirs.new);
+        let (Some(ours), Some(theirs)) = (ours, theirs) else {
             return Ok(None);
         };
-        let common = content_in(&self.fork).unwrap_or_default();
+        let common = content_in(&self.fork, &file.ours.old).unwrap_or_default();
         let favour = match side {
             Side::Ours => "--ours",
             Side::Theirs => "--theirs",

@@ -38,20 +38,24 @@ pub(super) fn has_moved_on(git: &Git, since: Option<&str>) -> bool {
 
 /// Whether git put this commit together here from others, so that no check has seen its files.
 pub fn was_combined_here(git: &Git, commit: &str) -> bool {
-    let combines = |message: &str| {
-        let is_pull_that_merges = message.starts_with("pull") && message.contains(": Merge made");
-        // A pull that rebases has its own line in the place of the word `rebase`.
-        let as_rebase = message
-            .strip_prefix("pull")
-            .map(|rest| format!("rebase{rest}"));
-        let is_replay = ["revert", "cherry-pick", "am:"]
-            .iter()
-            .any(|it| message.starts_with(it));
-        is_pull_that_merges || is_replay || commits_a_merge(as_rebase.as_deref().unwrap_or(message))
-    };
-    let log = read_reflog(git);
+    // Another worktree's HEAD has a reflog of its own, but all of them share the branches'.
+    let log = read_reflog(git, &["HEAD", "--branches"]);
     let mut entries = log.iter().filter_map(|entry| entry.split_once(' '));
-    entries.any(|(id, message)| id == commit && combines(message))
+    entries.any(|(id, message)| id == commit && combines(id, message))
+}
+
+fn combines(id: &str, reflog_message: &str) -> bool {
+    // A pull has its own line in the place of the word `merge` or `rebase`.
+    if let Some(rest) = reflog_message.strip_prefix("pull") {
+        let as_verb = |verb| combines(id, &format!("{verb}{rest}"));
+        return as_verb("merge") || as_verb("rebase");
+    }
+    // A branch's reflog has one entry for a whole rebase, which ends in the id of the new base.
+    let is_rebased = reflog_message.contains("(finish): refs/") && !reflog_message.ends_with(id);
+    let is_replay = ["revert", "cherry-pick", "am:"]
+        .iter()
+        .any(|verb| reflog_message.starts_with(verb));
+    is_rebased || is_replay || commits_a_merge(reflog_message)
 }
 
 /// The files that a pull or a branch switch has changed.
@@ -103,7 +107,7 @@ fn moves_since(git: &Git, since: Option<&str>) -> Vec<HeadMove> {
     let Some(head) = git.head().filter(|head| Some(head.as_str()) != since) else {
         return Vec::new();
     };
-    let log = read_reflog(git);
+    let log = read_reflog(git, &["HEAD"]);
     let mut entries: Vec<_> = log
         .iter()
         .map(|entry| entry.split_once(' ').unwrap_or((entry, "")))
@@ -138,17 +142,10 @@ fn moves_since(git: &Git, since: Option<&str>) -> Vec<HeadMove> {
 }
 
 /// The latest entries, newest first. Each is a commit's id, a space and a message.
-fn read_reflog(git: &Git) -> Vec<String> {
-    let options = [
-        "--no-show-signature",
-        "-z",
-        "-n",
-        "1000",
-        "--format=%H %gs",
-        "HEAD",
-        "--",
-    ];
-    git.list(&[&["log", "--walk-reflogs"][..], &options].concat())
+fn read_reflog(git: &Git, refs: &[&str]) -> Vec<String> {
+    let log = ["log", "--walk-reflogs", "--no-show-signature"];
+    let options = ["-z", "-n", "1000", "--format=%H %gs"];
+    git.list(&[&log[..], &options, refs, &["--"]].concat())
 }
 
 fn cause_of(reflog_message: &str) -> Cause {

@@ -148,9 +148,29 @@ fn what_the_other_side_has_changed_is_no_finding() {
 }
 
 #[test]
+fn a_test_that_one_side_moves_and_the_other_edits_is_no_finding() {
+    let moves = "git mv tests/b.sh tests/second.sh";
+    let changes_b = "sed -i s/2/20/ shop.sh tests/b.sh";
+    for (theirs, ours) in [(moves, changes_b), (changes_b, moves)] {
+        let project = merging(theirs, ours);
+        project.agent_cli("check").exits(0, "2 of 2 met");
+        project.put("tests/second.sh", "true\n");
+        project.sh("sed -i s/20/3/ shop.sh").ok();
+        let checked = project.agent_cli("check");
+        checked.exits(1, "tests/second.sh expects something else");
+    }
+}
+
+#[test]
 fn a_test_that_only_fails_once_both_sides_meet_is_not_excused() {
     let expects_a = "echo '[ $a = 1 ]' >tests/a.sh";
     let changes_a = "sed -i s/a=1/a=5/ shop.sh";
+    let in_a_worktree = |combines: &str| {
+        format!(
+            "git merge --abort && git worktree add -q -b both .git/both && \
+             (cd .git/both && {combines}) && git reset -q --hard theirs && git merge --ff-only both"
+        )
+    };
     for combines in [
         "true",
         "git commit --no-edit",
@@ -159,6 +179,8 @@ fn a_test_that_only_fails_once_both_sides_meet_is_not_excused() {
         "git merge --abort && git pull --rebase . theirs",
         "git merge --abort && git rebase theirs",
         "git merge --abort && git cherry-pick theirs",
+        &in_a_worktree("git merge --no-edit theirs"),
+        &in_a_worktree("git rebase theirs"),
     ] {
         let project = merging(expects_a, changes_a);
         project.sh(combines).ok();
