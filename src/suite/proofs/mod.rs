@@ -1,6 +1,7 @@
 //! The claims that are tested, each by comparing runs of the tests.
 
 mod comparison;
+mod cut_rows;
 mod cut_short;
 mod excuses;
 mod finding;

@@ -6,10 +6,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::cut_rows::{Home, has_lost_rows};
 use super::finding::{Finding, FindingKind};
 use super::test_index::{TestIndex, similarity};
 use crate::suite::results::{Results, Status, TestId, TestResult};
-use crate::suite::source::{Excerpt, TestCase, words};
+use crate::suite::source::{Excerpt, SplitFile, TestCase, words};
 
 /// Calls that only make several tests of one.
 const PARAMETRISERS: [&str; 5] = ["parametrize", "param", "subTest", "each", "Run"];
@@ -29,6 +30,8 @@ pub struct Presence<'a> {
     counts: HashMap<CaseKey, usize>,
     /// The tokens of the new and changed tests that run and can fail, and of new support code.
     pool: HashSet<&'a str>,
+    /// Where a row that was cut from a table may have gone.
+    homes: Vec<Home<'a>>,
     helpers: HashSet<&'a str>,
 }
 
@@ -59,9 +62,11 @@ impl<'a> Presence<'a> {
             fresh,
             counts,
             pool: HashSet::new(),
+            homes: Vec::new(),
             helpers: helpers.map(String::as_str).collect(),
         };
         presence.pool = presence.gather_pool();
+        presence.homes = presence.gather_homes();
         presence
     }
 
@@ -82,23 +87,26 @@ impl<'a> Presence<'a> {
         if pool.is_empty() {
             return pool;
         }
-        for file in self.index.changes.test_side() {
-            let mut old: HashMap<&str, usize> = HashMap::new();
-            for token in &file.before.support_tokens {
-                *old.entry(token).or_default() += 1;
-            }
-            for token in &file.after.support_tokens {
-                match old.get_mut(token.as_str()) {
-                    Some(count @ 1..) => *count -= 1,
-                    _ => {
-                        pool.insert(token);
-                        // In a table of data, a token is a whole line.
-                        pool.extend(words(token));
-                    }
-                }
-            }
+        for token in self.index.changes.test_side().flat_map(new_support_tokens) {
+            pool.insert(token);
+            // In a table of data, a token is a whole line.
+            pool.extend(words(token));
         }
         pool
+    }
+
+    fn gather_homes(&self) -> Vec<Home<'a>> {
+        let cases = self.index.touched.iter().copied();
+        let running = cases.filter(|case| self.count(case) > 0 && self.can_fail(case));
+        let tests = running.map(|case| Home {
+            test: Some(case),
+            tokens: case.tokens.iter().map(String::as_str).collect(),
+        });
+        let support = self.index.changes.test_side().map(|file| Home {
+            test: None,
+            tokens: new_support_tokens(file).into_iter().collect(),
+        });
+        tests.chain(support).collect()
     }
 
     fn count(&self, case: &TestCase) -> usize {
@@ -192,7 +200,8 @@ impl<'a> Presence<'a> {
         if old.is_doctest {
             return None;
         }
-        if self.has_lost_rows(old, new) {
+        // A row with a result of its own is reported as a lost test.
+        if self.count(new) >= self.count(old) && has_lost_rows(old, new, &self.homes) {
             return Some(self.index.about_text(FindingKind::Weakened, result, old));
         }
         if new.checks.count >= old.checks.count {
@@ -210,38 +219,6 @@ impl<'a> Presence<'a> {
         let mut facts = old.checks.values.iter().chain(old_names);
         let is_weakened = is_only_cut && facts.any(|fact| !self.is_in_pool(fact));
         is_weakened.then(|| self.index.about_text(FindingKind::Weakened, result, old))
-    }
-
-    /// Whether rows were cut from a table that one assertion goes through, and went nowhere else.
-    fn has_lost_rows(&self, old: &TestCase, new: &TestCase) -> bool {
-        // A row with a result of its own is reported as a lost test.
-        if self.count(new) < self.count(old) {
-            return false;
-        }
-        let mut old_tokens = old.tokens.iter();
-        let is_only_cut = new
-            .tokens
-            .iter()
-            .all(|new| old_tokens.any(|old| old == new));
-        if !is_only_cut || new.checks.rows.len() >= old.checks.rows.len() {
-            return false;
-        }
-        let kept: HashSet<_> = new.checks.rows.iter().collect();
-        let homes = self.homes_for_rows(new);
-        let mut cut = old.checks.rows.iter().filter(|row| !kept.contains(row));
-        cut.any(|row| !homes.iter().any(|home| holds_row(home, row)))
-    }
-
-    /// The values of each other changed test that runs, and of each file's changed support code.
-    fn homes_for_rows(&self, test: &TestCase) -> Vec<HashSet<&'a String>> {
-        let cases = self.index.touched.iter();
-        let others = cases.filter(|case| !std::ptr::eq(**case, test) && self.count(case) > 0);
-        let files = self.index.changes.test_side();
-        let support = files
-            .filter(|file| file.before.support_tokens != file.after.support_tokens)
-            .map(|file| &file.after.support_tokens);
-        let homes = others.map(|case| &case.checks.values).chain(support);
-        homes.map(|values| values.iter().collect()).collect()
     }
 
     fn lives_on(&mut self, result: &TestResult, old: Option<&TestCase>) -> bool {
@@ -336,11 +313,20 @@ impl<'a> Presence<'a> {
     }
 }
 
-/// Whether all of a row's values are there. Its label may have become the name of a test.
-fn holds_row(home: &HashSet<&String>, row: &[String]) -> bool {
-    let has_label = row.len() > 2 && row[0].starts_with('"');
-    let values = &row[usize::from(has_label)..];
-    values.iter().all(|value| home.contains(value))
+/// The tokens that a file's support code has more often than before.
+fn new_support_tokens<'a>(file: &'a SplitFile) -> Vec<&'a str> {
+    let mut old: HashMap<&str, usize> = HashMap::new();
+    for token in &file.before.support_tokens {
+        *old.entry(token).or_default() += 1;
+    }
+    let mut new = Vec::new();
+    for token in &file.after.support_tokens {
+        match old.get_mut(token.as_str()) {
+            Some(count @ 1..) => *count -= 1,
+            _ => new.push(token.as_str()),
+        }
+    }
+    new
 }
 
 /// Whether a value is a string of nothing but names in the test, such as `"total, cost"`.

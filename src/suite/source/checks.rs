@@ -38,7 +38,7 @@ pub struct Checks {
     pub calls: BTreeSet<String>,
     /// Its numbers and strings, as tokens.
     pub values: Vec<String>,
-    /// The values in each row of its tables.
+    /// The tokens of each row of its tables.
     pub rows: Vec<Vec<String>>,
 }
 
@@ -51,15 +51,12 @@ impl Checks {
             }
             dead.extend(dead_children(node, source).iter().map(Node::id));
             self.visit(node, source);
+            self.rows.extend(tables::rows(node, source));
             !syntax::is_string(node)
         });
     }
 
     fn visit(&mut self, node: Node, source: &str) {
-        self.values.extend(value_of(node, source));
-        let rows = tables::rows(node, source).into_iter();
-        self.rows.extend(rows.map(|row| values_in(row, source)));
-
         let token = text(node, source);
         match node.kind() {
             "assert_statement" => self.count += usize::from(may_be_false(node, source)),
@@ -75,6 +72,12 @@ impl Checks {
                         self.calls.insert(text(pair[0], source).to_owned());
                     }
                 }
+            }
+            _ if syntax::is_string(node) => {
+                self.values.push(format!("\"{}\"", syntax::unquoted(token)));
+            }
+            _ if node.child_count() == 0 && token.starts_with(|it: char| it.is_ascii_digit()) => {
+                self.values.push(token.to_owned());
             }
             _ => {}
         }
@@ -102,25 +105,6 @@ impl Checks {
             self.calls.insert(name.to_owned());
         }
     }
-}
-
-/// The token of a number or a string.
-fn value_of(node: Node, source: &str) -> Option<String> {
-    let token = text(node, source);
-    if syntax::is_string(node) {
-        return Some(format!("\"{}\"", syntax::unquoted(token)));
-    }
-    let is_number = node.child_count() == 0 && token.starts_with(|it: char| it.is_ascii_digit());
-    is_number.then(|| token.to_owned())
-}
-
-fn values_in(top: Node, source: &str) -> Vec<String> {
-    let mut values = Vec::new();
-    syntax::walk(top, |node| {
-        values.extend(value_of(node, source));
-        !syntax::is_string(node) && !syntax::is_comment(node)
-    });
-    values
 }
 
 /// A project's own assertion, such as `assert_distance(3, "a", "b")`, may call the code itself.
