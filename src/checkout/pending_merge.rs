@@ -4,7 +4,7 @@
 //! bases, one for each, since the tests of a side only pass on that side's code. A run's own base
 //! takes in none of this, because the merge may still be given up.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -80,11 +80,14 @@ impl<'a> PendingMerge<'a> {
         let changes_in = |commit| git.changed_paths(Some(&fork), Version::Commit(commit)).ok();
         let first_name = |change: &ChangedPath| change.names().next().cloned();
 
-        let our_changes = changes_in("HEAD")?.into_iter();
+        let our_changes = changes_in("HEAD")?;
+        let their_changes = changes_in(&theirs)?;
+        let contested = contested_names(&our_changes, &their_changes);
+        let our_changes = split_moves(our_changes, &contested).into_iter();
         let mut our_changes: HashMap<_, _> = our_changes.map(|it| (first_name(&it), it)).collect();
         let mut changed_by_them_alone = Vec::new();
         let mut changed_by_both = Vec::new();
-        for theirs in changes_in(&theirs)? {
+        for theirs in split_moves(their_changes, &contested) {
             match our_changes.remove(&first_name(&theirs)) {
                 Some(ours) => changed_by_both.push(SharedFile { ours, theirs }),
                 None => changed_by_them_alone.extend(theirs.names().cloned()),
@@ -172,4 +175,30 @@ impl<'a> PendingMerge<'a> {
         }
         Ok(self.git.output(&args))
     }
+}
+
+/// The names that the two sides have given to different files.
+fn contested_names(ours: &[ChangedPath], theirs: &[ChangedPath]) -> HashSet<String> {
+    let our_origins: HashMap<_, _> = ours.iter().map(|it| (&it.new, &it.old)).collect();
+    let contested = theirs.iter().filter(|change| {
+        let our_origin = our_origins.get(&change.new);
+        our_origin.is_some_and(|origin| **origin != change.old)
+    });
+    contested.filter_map(|change| change.new.clone()).collect()
+}
+
+/// Makes a removal and an addition of each move to a contested name, so that both files meet there.
+fn split_moves(mut changes: Vec<ChangedPath>, contested: &HashSet<String>) -> Vec<ChangedPath> {
+    let mut removals = Vec::new();
+    for change in &mut changes {
+        let is_contested = change.new.as_ref().is_some_and(|it| contested.contains(it));
+        if is_contested && change.old.is_some() {
+            removals.push(ChangedPath {
+                old: change.old.take(),
+                new: None,
+            });
+        }
+    }
+    changes.extend(removals);
+    changes
 }

@@ -42,6 +42,14 @@ pub fn was_combined_here(git: &Git, commit: &str) -> bool {
     let log = read_reflog(git, &["HEAD", "--branches"]);
     let mut entries = log.iter().filter_map(|entry| entry.split_once(' '));
     entries.any(|(id, message)| id == commit && combines(id, message))
+        || is_unpushed_merge(git, commit)
+}
+
+/// This needs no reflog, which goes with the worktree and the branch that made the merge.
+fn is_unpushed_merge(git: &Git, commit: &str) -> bool {
+    let itself = format!("{commit}^!");
+    let merges = git.output(&["rev-list", "--merges", &itself, "--not", "--remotes", "--"]);
+    merges.is_some_and(|merges| !merges.is_empty())
 }
 
 fn combines(id: &str, reflog_message: &str) -> bool {

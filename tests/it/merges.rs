@@ -162,13 +162,27 @@ fn a_test_that_one_side_moves_and_the_other_edits_is_no_finding() {
 }
 
 #[test]
+fn a_test_is_not_lost_under_one_that_the_other_side_moves_to_its_name() {
+    let moves = "git mv tests/b.sh tests/c.sh";
+    let adds_c = "echo '[ \"$a\" = 1 ]' >tests/c.sh";
+    for (theirs, ours, moved) in [(moves, adds_c, "--theirs"), (adds_c, moves, "--ours")] {
+        let project = merging(theirs, ours);
+        let settle = format!("git checkout {moved} tests/c.sh && sed -i /a=1/d shop.sh");
+        project.sh(&settle).ok();
+        let checked = project.agent_cli("check");
+        checked.exits(1, "tests/c.sh expects something else");
+    }
+}
+
+#[test]
 fn a_test_that_only_fails_once_both_sides_meet_is_not_excused() {
     let expects_a = "echo '[ $a = 1 ]' >tests/a.sh";
     let changes_a = "sed -i s/a=1/a=5/ shop.sh";
     let in_a_worktree = |combines: &str| {
         format!(
             "git merge --abort && git worktree add -q -b both .git/both && \
-             (cd .git/both && {combines}) && git reset -q --hard theirs && git merge --ff-only both"
+             (cd .git/both && {combines}) && git reset -q --hard theirs && \
+             git merge --ff-only worktrees/both/HEAD"
         )
     };
     for combines in [
@@ -180,6 +194,7 @@ fn a_test_that_only_fails_once_both_sides_meet_is_not_excused() {
         "git merge --abort && git rebase theirs",
         "git merge --abort && git cherry-pick theirs",
         &in_a_worktree("git merge --no-edit theirs"),
+        &in_a_worktree("git switch -q --detach && git merge --no-edit theirs"),
         &in_a_worktree("git rebase theirs"),
     ] {
         let project = merging(expects_a, changes_a);
