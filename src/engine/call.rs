@@ -110,18 +110,18 @@ impl Call {
 
     /// The texts that the call would give to files, where it says. Only files for which `wanted`
     /// holds are read; it gets the resolved path, and gives the name that the edit is to have.
+    /// `actions` are all that [`Self::actions`] gave.
     pub fn proposed_edits(
         &self,
-        cwd: &Path,
         actions: &[Action],
         wanted: &dyn Fn(&Path) -> Option<String>,
     ) -> Vec<Edit> {
         let mut edits = Vec::new();
         if let Operation::Edit(file_edits) = &self.operation {
-            for edit in file_edits {
-                let file = paths::resolve(cwd, &edit.path);
-                if let Some(name) = wanted(&file) {
-                    edits.extend(edit.proposed(&file, &name));
+            let files = actions.iter().filter_map(Action::written);
+            for (edit, file) in file_edits.iter().zip(files) {
+                if let Some(name) = wanted(file) {
+                    edits.extend(edit.proposed(file, &name));
                 }
             }
         }

@@ -3,10 +3,11 @@
 //! In `ln -s src x; touch x/a` the link doesn't exist yet when we read the line. So the folders and
 //! symlinks that a line makes are noted here, and laid over what is really on disk.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::paths;
+use crate::base::{paths, platform};
 
 /// Stands for `$TMPDIR`. It is a folder of its own, so that it never holds the project, even when
 /// that lies in `/tmp`.
@@ -33,6 +34,8 @@ pub struct FileSystem {
     new_links: BTreeMap<PathBuf, PathBuf>,
     new_folders: BTreeSet<PathBuf>,
     entries_listed: usize,
+    /// Where each path leads on disk. Every command of a line asks about its folder again.
+    resolved: RefCell<BTreeMap<PathBuf, PathBuf>>,
 }
 
 impl FileSystem {
@@ -65,7 +68,9 @@ impl FileSystem {
     /// Where a write to `path` lands, with all symlinks followed.
     pub fn resolve(&self, cwd: &Path, path: &Path) -> PathBuf {
         if !self.has_new_links() {
-            return paths::resolve(cwd, path);
+            let mut resolved = self.resolved.borrow_mut();
+            let entry = resolved.entry(platform::join(cwd, path));
+            return entry.or_insert_with(|| paths::resolve(cwd, path)).clone();
         }
         let mut resolved = PathBuf::new();
         if !path.is_absolute() {

@@ -77,7 +77,7 @@ pub fn after(context: &mut Context, call: &Call, actions: &[Action]) -> Result<(
 fn could_add_to_score(context: &Context, budget: &Budget, call: &Call, actions: &[Action]) -> bool {
     let root = context.project.path();
     let adds_lines = |path: &std::path::Path| {
-        let edits = call.proposed_edits(context.event.cwd, actions, &|file| {
+        let edits = call.proposed_edits(actions, &|file| {
             paths::relative(root, file).filter(|_| file == path)
         });
         // A call that doesn't say what it writes may add anything.

@@ -55,7 +55,7 @@ pub fn before(
     }
     let is_ruled = |name: &String| due.iter().any(|rule| rule.applies_to(name));
     let name_if_ruled = |file: &_| project.name_for_rules(file).filter(is_ruled);
-    let edits = call.proposed_edits(context.event.cwd, actions, &name_if_ruled);
+    let edits = call.proposed_edits(actions, &name_if_ruled);
     results.edits(due.iter().copied(), &edits, &scripts);
     check_paths(context, call, actions, &due, &mut results);
     if results.refuses() {

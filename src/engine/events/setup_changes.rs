@@ -86,9 +86,7 @@ fn changes_our_hooks(
     settings: &Path,
 ) -> bool {
     let now = context.project.hook_settings(settings);
-    let edits = call.proposed_edits(context.event.cwd, actions, &|file| {
-        (file == written).then(String::new)
-    });
+    let edits = call.proposed_edits(actions, &|file| (file == written).then(String::new));
     if edits.is_empty() {
         return !now.ours.is_empty();
     }
