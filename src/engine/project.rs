@@ -24,7 +24,8 @@ pub struct Project {
     root: Root,
     store: Store,
     hosts: &'static dyn Hosts,
-    manifest: OnceCell<Result<Manifest, LoadError>>,
+    /// It is boxed because it is large, and every page of stack costs a hook a page fault.
+    manifest: OnceCell<Result<Box<Manifest>, LoadError>>,
     /// The root of the session's project, if this is another one that a call has reached.
     reached_from: Option<PathBuf>,
 }
@@ -47,7 +48,7 @@ impl Project {
     /// The project at `root`, under these settings and with its state in a new folder.
     pub fn with_own_state(&self, root: &Root, folder: &Path, manifest: Manifest) -> Self {
         Self {
-            manifest: OnceCell::from(Ok(manifest)),
+            manifest: OnceCell::from(Ok(Box::new(manifest))),
             ..Self::of_root(root.with_state_in(folder), self.hosts)
         }
     }
@@ -241,9 +242,11 @@ impl Project {
     }
 
     pub fn manifest(&self) -> Result<&Manifest> {
-        let loaded = self.manifest.get_or_init(|| manifest::load(self.path()));
+        let loaded = self
+            .manifest
+            .get_or_init(|| manifest::load(self.path()).map(Box::new));
         loaded
-            .as_ref()
+            .as_deref()
             .map_err(|error| anyhow!(LoadError(error.0.clone())))
     }
 

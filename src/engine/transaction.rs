@@ -21,8 +21,9 @@ use crate::run::{BreachKind, Exchange, Move, MoveError, Observation, Run, Status
 
 pub struct Transaction<'a> {
     project: &'a Project,
-    run: Run,
-    tree: OnceCell<WorkTree>,
+    /// This and the tree are boxed, since every page of stack costs a hook a page fault.
+    run: Box<Run>,
+    tree: OnceCell<Box<WorkTree>>,
     /// What both the person and the model have to be told, such as a repair or a breach.
     notices: Vec<Message>,
     delivery: Option<&'a str>,
@@ -63,7 +64,7 @@ impl<'a> Transaction<'a> {
     /// A run that has just been started, on the files that `tree` has seen.
     pub(super) fn begin(project: &'a Project, run: Run, tree: WorkTree, lock: Lock) -> Self {
         Self {
-            tree: OnceCell::from(tree),
+            tree: OnceCell::from(Box::new(tree)),
             ..Self::new(project, run, Some(lock))
         }
     }
@@ -71,7 +72,7 @@ impl<'a> Transaction<'a> {
     fn new(project: &'a Project, run: Run, lock: Option<Lock>) -> Self {
         Self {
             project,
-            run,
+            run: Box::new(run),
             tree: OnceCell::new(),
             notices: Vec::new(),
             delivery: None,
@@ -113,13 +114,13 @@ impl<'a> Transaction<'a> {
 
     /// Lets go of the lock, and keeps what has been seen of the files.
     pub(super) fn into_tree(mut self) -> WorkTree {
-        self.tree.take().unwrap_or_else(|| self.new_tree())
+        *self.tree.take().unwrap_or_else(|| self.new_tree())
     }
 
-    fn new_tree(&self) -> WorkTree {
+    fn new_tree(&self) -> Box<WorkTree> {
         let mut tree = self.project.work_tree(self.run.game().notes_folder());
         tree.set_leftovers(self.run.leftovers(), self.run.expectations());
-        tree
+        Box::new(tree)
     }
 
     pub fn position(&self) -> Position {
