@@ -210,3 +210,12 @@ fn a_glob_that_ends_in_a_plain_name_matches_only_what_is_there() {
     project.judge("rm .g*/state.json").denies("protected");
     project.judge("rm -r .game*/").denies("protected");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_path_through_proc_is_judged_by_where_it_leads() {
+    let project = Sandbox::playing("ulysses");
+    project
+        .cli("explain \"echo x > '/proc/self/root$PWD/a.py'\"")
+        .exits(1, "writes a.py");
+}
