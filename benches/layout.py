@@ -19,7 +19,7 @@ from timing import SCRATCH, Case, sh
 
 
 def functions_run_by(action):
-    """The Rust functions that are run by the processes that an action starts."""
+    """The functions that are run by the processes that an action starts."""
     folder = SCRATCH / "profiles"
     folder.mkdir()
     options = ["-q", "--tool=callgrind", "--demangle=no", f"--callgrind-out-file={folder}/%p"]
@@ -28,7 +28,7 @@ def functions_run_by(action):
     Case.wrapper = []
     profiles = "".join(profile.read_text() for profile in folder.iterdir())
     shutil.rmtree(folder)
-    return set(re.findall(r"^c?fn=\(\d+\) (_[ZR][\w$.]+)", profiles, re.MULTILINE))
+    return set(re.findall(r"^c?fn=\(\d+\) ([\w$.]+)", profiles, re.MULTILINE))
 
 
 def hot_functions():
@@ -65,11 +65,24 @@ def group(title, names):
     return f"/* {title} */\n*(\n{patterns})\n" if names else ""
 
 
+def libc_group(names):
+    """The C library has no section for each function, so its object files are named instead."""
+    archive = subprocess.check_output(["cc", "-print-file-name=libc.a"], text=True).strip()
+    listing = subprocess.check_output(["nm", "--quiet", "--print-file-name", archive], text=True)
+    functions = re.findall(r":([^:\n]+\.o):\w+ [TtWi] (\S+)$", listing, re.MULTILINE)
+    objects = sorted({file for file, name in functions if name in names})
+    patterns = "".join(f"*libc.a:{file}(.text .text.*)\n" for file in objects)
+    return f"/* The C library */\n{patterns}"
+
+
 def linker_script():
     symbols = subprocess.check_output(["nm", "--format=just-symbols", run.BINARY], text=True)
     instances = Counter(map(with_any_hash, symbols.split()))
-    groups, seen, generic = [], set(), set()
-    for title, names in hot_functions().items():
+    hot = hot_functions()
+    start = "/* The entry point */\n*crt1.o(.text)\n*crtbegin*.o(.text)\n*(.text.main)\n"
+    groups, seen, generic = [start, libc_group(set().union(*hot.values()))], set(), set()
+    for title, functions in hot.items():
+        names = {name for name in functions if name.startswith(("_ZN", "_R"))}
         # Only the hash tells the instances of a generic function apart.
         exact = {name for name in names - seen if instances[with_any_hash(name)] > 1}
         groups.append(group(title, exact | set(map(with_any_hash, names - seen - exact))))
