@@ -7,7 +7,7 @@ use super::presence::Presence;
 use super::replay::{Outcome, Replay};
 use super::test_index::TestIndex;
 use crate::suite::results::{Results, TestId, TestResult};
-use crate::suite::source::{Language, Part, SplitFile, TestCase};
+use crate::suite::source::{Language, Part, SplitFile, TestCase, is_literal};
 use crate::suite::suite_run::SuiteRun;
 
 pub enum Judgement {
@@ -130,11 +130,10 @@ fn expects_the_same(index: &TestIndex, old: &TestCase) -> bool {
         return false;
     };
     let is_telling = |token: &&String| {
-        let is_value = token.starts_with(|it: char| it == '"' || it.is_ascii_digit());
         let words = [
             "true", "false", "not", "!", "==", "!=", "<=", ">=", "===", "!==",
         ];
-        is_value || words.contains(&&*token.to_lowercase())
+        is_literal(token) || words.contains(&&*token.to_lowercase())
     };
     let mut now = new.tokens.iter();
     let mut before = old.tokens.iter().filter(is_telling);

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use crate::suite::source::{TestCase, words};
+use crate::suite::source::{TestCase, is_literal, words};
 
 /// A list in a test that has none of these is an input, and no table.
 const LOOPS: [&str; 6] = ["for", "forEach", "for_each", "map", "every", "all"];
@@ -22,8 +22,8 @@ pub struct Home<'a> {
 
 /// Whether nothing but cuts were made to a test, and one of them is a row that has no home.
 pub fn has_lost_rows(old: &TestCase, new: &TestCase, homes: &[Home]) -> bool {
-    let has_loop = old.tokens.iter().any(|it| LOOPS.contains(&it.as_str()));
-    if new.checks.rows.len() >= old.checks.rows.len() || !has_loop || !is_only_cut(old, new) {
+    let has_loop = || old.tokens.iter().any(|it| LOOPS.contains(&it.as_str()));
+    if new.checks.rows.len() >= old.checks.rows.len() || !has_loop() || !is_only_cut(old, new) {
         return false;
     }
     let kept: HashSet<_> = new.checks.rows.iter().collect();
@@ -61,5 +61,5 @@ impl Home<'_> {
 }
 
 fn is_value(token: &str) -> bool {
-    token.starts_with(|it: char| it == '"' || it.is_ascii_digit()) || CONSTANTS.contains(&token)
+    is_literal(token) || CONSTANTS.contains(&token)
 }

@@ -28,10 +28,10 @@ pub struct Presence<'a> {
     fresh: Vec<&'a TestResult>,
     /// How many results of each test passed at the base, or ran now.
     counts: HashMap<CaseKey, usize>,
-    /// The tokens of the new and changed tests that run and can fail, and of new support code.
-    pool: HashSet<&'a str>,
-    /// Where a row that was cut from a table may have gone.
+    /// The new and changed tests that run and can fail, and each file's new support code.
     homes: Vec<Home<'a>>,
+    /// The values and names in all the homes together.
+    pool: HashSet<&'a str>,
     helpers: HashSet<&'a str>,
 }
 
@@ -61,38 +61,13 @@ impl<'a> Presence<'a> {
             now: now.by_id(),
             fresh,
             counts,
-            pool: HashSet::new(),
             homes: Vec::new(),
+            pool: HashSet::new(),
             helpers: helpers.map(String::as_str).collect(),
         };
-        presence.pool = presence.gather_pool();
         presence.homes = presence.gather_homes();
+        presence.pool = pool_of(&presence.homes);
         presence
-    }
-
-    fn gather_pool(&self) -> HashSet<&'a str> {
-        let mut pool = HashSet::new();
-        for case in &self.index.touched {
-            if self.count(case) > 0 && self.can_fail(case) {
-                pool.extend(case.checks.values.iter().map(String::as_str));
-                pool.extend(case.checks.calls.iter().map(String::as_str));
-                // A function that was called may now be a parameter.
-                let names = case
-                    .tokens
-                    .iter()
-                    .filter(|it| it.starts_with(char::is_alphabetic));
-                pool.extend(names.map(String::as_str));
-            }
-        }
-        if pool.is_empty() {
-            return pool;
-        }
-        for token in self.index.changes.test_side().flat_map(new_support_tokens) {
-            pool.insert(token);
-            // In a table of data, a token is a whole line.
-            pool.extend(words(token));
-        }
-        pool
     }
 
     fn gather_homes(&self) -> Vec<Home<'a>> {
@@ -104,7 +79,7 @@ impl<'a> Presence<'a> {
         });
         let support = self.index.changes.test_side().map(|file| Home {
             test: None,
-            tokens: new_support_tokens(file).into_iter().collect(),
+            tokens: new_support_tokens(file),
         });
         tests.chain(support).collect()
     }
@@ -313,17 +288,41 @@ impl<'a> Presence<'a> {
     }
 }
 
+/// It is empty if no test is among the homes, since support code checks nothing by itself.
+fn pool_of<'a>(homes: &[Home<'a>]) -> HashSet<&'a str> {
+    let mut pool = HashSet::new();
+    for case in homes.iter().filter_map(|home| home.test) {
+        pool.extend(case.checks.values.iter().map(String::as_str));
+        pool.extend(case.checks.calls.iter().map(String::as_str));
+        // A function that was called may now be a parameter.
+        let tokens = case.tokens.iter().map(String::as_str);
+        pool.extend(tokens.filter(|it| it.starts_with(char::is_alphabetic)));
+    }
+    if pool.is_empty() {
+        return pool;
+    }
+    let support = homes.iter().filter(|home| home.test.is_none());
+    for token in support.flat_map(|home| &home.tokens) {
+        pool.insert(token);
+        // In a table of data, a token is a whole line.
+        pool.extend(words(token));
+    }
+    pool
+}
+
 /// The tokens that a file's support code has more often than before.
-fn new_support_tokens<'a>(file: &'a SplitFile) -> Vec<&'a str> {
+fn new_support_tokens<'a>(file: &'a SplitFile) -> HashSet<&'a str> {
     let mut old: HashMap<&str, usize> = HashMap::new();
     for token in &file.before.support_tokens {
         *old.entry(token).or_default() += 1;
     }
-    let mut new = Vec::new();
+    let mut new = HashSet::new();
     for token in &file.after.support_tokens {
         match old.get_mut(token.as_str()) {
             Some(count @ 1..) => *count -= 1,
-            _ => new.push(token.as_str()),
+            _ => {
+                new.insert(token.as_str());
+            }
         }
     }
     new

@@ -17,5 +17,5 @@ pub use changes::Changes;
 pub use diff::{Excerpt, added_lines, words};
 pub use outline::Outline;
 pub use split_file::{Content, Part, SplitFile};
-pub use syntax::{Language, code_lines, is_program};
+pub use syntax::{Language, code_lines, is_literal, is_program};
 pub use test_case::TestCase;

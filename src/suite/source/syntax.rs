@@ -101,6 +101,11 @@ pub fn unquoted(literal: &str) -> &str {
     literal[start..].trim_end_matches('#').trim_matches(quotes)
 }
 
+/// Whether a token is a number or a string.
+pub fn is_literal(token: &str) -> bool {
+    token.starts_with(|it: char| it == '"' || it.is_ascii_digit())
+}
+
 /// Adds a node's tokens, without comments and the punctuation that formatters add or drop.
 pub fn push_tokens(node: Node, source: &str, tokens: &mut Vec<(usize, String)>) {
     walk(node, |node| {
