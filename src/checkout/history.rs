@@ -109,7 +109,7 @@ impl Git {
         self.line(&["config", "user.name"])
     }
 
-    fn line(&self, args: &[&str]) -> Option<String> {
+    pub(super) fn line(&self, args: &[&str]) -> Option<String> {
         Some(disk::decode(&self.output(args)?).trim().to_owned())
     }
 

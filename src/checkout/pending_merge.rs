@@ -75,24 +75,10 @@ impl SharedFile {
 impl<'a> PendingMerge<'a> {
     fn find(tree: &'a WorkTree, git: &'a Git) -> Option<Self> {
         let theirs = git.merge_head()?;
-        let fork = git.output(&["merge-base", "HEAD", &theirs])?;
-        let fork = String::from_utf8(fork).ok()?.trim().to_owned();
+        let fork = git.line(&["merge-base", "HEAD", &theirs])?;
         let changes_in = |commit| git.changed_paths(Some(&fork), Version::Commit(commit)).ok();
-        let first_name = |change: &ChangedPath| change.names().next().cloned();
-
-        let our_changes = changes_in("HEAD")?;
-        let their_changes = changes_in(&theirs)?;
-        let contested = contested_names(&our_changes, &their_changes);
-        let our_changes = split_moves(our_changes, &contested).into_iter();
-        let mut our_changes: HashMap<_, _> = our_changes.map(|it| (first_name(&it), it)).collect();
-        let mut changed_by_them_alone = Vec::new();
-        let mut changed_by_both = Vec::new();
-        for theirs in split_moves(their_changes, &contested) {
-            match our_changes.remove(&first_name(&theirs)) {
-                Some(ours) => changed_by_both.push(SharedFile { ours, theirs }),
-                None => changed_by_them_alone.extend(theirs.names().cloned()),
-            }
-        }
+        let (changed_by_both, changed_by_them_alone) =
+            pair_changes(changes_in("HEAD")?, changes_in(&theirs)?);
         Some(Self {
             tree,
             git,
@@ -175,6 +161,28 @@ impl<'a> PendingMerge<'a> {
         }
         Ok(self.git.output(&args))
     }
+}
+
+/// Divides their changes into the files that we have changed too, and the names of the rest.
+fn pair_changes(
+    ours: Vec<ChangedPath>,
+    theirs: Vec<ChangedPath>,
+) -> (Vec<SharedFile>, Vec<String>) {
+    let contested = contested_names(&ours, &theirs);
+    // A file is known by its name at the fork. One that was added since has only its new name.
+    let key = |change: &ChangedPath| change.names().next().cloned();
+    let ours = split_moves(ours, &contested).into_iter();
+    let mut ours: HashMap<_, _> = ours.map(|change| (key(&change), change)).collect();
+
+    let mut shared = Vec::new();
+    let mut theirs_alone = Vec::new();
+    for theirs in split_moves(theirs, &contested) {
+        match ours.remove(&key(&theirs)) {
+            Some(ours) => shared.push(SharedFile { ours, theirs }),
+            None => theirs_alone.extend(theirs.names().cloned()),
+        }
+    }
+    (shared, theirs_alone)
 }
 
 /// The names that the two sides have given to different files.
